@@ -5,16 +5,19 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import av
 import numpy as np
-from av.container import InputContainer
 from PIL import Image
 
 from ..arrays import Array
 from ..errors import SalScopeError, explained, reason_of
 from .panorama import images_under
 from .picture import Picture, reading, to_pixels
+
+if TYPE_CHECKING:  # av is loaded on first use, as most commands decode nothing
+    from av import VideoFrame
+    from av.container import InputContainer
 
 Size = tuple[int, int]  # width and height
 
@@ -41,14 +44,18 @@ class VideoTrack:
 
     @classmethod
     def all_in(cls, path: Path) -> list["VideoTrack"]:
+        from av.stream import Disposition
+
         with _opened(path) as container:
-            cover = av.stream.Disposition.attached_pic
+            cover = Disposition.attached_pic
             streams = [s.index for s in container.streams.video if not s.disposition & cover]
         return [cls._scanned(path, stream) for stream in streams]
 
     @classmethod
     def _scanned(cls, path: Path, index: int) -> "VideoTrack":
         """Reads every packet's time stamp, and decodes one frame."""
+        import av
+
         with _opened(path) as container:
             stream = next(each for each in container.streams.video if each.index == index)
             stamps, first, packets, can_seek = [], None, 0, True
@@ -78,7 +85,7 @@ class VideoTrack:
         """The frames at these places: RGB of this size, or raw depth at its own size."""
         with _opened(self.path) as container:
             stream = next(each for each in container.streams.video if each.index == self.stream)
-            stream.thread_type = "AUTO"
+            stream.codec_context.thread_type = "AUTO"
             frames, at, last = container.decode(stream), -1, -1
             for index in indices:
                 if index < last or (self.can_seek and index > at + SEEK_BEYOND_FRAMES):
@@ -94,10 +101,10 @@ class VideoTrack:
                 last = index
                 yield picture
 
-    def _place_of(self, frame: av.VideoFrame) -> int:
+    def _place_of(self, frame: "VideoFrame") -> int:
         return int(np.searchsorted(self.time_s, frame.time + 1e-6, "right")) - 1
 
-    def _converted(self, frame: av.VideoFrame, size_px: Size) -> Array:
+    def _converted(self, frame: "VideoFrame", size_px: Size) -> Array:
         if self.is_depth:
             picture = frame.to_ndarray(format="gray16le")
         else:
@@ -168,14 +175,16 @@ Track = VideoTrack | ImageTrack
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[InputContainer]:
+def _opened(path: Path) -> Iterator["InputContainer"]:
+    import av
+
     try:
         if not path.stat().st_size:
             raise ValueError("the file is empty")
         options = {"format_whitelist": CONTAINERS}
         with (
             path.open("rb") as file,
-            av.open(file, "r", container_options=options, metadata_errors="ignore") as container,
+            av.open(file, "r", container_options=options) as container,
         ):
             yield container
     except av.FFmpegError as error:
@@ -185,9 +194,9 @@ def _opened(path: Path) -> Iterator[InputContainer]:
         raise SalScopeError(f"Cannot read the clip {path}: {reason_of(error)}.") from error
 
 
-def _require_whole(container: InputContainer, lacks_packets: bool, time_s: Array) -> None:
+def _require_whole(container: "InputContainer", lacks_packets: bool, time_s: Array) -> None:
     """A file that was cut off often just ends early, so hold it against what its header says."""
-    stated_s = (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
+    stated_s = (container.duration or 0) / 1e6 if len(container.streams) == 1 else 0
     longest_s = np.diff(time_s).max(initial=MISSING_END_S)
     if lacks_packets or stated_s > max(time_s[-1], np.ptp(time_s)) + 2 * longest_s:
         raise ValueError(f"it is truncated after {np.ptp(time_s):.1f} s")

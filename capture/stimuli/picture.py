@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyvips
 
 from ..arrays import Pixels
 from ..errors import SalScopeError, reason_of
@@ -18,8 +18,15 @@ LOADERS = ("jpegload_source", "pngload_source", "tiffload_source", "webpload_sou
 
 VipsImage = Any
 
-pyvips.cache_set_max(0)  # it would keep files open, and miss that one has changed
-pyvips.block_untrusted_set(True)
+
+@cache
+def _vips() -> Any:
+    """Loaded on first use, as most commands decode nothing."""
+    import pyvips
+
+    pyvips.cache_set_max(0)  # it would keep files open, and miss that one has changed
+    pyvips.block_untrusted_set(True)
+    return pyvips
 
 
 @contextmanager
@@ -27,7 +34,7 @@ def reading(path: Path) -> Iterator[None]:
     """Word whatever is wrong with an image file."""
     try:
         yield
-    except pyvips.Error as error:
+    except _vips().Error as error:
         reason = "it is truncated or damaged, or no JPEG, PNG, TIFF or WebP file"
         raise SalScopeError(f"Cannot read the image {path}: {reason}.") from error
     except (OSError, ValueError) as error:
@@ -87,15 +94,17 @@ def save(image: VipsImage, path: Path, xmp: bytes = b"") -> None:
     """As JPEG or PNG, by the suffix, with no metadata but `xmp`."""
     if xmp:
         image = image.copy()
-        image.set_type(pyvips.GValue.blob_type, "xmp-data", xmp)
+        image.set_type(_vips().GValue.blob_type, "xmp-data", xmp)
     options = {"Q": 95} if path.suffix == ".jpg" else {"compression": 3}
-    target = pyvips.Target.new_to_file(str(path))
+    target = _vips().Target.new_to_file(str(path))
     image.write_to_target(target, path.suffix, keep="xmp" if xmp else "none", **options)
 
 
 def _load(path: Path, **options: int) -> VipsImage:
-    source = pyvips.Source.new_from_file(str(path))  # a name would be searched for [options]
-    return pyvips.Image.new_from_source(source, "", access="sequential", fail_on="error", **options)
+    source = _vips().Source.new_from_file(str(path))  # a name would be searched for [options]
+    return _vips().Image.new_from_source(
+        source, "", access="sequential", fail_on="error", **options
+    )
 
 
 def _field(image: VipsImage, name: str, default: Any) -> Any:
@@ -121,7 +130,7 @@ def _resized(image: VipsImage, width_px: int, height_px: int) -> VipsImage:
     across, down = width_px / image.width, height_px / image.height
     return image.affine(
         [across, 0, 0, down],
-        interpolate=pyvips.Interpolate.new("bicubic"),
+        interpolate=_vips().Interpolate.new("bicubic"),
         idx=0.5,
         idy=0.5,
         odx=-0.5,

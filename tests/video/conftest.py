@@ -16,7 +16,7 @@ def write_video():
         path.parent.mkdir(parents=True, exist_ok=True)
         with av.open(path, "w", options=options) as container:
             stream = container.add_stream(codec, 25)
-            stream.width, stream.height = size_px
+            stream.codec_context.width, stream.codec_context.height = size_px
             stream.codec_context.gop_size = 12
             if path.suffix != ".avi":
                 stream.codec_context.time_base = Fraction(1, 1000)

@@ -48,6 +48,12 @@ def test_a_phone_video_stands_upright(tmp_path, write_video):
     assert pixels[-2, 1, 0] > 200  # a quarter turn to the left takes the top left to the bottom
 
 
+def test_metadata_in_an_old_encoding_does_no_harm(tmp_path, write_video):
+    path = write_video(tmp_path / "a.mp4", EVEN_S)
+    path.write_bytes(path.read_bytes().replace(b"VideoHandler", "VidéoHandler".encode("latin-1")))
+    assert numbers(Clip(path).frames()) == list(range(10))
+
+
 def test_depth_is_matched_by_time_and_scaled(tmp_path, write_tum):
     late_s = np.delete(EVEN_S + 0.03, [4, 5])  # nearly a frame late, with two frames dropped
     clip = Clip(write_tum(tmp_path / "walk.1", np.arange(1, 11) / 30, late_s))
