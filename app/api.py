@@ -20,8 +20,8 @@ from ..capture.study.annotations import (
 from ..capture.study.catalogue import add_images, new_study
 from ..capture.study.protocol import Protocol
 from ..capture.study.quality_rules import QualityRules
-from ..capture.study.results import summarise
 from ..capture.study.store import Study
+from ..capture.study.summary import summarise
 from ..capture.study.withdrawal import withdraw
 from ..capture.trace import Trace
 from ..model.attention.clip_scenes import clip_scenes_of

@@ -13,8 +13,8 @@ from ...capture.study.analysis import Analysis
 from ...capture.study.catalogue import add_images, new_study
 from ...capture.study.protocol import Protocol
 from ...capture.study.relevance import IRRELEVANT, refuse_irrelevant
-from ...capture.study.results import summarise
 from ...capture.study.store import Study
+from ...capture.study.summary import summarise
 from .options import PATH, given, json_option, paths_argument, settings_options, study_argument
 
 fit_option = click.option(

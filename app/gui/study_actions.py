@@ -11,7 +11,7 @@ from ...capture.stimuli.clip import colour_part
 from ...capture.stimuli.clip_tracks import VIDEO_SUFFIXES
 from ...capture.stimuli.kinds import ALL_SUFFIXES
 from ...capture.stimuli.panorama import SUFFIXES
-from ...capture.study.store import DATABASE
+from ...capture.study.database import DATABASE
 
 if TYPE_CHECKING:
     from .shell import Shell

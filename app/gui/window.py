@@ -14,7 +14,8 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKe
 from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QStackedWidget, QWidget
 
 from ...capture.errors import SalScopeError
-from ...capture.study.store import DATABASE, Study
+from ...capture.study.database import DATABASE
+from ...capture.study.store import Study
 from .pages.page import Page
 from .shell import Shell
 from .theme import colours, icon

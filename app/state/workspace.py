@@ -11,8 +11,8 @@ from ...capture.settings import Settings
 from ...capture.stimuli.kinds import Kind
 from ...capture.study.annotations import Annotation, Exclusion, annotate, annotations
 from ...capture.study.protocol import Protocol
-from ...capture.study.records import Participant, Stimulus
-from ...capture.study.store import Study, natural_key
+from ...capture.study.records import Participant, Stimulus, natural_key
+from ...capture.study.store import Study
 from ...capture.trace import Signal
 from ...model.attention.clip_scenes import AnyScene, clip_scenes_of
 from ...model.attention.scenes import scenes_of

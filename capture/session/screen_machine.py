@@ -11,9 +11,9 @@ from ..devices.base import CENTRE, Aim, Command, Fault, Frame, Look, Place, Scen
 from ..devices.poses import quaternion_facing
 from ..geometry.screen import Screen
 from ..geometry.sphere import distance_deg
+from ..study.channels import FIXATION, POINT
 from ..study.quality_rules import POOR_CALIBRATION_DEG
 from ..study.records import Status
-from ..study.schema import FIXATION, POINT
 from .machine import LONGEST_BLINK_S, Session, _Trial
 from .plan import Visit
 from .writer import Chunk, Record

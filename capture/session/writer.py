@@ -15,8 +15,8 @@ import numpy as np
 from ..arrays import Array
 from ..devices.base import Frame
 from ..errors import SalScopeError, explained
+from ..study.channels import POINT, POSE
 from ..study.records import Event, Status
-from ..study.schema import POINT, POSE
 from ..study.store import Study
 from .plan import Step, Visit
 

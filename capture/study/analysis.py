@@ -1,9 +1,13 @@
 """How a study's traces become fixations and maps."""
 
+from typing import TYPE_CHECKING
+
 from pydantic import Field
 
 from ..settings import Settings
-from ..trace import Signal
+
+if TYPE_CHECKING:
+    from ..trace import Signal
 
 SIGMA_RANGE_DEG = (0.5, 60.0)
 
@@ -50,5 +54,5 @@ class Analysis(Settings):
         description="Keep simulated viewers in maps and scores once the study has real ones.",
     )
 
-    def sigma_deg_for(self, signal: Signal) -> float:
+    def sigma_deg_for(self, signal: "Signal") -> float:
         return self.eye_sigma_deg if signal == "eye" else self.sigma_deg

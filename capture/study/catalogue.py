@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +18,7 @@ from ..stimuli.kinds import Medium, find_media, kind_of
 from ..stimuli.panorama import Panorama
 from .protocol import Protocol
 from .records import Split, Stimulus
-from .store import Study
+from .store import STIMULI, Study
 
 STIMULI_PER_TEST_STIMULUS = 6  # the paper's 5:1 split
 MOST_STIMULI = 20_000
@@ -89,6 +90,7 @@ def add_stimuli(
         with study.transaction():
             for stimulus in track(new, "Copying stimuli"):
                 study.add_stimulus(replace(stimulus, split=sides[stimulus.name]))
+                _copy_in(study, stimulus)
         lost = {each.sha256: each.path for each in known.values() if not each.path.exists()}
         for each in checked:  # the very file that went missing from the study is put back
             if each.sha256 in lost and each.path.is_file():
@@ -114,6 +116,20 @@ def release_names(study: Study) -> None:
     # Not any earlier: while a reference dangles, each new trial makes SQLite scan all samples.
     study.query("PRAGMA defer_foreign_keys = ON")
     study.query("DELETE FROM stimuli WHERE kind = 'reserved'")
+
+
+def _copy_in(study: Study, stimulus: Stimulus) -> None:
+    """Within a transaction: the copies go again if it fails."""
+    copy = study.folder / STIMULI / stimulus.path.name
+    if copy.exists() and copy.samefile(stimulus.path):
+        return
+    for file in Clip(stimulus.path).files if stimulus.kind == "clip" else [stimulus.path]:
+        target = copy.parent / file.relative_to(stimulus.path.parent)
+        if not target.parent.exists():
+            study.on_rollback(partial(shutil.rmtree, target.parent, ignore_errors=True))
+            target.parent.mkdir(parents=True)
+        study.on_rollback(partial(target.unlink, missing_ok=True))
+        shutil.copyfile(file, target)
 
 
 def _first(lines: list[str]) -> list[str]:

@@ -1,9 +1,13 @@
 """How a study is run."""
 
+from typing import TYPE_CHECKING
+
 from pydantic import Field
 
-from ..geometry.screen import Screen
 from ..settings import Settings
+
+if TYPE_CHECKING:
+    from ..geometry.screen import Screen
 
 
 class Protocol(Settings):
@@ -66,5 +70,7 @@ class Protocol(Settings):
     )
 
     @property
-    def screen(self) -> Screen:
+    def screen(self) -> "Screen":
+        from ..geometry.screen import Screen  # it loads NumPy
+
         return Screen(self.screen_width_cm, self.screen_height_cm, self.screen_distance_cm)

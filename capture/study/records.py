@@ -1,15 +1,23 @@
 """What a study holds."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from ..stimuli.fingerprint import Fingerprint
+if TYPE_CHECKING:  # they load NumPy
+    from ..stimuli.fingerprint import Fingerprint
+    from ..stimuli.kinds import Kind
 
 Split = Literal["train", "test"]
 Status = Literal["running", "complete", "interrupted", "skipped", "redone"]
 Purpose = Literal["real", "practice", "pilot"]
+
+
+def natural_key(name: str) -> str:
+    """Sorts 2 before 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
 
 
 def utc_now() -> str:
@@ -20,13 +28,13 @@ def utc_now() -> str:
 class Stimulus:
     name: str
     path: Path
-    kind: Literal["panorama", "clip"]
+    kind: "Kind"
     sha256: str
     width_px: int
     height_px: int
     category: str
     split: Split
-    fingerprint: Fingerprint = field(repr=False)
+    fingerprint: "Fingerprint" = field(repr=False)
 
 
 @dataclass(frozen=True)

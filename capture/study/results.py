@@ -1,28 +1,17 @@
-"""Which trials count, and a study in figures."""
+"""Which trials count, and how far each participant has come."""
 
-import json
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, get_args
 
 from ..trace import Signal
-from .annotations import Exclusion, annotations
 from .records import Stimulus, Trial
-from .schema import FORMAT_VERSION
 from .store import Study
 
-# Conditions on the table of trials. A large study is counted in SQL, without reading each trial.
-EXCLUDED = (
-    "id IN (SELECT json_extract(json, '$.trial_id') FROM annotations WHERE kind = 'Exclusion')"
-)
+# Parts of queries on the table of trials. A large study is counted without reading each trial.
+EXCLUDED_IDS = "SELECT json_extract(json, '$.trial_id') FROM annotations WHERE kind = 'Exclusion'"
 SIMULATED = "participant IN (SELECT name FROM participants WHERE simulated)"
-KEPT = f"purpose = 'real' AND NOT {EXCLUDED}"
-HOLDING = {
-    signal: f"id IN (SELECT trial_id FROM samples WHERE channel = '{signal}')"
-    for signal in get_args(Signal)
-}
+KEPT = f"purpose = 'real' AND id NOT IN ({EXCLUDED_IDS})"
 
 
 @dataclass(frozen=True)
@@ -37,7 +26,7 @@ class Progress:
 
 def kept_trials(study: Study) -> list[Trial]:
     """Trials of any status that are not practice, pilot or excluded."""
-    return _trials_where(study, KEPT)
+    return study.trials_where(KEPT)
 
 
 def counted_trials(study: Study, signal: Signal | None = None) -> list[Trial]:
@@ -46,24 +35,25 @@ def counted_trials(study: Study, signal: Signal | None = None) -> list[Trial]:
     Simulated viewers step aside once there are real ones, unless the analysis mixes them in.
     With `signal`, only the trials that hold it count.
     """
-    return _trials_where(study, _counted(study, signal))
+    return study.trials_where(_counted_now(study, signal))
 
 
 def watched(
-    study: Study, signal: Signal | None = None
+    study: Study, signal: Signal | None = None, stimuli: Iterable[Stimulus] | None = None
 ) -> list[tuple[Stimulus, Callable[[], list[Trial]], bool]]:
-    """Each stimulus with trials that count now, a way to read those, and if any is simulated."""
+    """Each stimulus with trials that count now, a way to read those, and if any is simulated.
 
-    def read(stimulus: str, ids: str) -> list[Trial]:
-        wanted = set(json.loads(ids))
-        return [trial for trial in study.trials(stimulus) if trial.id in wanted]
-
-    rows = study.query(
-        f"SELECT stimulus, json_group_array(id), max({SIMULATED}) FROM trials "
-        f"WHERE {_counted(study, signal)} GROUP BY stimulus"
-    )
-    found = {name: (partial(read, name, ids), bool(simulated)) for name, ids, simulated in rows}
-    return [(each, *found[each.name]) for each in study.stimuli() if each.name in found]
+    Pass the study's `stimuli` if they have been read already.
+    """
+    counted = _counted_now(study, signal)
+    seen = _stimuli_with(study, counted)
+    simulated = _stimuli_with(study, f"{counted} AND {SIMULATED}")
+    read = partial(study.trials_where, f"stimulus = ? AND {counted}")
+    return [
+        (each, partial(read, each.name), each.name in simulated)
+        for each in (study.stimuli() if stimuli is None else stimuli)
+        if each.name in seen
+    ]
 
 
 def progress(study: Study) -> dict[str, Progress]:
@@ -71,43 +61,32 @@ def progress(study: Study) -> dict[str, Progress]:
     cut_short = "'interrupted'" if study.is_being_recorded() else "'interrupted', 'running'"
     rows = study.query(
         "SELECT participant, count(DISTINCT iif(status = 'complete', stimulus, NULL)), "
-        f"sum(status = 'complete'), sum(status IN ({cut_short})), sum({EXCLUDED}) "
+        f"sum(status = 'complete'), sum(status IN ({cut_short})), sum(id IN ({EXCLUDED_IDS})) "
         "FROM trials WHERE purpose = 'real' GROUP BY participant"
     )
     return {name: Progress(*counts) for name, *counts in rows}
 
 
-def _counted(study: Study, signal: Signal | None) -> str:
-    complete = f"{KEPT} AND status = 'complete'"
-    real = f"{complete} AND NOT {SIMULATED}"
-    has_real = study.query(f"SELECT 1 FROM trials WHERE {real} LIMIT 1")
-    counted = real if has_real and not study.analysis.mix_simulated else complete
-    return f"{counted} AND {HOLDING[signal]}" if signal else counted
-
-
-def _trials_where(study: Study, condition: str) -> list[Trial]:
-    wanted = {id_ for (id_,) in study.query(f"SELECT id FROM trials WHERE {condition}")}
-    return [trial for trial in study.trials() if trial.id in wanted]
-
-
 def simulated_names(study: Study) -> set[str]:
-    return {each.name for each in study.participants() if each.simulated}
+    return {name for (name,) in study.query("SELECT name FROM participants WHERE simulated")}
 
 
-def summarise(study: Study) -> dict[str, Any]:
-    """What `salscope info` prints."""
-    stimuli, participants = study.stimuli(), study.participants()
-    statuses = Counter(trial.status for trial in study.trials() if trial.purpose == "real")
-    return {
-        "participants": len(participants),
-        "simulated_participants": sum(each.simulated for each in participants),
-        "kind": study.kind,
-        "stimuli": len(stimuli),
-        "test_stimuli": [each.name for each in stimuli if each.split == "test"],
-        "trials": {"complete": 0, "interrupted": 0, **statuses},
-        "excluded_trials": len(annotations(study, Exclusion)),
-        "signals": [signal for signal in get_args(Signal) if study.has_samples(signal)],
-        "protocol": study.protocol.model_dump(mode="json"),
-        "analysis": study.analysis.model_dump(mode="json"),
-        "format_version": FORMAT_VERSION,
-    }
+def _counted_now(study: Study, signal: Signal | None) -> str:
+    """A condition on trials that later recordings and exclusions do not change."""
+    last = study.query("SELECT id FROM trials WHERE status = 'complete' ORDER BY id DESC LIMIT 1")
+    excluded = ", ".join(f"{id_:d}" for (id_,) in study.query(EXCLUDED_IDS))
+    counted = (
+        f"purpose = 'real' AND status = 'complete' AND id <= {last[0][0] if last else 0} "
+        f"AND id NOT IN ({excluded})"
+    )
+    real = f"{counted} AND participant IN (SELECT name FROM participants WHERE NOT simulated)"
+    if not study.analysis.mix_simulated and _stimuli_with(study, real):
+        counted = real
+    holding = f"SELECT 1 FROM samples WHERE channel = '{signal}' AND trial_id = trials.id"
+    return f"{counted} AND EXISTS ({holding})" if signal else counted
+
+
+def _stimuli_with(study: Study, condition: str) -> set[str]:
+    """Those with such a trial. Only the first one of each is looked at."""
+    trials = f"SELECT 1 FROM trials WHERE stimulus = stimuli.name AND {condition}"
+    return {name for (name,) in study.query(f"SELECT name FROM stimuli WHERE EXISTS ({trials})")}

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from ...capture.arrays import Array
 from ...capture.geometry.sphere import to_points_deg
-from ...capture.study.schema import POSE
+from ...capture.study.channels import POSE
 from .sheets import Block
 
 UNIT_TOLERANCE = 0.05

@@ -10,7 +10,7 @@ from ...capture.errors import SalScopeError
 from ...capture.geometry.screen import is_inside
 from ...capture.stimuli.clip import Clip
 from ...capture.stimuli.kinds import Medium
-from ...capture.study.schema import FIXATION
+from ...capture.study.channels import FIXATION
 from ...capture.trace import Trace
 from .dataset import ImportedTrial
 from .sheets import Block, read_blocks

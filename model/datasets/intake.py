@@ -20,8 +20,8 @@ from ...capture.study.annotations import (
     annotate,
     annotations,
 )
+from ...capture.study.channels import CHANNELS
 from ...capture.study.records import Participant, Trial
-from ...capture.study.schema import CHANNELS
 from ...capture.study.store import Study
 from ...capture.trace import Trace
 from .dataset import ImportedTrial

@@ -13,7 +13,7 @@ from ...capture.arrays import Array
 from ...capture.errors import SalScopeError
 from ...capture.geometry.sphere import wrap_lon_deg
 from ...capture.reporting import report, track
-from ...capture.study.schema import POINT
+from ...capture.study.channels import POINT
 from ...capture.trace import Trace
 from .axes import directions_deg, facing_deg, unit_rows
 from .dataset import ImportedTrial, Request

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...capture.errors import SalScopeError
-from ...capture.study.store import DATABASE
+from ...capture.study.database import DATABASE
 from .manifest import Manifest, export_folder_of
 from .sheet_files import SUFFIXES, first_rows, plain_name
 from .table import COLUMNS

@@ -12,8 +12,8 @@ import pyarrow as pa
 from ...capture.arrays import Array
 from ...capture.errors import SalScopeError, listed
 from ...capture.reporting import report, track
+from ...capture.study.channels import POINT
 from ...capture.study.records import Trial
-from ...capture.study.schema import POINT
 from ...capture.trace import Signal, Trace
 from ..attention.fixations import fixation_events
 from .axes import poses_of

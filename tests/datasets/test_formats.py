@@ -10,8 +10,8 @@ from PIL import Image
 from salscope.capture.errors import SalScopeError
 from salscope.capture.geometry.sphere import distance_deg
 from salscope.capture.stimuli.panorama import Panorama
-from salscope.capture.study.results import summarise
 from salscope.capture.study.store import Study
+from salscope.capture.study.summary import summarise
 from salscope.model.attention.maps import peak_deg
 from salscope.model.attention.scenes import scenes_of
 from salscope.model.datasets.importing import import_dataset

@@ -8,8 +8,9 @@ from salscope.capture.reporting import listening
 from salscope.capture.study.annotations import Exclusion, Note, Region, annotate, annotations
 from salscope.capture.study.catalogue import new_study
 from salscope.capture.study.records import Event
-from salscope.capture.study.results import counted_trials, summarise
+from salscope.capture.study.results import counted_trials
 from salscope.capture.study.store import Study
+from salscope.capture.study.summary import summarise
 from salscope.model.datasets.importing import import_dataset
 
 

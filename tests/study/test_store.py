@@ -1,12 +1,16 @@
 import json
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
 
 from salscope.capture.errors import SalScopeError
-from salscope.capture.study.results import counted_trials
-from salscope.capture.study.store import DATABASE, Study
+from salscope.capture.study.annotations import exclude
+from salscope.capture.study.database import DATABASE
+from salscope.capture.study.results import counted_trials, watched
+from salscope.capture.study.store import Study
 
 
 def contents(folder):
@@ -64,3 +68,25 @@ def test_simulated_viewers_step_aside_for_real_ones(study, add_path):
     assert [trial.participant for trial in counted_trials(study)] == ["robot"]
     add_path(study, "person", "a", (0, 0, 0), (1, 0, 0))
     assert [trial.participant for trial in counted_trials(study)] == ["person"]
+
+
+def test_the_watched_trials_stay_those_that_counted_when_asked(study, add_path):
+    for name in ("first", "second"):
+        add_path(study, name, "a", (0, 0, 0), (1, 0, 0))
+    exclude(study, study.trials(participant="first"), "asleep")
+    ((stimulus, read, simulated),) = watched(study, "head")
+    add_path(study, "third", "a", (0, 0, 0), (1, 0, 0))
+    exclude(study, study.trials(participant="second"), "asleep")
+    assert (stimulus.name, simulated) == ("a", False)
+    assert [trial.participant for trial in read()] == ["second"]
+    assert watched(study, "eye") == []
+
+
+def test_a_summary_loads_no_heavy_library(study):
+    script = (
+        "import sys; from salscope.capture.study import ledger, summary;"
+        "summary.summarise(ledger.Ledger(sys.argv[1]));"
+        "print({'numpy', 'PIL', 'av', 'pyvips', 'torch'} & sys.modules.keys())"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script, study.folder], text=True)
+    assert loaded.strip() == "set()"
