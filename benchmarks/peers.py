@@ -10,6 +10,7 @@ os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -89,23 +90,20 @@ def views(photo):
         def one_by_one(size=84, image=image, centres=centres):
             return [py360convert.e2p(image, 110, *each, (size, size)) for each in centres.tolist()]
 
-        def fresh(
-            centres=centres,
-        ):  # py360convert caches a view's grid; a moving head never repeats one
-            return one_by_one(centres=centres + RNG.normal(0, 1e-3, centres.shape))
+        def moved(centres=centres):
+            """py360convert caches a view's grid, but a moving head never repeats one."""
+            return (centres + RNG.normal(0, 5, centres.shape)).clip((-180, -90), (180, 90))
 
-        (equilib_s, convert_s, our_s), (*_, ours) = race(
-            lambda batch=batch, turns=turns: equi2pers(
-                batch, turns, 84, 84, 110, clip_output=False
-            ),
-            fresh,
-            lambda source=source, centres=centres: source.at(centres),
-            rounds=5,
+        source.at([(0, lat_deg) for lat_deg in np.arange(-90, 90, 0.1)])  # as after some training
+        (equilib_s, convert_s, our_s), _ = race(
+            partial(equi2pers, batch, turns, 84, 84, 110, clip_output=False),
+            lambda: one_by_one(centres=moved()),
+            lambda source=source: source.at(moved()),
         )
         fine = [
             cv2.resize(each, (84, 84), interpolation=cv2.INTER_AREA) for each in one_by_one(840)
         ]
-        psnr = cv2.PSNR(np.concatenate(fine), np.concatenate(ours))
+        psnr = cv2.PSNR(np.concatenate(fine), np.concatenate(source.at(centres)))
         peer_s, peer = min((equilib_s, "pyequilib"), (convert_s, "py360convert"))
         agreement = f"{psnr:.1f} dB against supersampled; filtering once: {once_s * 1e3:.0f} ms"
         yield row(f"30 views of 84×84 from {width} px", peer, peer_s, our_s, agreement, psnr >= 35)

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array
 
+HEADSET_FOV_DEG = 110.0
+
 
 def wrap_lon_deg(lon_deg: ArrayLike) -> Array:
     """Into −180..180. Values that are already there stay exactly as they are."""

@@ -1,5 +1,10 @@
-"""What a viewer sees of a panorama, for many viewers at once."""
+"""What a viewer sees of a panorama, for many viewers at once.
 
+Views at one latitude differ only by a shift in longitude. So where their pixels lie in the image is
+worked out once for each latitude, and a view needs no trigonometry.
+"""
+
+from collections.abc import Callable
 from functools import lru_cache
 
 import cv2
@@ -7,11 +12,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array
+from .sphere import HEADSET_FOV_DEG
 
-HEADSET_FOV_DEG = 110.0
-IMAGE_PX_PER_VIEW_PX = 4  # in the middle of a view; a finer image is scaled down to this
+IMAGE_PX_PER_VIEW_PX = 3  # in the middle of a view; a finer image is scaled down to this
 BLUR_STEP_PX = 0.5
-BATCH_PX = 40_000  # so that a batch's arrays stay in the processor's cache
+LATITUDES_PER_VIEW_PX = 10
+KEPT_PX = 8_000_000  # of the views whose places in the image are kept: 64 MB
 
 
 @lru_cache(maxsize=8)
@@ -20,6 +26,17 @@ def view_rays(size_px: int, fov_deg: float) -> Array:
     tangents = np.tan(np.radians(fov_deg / 2)) * ((np.arange(size_px) + 0.5) * 2 / size_px - 1)
     right, up = np.meshgrid(tangents, -tangents)
     return np.stack([right, up, -np.ones_like(up)]).reshape(3, -1).astype(np.float32)
+
+
+def view_places_px(lat_deg: float, size_px: int, fov_deg: float, width_px: int) -> Array:
+    """Each pixel's place in a panorama, as columns right of the view's middle and as a row."""
+    right, up, _ = view_rays(size_px, fov_deg).reshape(3, size_px, size_px)
+    lat, up = np.radians(np.float32(lat_deg)), up[:, :1]
+    height, ahead = np.sin(lat) + up * np.cos(lat), np.cos(lat) - up * np.sin(lat)
+    from_pole = np.arctan2(np.sqrt(right**2 + ahead**2), height)
+    places = np.stack([np.arctan2(right, ahead), from_pole]) * np.float32(width_px / (2 * np.pi))
+    places[1] -= 0.5
+    return places
 
 
 def with_poles(image: Array) -> Array:
@@ -36,52 +53,33 @@ class Viewports:
     """
 
     def __init__(self, image: Array, size_px: int = 84, fov_deg: float = HEADSET_FOV_DEG) -> None:
-        rays = view_rays(size_px, fov_deg).reshape(3, size_px, size_px)
-        pitch = 2 * np.tan(np.radians(fov_deg / 2)) / size_px  # radians per pixel, in the middle
-        width = min(image.shape[1], 2 * round(IMAGE_PX_PER_VIEW_PX * np.pi / pitch))
-        if width < image.shape[1]:
-            image = cv2.resize(image, (width, width // 2), interpolation=cv2.INTER_AREA)
-        self._px_per_radian = np.float32(width / (2 * np.pi))
-        spans_px = pitch * self._px_per_radian * np.linalg.norm(rays, axis=0) ** -1.5
-        # A box's variance, less what pixels and their interpolation already blur.
-        levels = np.round(np.sqrt(np.maximum(spans_px**2 / 12 - 1 / 4, 0)) / BLUR_STEP_PX)
-        copies = [
-            with_poles(_blurred(image, n * BLUR_STEP_PX)) for n in range(int(levels.max()) + 1)
-        ]
-        atlas = np.concatenate(copies)
+        self._size_px, self._pitch_deg = size_px, _pitch_deg(size_px, fov_deg)
+        ample_px = 2 * round(IMAGE_PX_PER_VIEW_PX * 180 / self._pitch_deg)
+        self._width_px = width_px = min(image.shape[1], ample_px)
+        if width_px < image.shape[1]:
+            image = cv2.resize(image, (width_px, width_px // 2), interpolation=cv2.INTER_AREA)
+        self._places_px, copies = _atlas_layout(size_px, fov_deg, width_px)
+        atlas = np.concatenate([with_poles(_blurred(image, n * BLUR_STEP_PX)) for n in copies])
         self._is_rgb = atlas.shape[2:] == (3,)  # OpenCV samples four channels faster than three
         self._atlas = cv2.cvtColor(atlas, cv2.COLOR_RGB2RGBA) if self._is_rgb else atlas
-        self._equator_rows = (levels * len(copies[0]) + width / 4 + 0.5).astype(np.float32)
-        self._right, self._up = rays[0], rays[1, :, :1]
-        self._right_squared = self._right**2
 
     def at(self, centres_deg: ArrayLike) -> Array:
         """n × size × size (× channels)."""
-        centres = np.radians(np.reshape(centres_deg, (-1, 2)), dtype=np.float32)
-        batch = max(1, BATCH_PX // self._right.size)
-        parts = [self._sampled(centres[i : i + batch]) for i in range(0, len(centres), batch)]
-        return np.concatenate(parts)
-
-    def _sampled(self, centres: Array) -> Array:
-        lon, lat = centres.T[..., None, None]
-        height, ahead = np.sin(lat) + self._up * np.cos(lat), np.cos(lat) - self._up * np.sin(lat)
-        columns = np.arctan2(self._right, ahead)
-        columns += lon + np.float32(np.pi - 0.5 / self._px_per_radian)
-        columns *= self._px_per_radian
-        rows = np.arctan2(height, np.sqrt(self._right_squared + ahead**2))
-        rows *= -self._px_per_radian
-        rows += self._equator_rows
-        flat = (-1, len(self._up))
-        views = cv2.remap(
-            self._atlas,
-            columns.reshape(flat),
-            rows.reshape(flat),
-            cv2.INTER_LINEAR,
-            None,
-            cv2.BORDER_WRAP,
-        )
-        views = cv2.cvtColor(views, cv2.COLOR_RGBA2RGB) if self._is_rgb else views
-        return np.asarray(views).reshape(*columns.shape, *views.shape[2:])
+        lon_deg, lat_deg = np.reshape(centres_deg, (-1, 2)).T
+        middles_px = (lon_deg + 180) * (self._width_px / 360) - 0.5
+        step_deg = self._pitch_deg / LATITUDES_PER_VIEW_PX
+        lat_deg = np.round(lat_deg / step_deg) * step_deg
+        shape = (len(lat_deg), self._size_px, self._size_px)
+        views = np.empty(shape + self._atlas.shape[2:], self._atlas.dtype)
+        for view, middle_px, lat in zip(views, middles_px.tolist(), lat_deg.tolist(), strict=True):
+            columns, rows = self._places_px(lat)
+            cv2.remap(
+                self._atlas, columns + middle_px, rows, cv2.INTER_LINEAR, view, cv2.BORDER_WRAP
+            )
+        if self._is_rgb:
+            stacked = views.reshape(-1, self._size_px, 4)
+            return np.asarray(cv2.cvtColor(stacked, cv2.COLOR_RGBA2RGB)).reshape(*shape, 3)
+        return views
 
 
 def viewports(
@@ -91,9 +89,35 @@ def viewports(
     return Viewports(image, size_px, fov_deg).at(centres_deg)
 
 
+def _pitch_deg(size_px: int, fov_deg: float) -> float:
+    """What a pixel in the middle of a view spans."""
+    return float(np.degrees(2 * np.tan(np.radians(fov_deg / 2)) / size_px))
+
+
+@lru_cache(maxsize=2)
+def _atlas_layout(
+    size_px: int, fov_deg: float, width_px: int
+) -> tuple[Callable[[float], tuple[Array, Array]], Array]:
+    """A latitude's places in a stack of blurred copies, and the blur of each copy in steps."""
+    slants = np.linalg.norm(view_rays(size_px, fov_deg), axis=0)
+    spans_px = _pitch_deg(size_px, fov_deg) * width_px / 360 * slants**-1.5
+    # A box's variance, less what pixels and their interpolation already blur.
+    steps = np.round(np.sqrt(np.maximum(spans_px**2 / 12 - 1 / 4, 0)) / BLUR_STEP_PX)
+    copies, chosen = np.unique(steps, return_inverse=True)
+    first_rows = (chosen * (width_px // 2 + 2) + 1).reshape(size_px, size_px).astype(np.float32)
+
+    @lru_cache(maxsize=KEPT_PX // size_px**2)
+    def places_px(lat_deg: float) -> tuple[Array, Array]:
+        columns, rows = view_places_px(lat_deg, size_px, fov_deg, width_px)
+        rows += first_rows
+        return columns, rows
+
+    return places_px, copies
+
+
 def _blurred(image: Array, sigma_px: float) -> Array:
     if not sigma_px:
         return image
     margin = int(4 * sigma_px) + 1
     wrapped = cv2.copyMakeBorder(image, 0, 0, margin, margin, cv2.BORDER_WRAP)
-    return np.asarray(cv2.GaussianBlur(wrapped, (0, 0), sigma_px))[:, margin:-margin]
+    return np.asarray(cv2.GaussianBlur(wrapped, (0, 0), float(sigma_px)))[:, margin:-margin]

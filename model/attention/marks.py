@@ -10,8 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from ...capture.arrays import Array
-from ...capture.geometry.sphere import to_points_deg, to_vectors, wrap_lon_deg
-from ...capture.geometry.viewports import HEADSET_FOV_DEG
+from ...capture.geometry.sphere import HEADSET_FOV_DEG, to_points_deg, to_vectors, wrap_lon_deg
 from ...capture.render.camera import Camera
 from ...capture.study.annotations import Region
 from ...capture.trace import Trace

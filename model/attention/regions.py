@@ -11,13 +11,13 @@ from ...capture.arrays import Array
 from ...capture.geometry.rotations import facing
 from ...capture.geometry.shapes import Area, Box, Circle, Polygon, is_near
 from ...capture.geometry.sphere import (
+    HEADSET_FOV_DEG,
     distance_deg,
     pixel_grid_deg,
     solid_angle_shares,
     to_points_deg,
     to_vectors,
 )
-from ...capture.geometry.viewports import HEADSET_FOV_DEG
 from ...capture.study.annotations import Region
 from ...capture.trace import Trace
 from .fixations import gaps, sample_weights_s

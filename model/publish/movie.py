@@ -13,7 +13,8 @@ from PIL import ImageColor
 from ...capture.arrays import Pixels
 from ...capture.errors import SalScopeError
 from ...capture.folders import staged_file
-from ...capture.geometry.viewports import HEADSET_FOV_DEG, Viewports
+from ...capture.geometry.sphere import HEADSET_FOV_DEG
+from ...capture.geometry.viewports import Viewports
 from ...capture.render.camera import Camera
 from ...capture.render.colours import with_heat
 from ...capture.reporting import track

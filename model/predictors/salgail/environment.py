@@ -11,9 +11,8 @@ from torch import Tensor
 
 from ....capture.arrays import Array
 from ....capture.errors import SalScopeError
-from ....capture.geometry.rotations import facing
-from ....capture.geometry.sphere import to_pixels, to_points_deg
-from ....capture.geometry.viewports import HEADSET_FOV_DEG, view_rays
+from ....capture.geometry.sphere import HEADSET_FOV_DEG
+from ....capture.geometry.viewports import view_places_px
 from ....capture.reporting import track
 from ....capture.stimuli.panorama import Panorama
 from ....capture.study.catalogue import DECODING_THREADS
@@ -48,8 +47,8 @@ def mirrored(actions: Tensor) -> Tensor:
 class Environment:
     """Panoramas on the device, from which any batch of views is one gather.
 
-    Views at one latitude differ only by a shift in longitude, so the pixels of a view are looked
-    up in a table by latitude, and need no trigonometry.
+    It reads the nearest pixel of a small copy. A policy needs no better, and so 600 scenes take
+    0.3 GB.
     """
 
     def __init__(self, panoramas: Sequence[Panorama], device: torch.device) -> None:
@@ -88,9 +87,7 @@ def _packed(panorama: Panorama) -> Array:
 @cache
 def _view_tables() -> tuple[Tensor, Tensor]:
     """For each half degree of latitude: where each pixel's row starts, and its column's offset."""
-    centres_deg = np.stack([np.zeros(361), np.linspace(-90, 90, 361)], axis=-1)
-    rays = facing(centres_deg).astype(np.float32) @ view_rays(VIEW_PX, HEADSET_FOV_DEG)
-    columns, rows = np.moveaxis(to_pixels(to_points_deg(rays.swapaxes(1, 2)), WIDTH_PX), -1, 0)
-    row_starts = rows.round().clip(0, WIDTH_PX // 2 - 1) * WIDTH_PX
-    offsets = (columns - (WIDTH_PX - 1) / 2).round()
-    return torch.from_numpy(row_starts).int(), torch.from_numpy(offsets).int()
+    levels_deg = np.linspace(-90, 90, 361)
+    places = [view_places_px(each, VIEW_PX, HEADSET_FOV_DEG, WIDTH_PX) for each in levels_deg]
+    offsets, rows = torch.from_numpy(np.stack(places, axis=1)).flatten(2).round().int()
+    return rows.clamp(0, WIDTH_PX // 2 - 1) * WIDTH_PX, offsets

@@ -12,7 +12,7 @@ from .....capture.arrays import Array
 from .....capture.devices.base import CENTRE
 from .....capture.devices.drawing import DOTS, turned
 from .....capture.devices.poses import direction_deg, to_matrix
-from .....capture.geometry.viewports import HEADSET_FOV_DEG
+from .....capture.geometry.sphere import HEADSET_FOV_DEG
 from .....capture.render.camera import Camera
 from .....capture.render.signs import flat_sign, sign
 from .....capture.stimuli.clip import Clip
