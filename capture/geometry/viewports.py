@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Array
 from .sphere import HEADSET_FOV_DEG
 
-IMAGE_PX_PER_VIEW_PX = 3  # in the middle of a view; a finer image is scaled down to this
+IMAGE_PX_PER_VIEW_PX = 4  # in the middle of a view; a finer image is scaled down to this
 BLUR_STEP_PX = 0.5
 LATITUDES_PER_VIEW_PX = 10
 KEPT_PX = 8_000_000  # of the views whose places in the image are kept: 64 MB
