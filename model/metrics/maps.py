@@ -14,6 +14,7 @@ from ..attention.fixations import Fixations
 
 EPSILON = 2.2e-16
 BLOCK_PX = 1 << 16
+MOST_LEVELS = 1 << 17
 Shares = Callable[[int], Array]  # a map's width → the weight of one pixel in each row
 
 
@@ -72,17 +73,15 @@ def auc_judd(prediction: Array, fixations: Fixations, shares: Shares = solid_ang
     """Area under the ROC curve of fixations against the whole sphere, cut at fixated values."""
     if not len(fixations):
         return np.nan
-    keys, row_mask = _ranking_keys(prediction)
-    thresholds, ranks = np.unique(_at(keys, fixations) & ~row_mask, return_inverse=True)
-    hits = np.cumsum(np.bincount(ranks, fixations.duration_s)[::-1])
-    ranked = keys.ravel()
-    ranked.sort()
-    firsts = ranked.searchsorted(thresholds)
-    by_row, areas = shares(prediction.shape[1])[:, 0].astype(np.float32), ranked.view(np.float32)
-    for block in (slice(start, start + BLOCK_PX) for start in range(0, len(ranked), BLOCK_PX)):
-        areas[block] = by_row.take(ranked[block] & row_mask, mode="clip")  # in the keys' place
-    reached = np.cumsum(np.add.reduceat(areas, firsts)[::-1], dtype=float)
-    false_alarms = reached / (reached[-1] + areas[: firsts[0]].sum())
+    fixated = _at(prediction, fixations)
+    level_of = _levels(fixated, prediction.min())
+    seconds = np.bincount(level_of(fixated), fixations.duration_s, minlength=2)
+    areas = np.zeros(len(seconds))
+    for weights, p in _blocks(shares, prediction):
+        np.add.at(areas, level_of(p).ravel(), weights.repeat(p.shape[1]))
+    cuts = np.flatnonzero(seconds > 0)
+    hits = np.cumsum(seconds[cuts][::-1])
+    false_alarms = np.cumsum(np.add.reduceat(areas, cuts)[::-1]) / areas.sum()
     return float(np.trapezoid(np.r_[0, hits / hits[-1], 1], np.r_[0, false_alarms, 1]))
 
 
@@ -147,19 +146,22 @@ def _blocks(shares: Shares, *maps: Array) -> Iterator[list[Array]]:
     return ([each[row : row + step] for each in whole] for row in range(0, height, step))
 
 
-def _ranking_keys(density: Array) -> tuple[Array, np.uint32]:
-    """Integers that sort as the values do, with the row in the low bits; and those bits' mask.
+def _levels(fixated: Array, lowest: float) -> Callable[[Array], Array]:
+    """Whole numbers that rise with a map's values, so that counting can take the place of sorting.
 
-    Sorting them is several times quicker than ordering values and weights together. Rows count
-    from the nearer pole. At 2048×1024, values within 3e-5 of each other may tie.
+    They divide the fixated range on a log scale, which a float's bits are. Over four powers of ten,
+    values within 1e-4 of each other may tie.
     """
-    height, lowest = len(density), density.min()
-    row_bits = max(1, ((height - 1) // 2).bit_length())
-    keys = np.subtract(density, lowest, dtype=np.float32).view(np.uint32)
-    keys >>= row_bits - 1  # the sign bit falls off the top next, so −0 is 0
-    keys <<= row_bits
-    keys |= np.minimum(np.arange(height), np.arange(height)[::-1]).astype(np.uint32)[:, None]
-    return keys, np.uint32(2**row_bits - 1)
+
+    def bits(values: Array) -> Array:
+        return np.asarray(np.subtract(values, lowest, dtype=np.float32).view(np.int32))
+
+    some = bits(fixated)
+    high = max(1, int(some.max()))
+    low = int(some.min(where=some > 0, initial=high))
+    shift = ((high - low) // MOST_LEVELS).bit_length()
+    below = low - (1 << shift)  # level 0, which takes all that is lower
+    return lambda values: ((bits(values).clip(below, high) - below) >> shift).astype(np.intp)
 
 
 def _at(values: Array, fixations: Fixations) -> Array:

@@ -80,3 +80,19 @@ def test_a_fixation_on_the_seam_or_a_pole_lies_in_a_pixel():
         np.array([(180, 0), (-180, 0), (0, 90), (0, -90)]), np.zeros(4), np.ones(4)
     )
     assert metrics.auc_judd(density, fixations) == pytest.approx(1 - AREAS[density > 0].sum() / 2)
+
+
+def test_auc_of_fixations_that_all_miss_the_map_is_a_half():
+    density = np.zeros((8, 16), np.float32)
+    density[4] = 1
+    assert metrics.auc_judd(density, fixations_in([3, 5], [1.0, 2.0])) == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("powers_of_ten", [1e-3, 1, 35])
+def test_auc_ranks_values_of_any_range(powers_of_ten):
+    rng = np.random.default_rng(0)
+    ranks = rng.permutation(128).reshape(8, 16).astype(np.float32)
+    fixations = fixations_in(rng.integers(128, size=40), rng.random(40))
+    stretched = 10 ** (-powers_of_ten * (1 - ranks / 127))
+    expected = metrics.auc_judd(ranks, fixations)
+    assert metrics.auc_judd(stretched, fixations) == pytest.approx(expected)
