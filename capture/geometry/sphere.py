@@ -60,6 +60,12 @@ def to_pixels(points_deg: ArrayLike, width: int) -> Array:
     return np.asarray(np.stack([lon + 180, 90 - lat], axis=-1) * (width / 360) - 0.5)
 
 
+def pixel_numbers(points_deg: Array, width: int) -> Array:
+    """The pixel that each point lies in, counted row by row."""
+    columns, rows = np.floor(to_pixels(points_deg, width) + 0.5).astype(np.intp).T
+    return np.asarray(np.clip(rows, 0, width // 2 - 1) * width + columns % width)
+
+
 def pixel_centres_deg(width: int) -> tuple[Array, Array]:
     """The longitude of each column and the latitude of each row."""
     offsets_deg = (np.arange(width) + 0.5) * (360 / width)

@@ -6,7 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...capture.arrays import Array
-from ...capture.geometry.sphere import distance_deg, to_points_deg, to_vectors
+from ...capture.geometry.sphere import (
+    distance_deg,
+    pixel_centres_deg,
+    pixel_numbers,
+    to_points_deg,
+    to_vectors,
+)
 from ...capture.study.analysis import Analysis
 from ...capture.trace import Signal, Trace
 
@@ -46,6 +52,19 @@ class Fixations:
     def between(self, start_s: float, end_s: float) -> "Fixations":
         kept = (self.time_s >= start_s) & (self.time_s <= end_s)
         return Fixations(self.points[kept], self.time_s[kept], self.duration_s[kept])
+
+    def seconds_by_pixel(self, width_px: int) -> Array:
+        """The time spent in each pixel of a panorama."""
+        pixels = pixel_numbers(self.points, width_px)
+        return np.bincount(pixels, self.duration_s, width_px**2 // 2).reshape(-1, width_px)
+
+    @classmethod
+    def of_pixels(cls, seconds: Array) -> "Fixations":
+        """One for each pixel of a panorama in which time was spent."""
+        rows, columns = np.nonzero(seconds > 0)
+        lon_deg, lat_deg = pixel_centres_deg(seconds.shape[1])
+        points = np.stack([lon_deg[columns], lat_deg[rows]], axis=-1)
+        return cls(points, np.zeros(len(points)), seconds[rows, columns])
 
     @classmethod
     def joined(cls, parts: Sequence["Fixations"]) -> "Fixations":

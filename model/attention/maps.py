@@ -125,9 +125,7 @@ def _spread(points_deg: Array, weights: Array, columns: int) -> Array:
     grid = np.zeros(_row_count(columns) * columns)
     across_weights = across_weights * weights.astype(float)
     for rows, row_weights in zip(down * columns, down_weights, strict=True):
-        grid += np.bincount(
-            (rows + across).ravel(), (row_weights * across_weights).ravel(), grid.size
-        )
+        np.add.at(grid, (rows + across).ravel(), (row_weights * across_weights).ravel())
     return grid.reshape(-1, columns)
 
 

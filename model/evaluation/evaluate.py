@@ -13,18 +13,17 @@ import numpy as np
 
 from ...capture.arrays import Array
 from ...capture.errors import SalScopeError, listed
-from ...capture.geometry.sphere import pixel_grid_deg
 from ...capture.reporting import report, stop_requested, track
 from ...capture.study.store import Study
 from ...capture.trace import Signal
 from ..attention.clip_maps import SCORING_WIDTH_PX, refuse_sigma_deg
 from ..attention.clip_scenes import AnyScene, ClipScene, require_clip_scenes
 from ..attention.fixations import Fixations, pooled_fixations
-from ..attention.maps import fixation_map, scoring_width_px
+from ..attention.maps import scoring_width_px
 from ..attention.scenes import Scene, require_scenes
 from ..metrics.scanpaths import compare_scanpaths
 from ..predictors.catalog import FAMILIES, PRIORS, Model, load_model
-from ..predictors.priors import GRID_WIDTH_PX, fixation_shares
+from ..predictors.priors import fixation_shares
 from ..predictors.protocol import Prediction, Viewing, viewing_like
 from ..training.runs import Run, is_run
 from ..training.settings import TRAINABLE
@@ -187,11 +186,8 @@ def _score_scene(
     predictions = {name: each.predict(scene.panorama, viewing) for name, each in predictors.items()}
     best_prior = "front-centre" if viewing.start_deg else "equator"
 
-    others = less(everywhere, fixation_shares(fixations))
-    cells_deg = pixel_grid_deg(GRID_WIDTH_PX)[others > 0]
-    elsewhere = Fixations(cells_deg, np.zeros(len(cells_deg)), others[others > 0])
-    true_map = fixation_map(fixations, viewing.sigma_deg, viewing.width_px)
-    truth = Truth(fixations, true_map, elsewhere, predictions[best_prior].map)
+    elsewhere = Fixations.of_pixels(less(everywhere, fixation_shares(fixations)))
+    truth = Truth.of(fixations, elsewhere, predictions[best_prior].map, viewing.sigma_deg)
     human = truth.score_halves(viewers, viewing.sigma_deg, viewing.seed)
     for name, prediction in predictions.items():
         scores = result.scores[name][scene.name] = truth.score(prediction.map)

@@ -49,6 +49,17 @@ class Truth:
     elsewhere: Fixations  # on the other stimuli
     prior: Array
 
+    @classmethod
+    def of(
+        cls, fixations: Fixations, elsewhere: Fixations, prior: Array, sigma_deg: float
+    ) -> "Truth":
+        """At the prior's size. Fixations are pooled by pixel, which is all that a metric sees."""
+        width_px = prior.shape[1]
+        here, there = (
+            Fixations.of_pixels(each.seconds_by_pixel(width_px)) for each in (fixations, elsewhere)
+        )
+        return cls(here, fixation_map(fixations, sigma_deg, width_px), there, prior)
+
     def score(self, prediction: Array) -> Scores:
         truth, fixations = self.map, self.fixations
         return {
@@ -77,9 +88,7 @@ class Truth:
         for _ in range(HALVINGS):
             order = rng.permutation(len(viewers))
             one, other = (Fixations.joined([viewers[i] for i in order[k::2]]) for k in (0, 1))
-            truth = Truth(
-                other, fixation_map(other, sigma_deg, width_px), self.elsewhere, self.prior
-            )
+            truth = Truth.of(other, self.elsewhere, self.prior, sigma_deg)
             halvings.append(truth.score(fixation_map(one, sigma_deg, width_px)))
         return {name: mean_of([each[name] for each in halvings]) for name in halvings[0]}
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ...capture.arrays import Array
-from ...capture.geometry.sphere import solid_angle_shares, to_pixels
+from ...capture.geometry.sphere import pixel_numbers, solid_angle_shares
 from ..attention.fixations import Fixations
 
 EPSILON = 2.2e-16
@@ -99,10 +99,10 @@ def information_gain(
     prediction: Array, fixations: Fixations, baseline: Array, shares: Shares = solid_angle_shares
 ) -> float:
     """Bits per fixation that the prediction gains over a baseline of the same size."""
-    areas = _at(np.broadcast_to(shares(prediction.shape[1]), prediction.shape), fixations)
-    p, b = (
-        _at(m, fixations) * areas / (_mean(m, shares) or np.nan) for m in (prediction, baseline)
-    )
+    width = prediction.shape[1]
+    pixels = pixel_numbers(fixations.points, width)
+    areas = shares(width)[pixels // width, 0]
+    p, b = (m.take(pixels) * areas / (_mean(m, shares) or np.nan) for m in (prediction, baseline))
     return _time_mean(np.log2(EPSILON + p) - np.log2(EPSILON + b), fixations)
 
 
@@ -166,9 +166,7 @@ def _levels(fixated: Array, lowest: float) -> Callable[[Array], Array]:
 
 def _at(values: Array, fixations: Fixations) -> Array:
     """The value of the pixel that each fixation lies in."""
-    height, width = values.shape
-    columns, rows = np.floor(to_pixels(fixations.points, width) + 0.5).astype(np.intp).T
-    return np.asarray(values[np.clip(rows, 0, height - 1), columns % width])
+    return values.take(pixel_numbers(fixations.points, values.shape[1]))
 
 
 def _time_mean(values: Array, fixations: Fixations) -> float:

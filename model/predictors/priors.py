@@ -1,7 +1,7 @@
 """Predictors that never see the image. A model is worth what it gains over them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,12 +9,11 @@ from ...capture.arrays import Array
 from ...capture.geometry.sphere import (
     pixel_grid_deg,
     solid_angle_shares,
-    to_pixels,
     wrap_lon_deg,
 )
 from ...capture.stimuli.panorama import Panorama
 from ..attention.fixations import Fixations, pooled_fixations
-from ..attention.maps import density_map
+from ..attention.maps import fixation_map
 from ..attention.scenes import Scene
 from ..attention.starts import common_start_deg
 from .protocol import Prediction, Viewing
@@ -24,12 +23,9 @@ GRID_WIDTH_PX = 360
 
 def fixation_shares(fixations: Fixations, turn_deg: float = 0) -> Array:
     """The share of fixation time in each 1° cell, after turning everything by `turn_deg`."""
-    points_deg = fixations.points + np.array([turn_deg, 0])
-    columns, rows = np.floor(to_pixels(points_deg, GRID_WIDTH_PX) + 0.5).astype(np.intp).T
-    height = GRID_WIDTH_PX // 2
-    cells = np.clip(rows, 0, height - 1) * GRID_WIDTH_PX + columns % GRID_WIDTH_PX
-    time_s = np.bincount(cells, fixations.duration_s, height * GRID_WIDTH_PX)
-    return np.asarray(time_s.reshape(height, -1) / (time_s.sum() or 1), np.float32)
+    turned = replace(fixations, points=fixations.points + np.array([turn_deg, 0]))
+    time_s = turned.seconds_by_pixel(GRID_WIDTH_PX)
+    return np.asarray(time_s / (time_s.sum() or 1), np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,10 +69,9 @@ class Prior:
     def map(self, viewing: Viewing) -> Array:
         """Averaged with its mirror image and turned to the start. Random starts even it out."""
         shares = self.shares if viewing.start_deg else self.along_equator().shares
-        weights = (shares + shares[:, ::-1]).ravel()
-        points_deg = pixel_grid_deg(GRID_WIDTH_PX).reshape(-1, 2)[weights > 0]
-        points_deg[:, 0] = wrap_lon_deg(points_deg[:, 0] + (viewing.start_deg or (0, 0))[0])
-        return density_map(points_deg, weights[weights > 0], viewing.sigma_deg, viewing.width_px)
+        cells = Fixations.of_pixels(shares + shares[:, ::-1])
+        cells.points[:, 0] = wrap_lon_deg(cells.points[:, 0] + (viewing.start_deg or (0, 0))[0])
+        return fixation_map(cells, viewing.sigma_deg, viewing.width_px)
 
     def predict(self, stimulus: Panorama, viewing: Viewing) -> Prediction:
         return Prediction(self.map(viewing))
