@@ -8,8 +8,9 @@ import click
 from ...capture.reporting import report
 from ...capture.study.store import Study
 from ...model.datasets.formats import READERS, WRITERS
+from .info import describe
 from .options import PATH, out_option, paths_argument, study_argument
-from .study import describe, fit_option
+from .study import fit_option
 
 
 @click.command()

@@ -6,8 +6,8 @@ import click
 
 from ...capture.study.store import Study
 from ...model.demo.study import write_demo
+from .info import describe
 from .options import PATH
-from .study import describe
 
 
 @click.command()

@@ -1,6 +1,5 @@
-"""Making a study, changing it and looking into it."""
+"""Making a study and changing it."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +13,8 @@ from ...capture.study.catalogue import add_images, new_study
 from ...capture.study.protocol import Protocol
 from ...capture.study.relevance import IRRELEVANT, refuse_irrelevant
 from ...capture.study.store import Study
-from ...capture.study.summary import summarise
-from .options import PATH, given, json_option, paths_argument, settings_options, study_argument
+from .info import describe
+from .options import PATH, given, paths_argument, settings_options, study_argument
 
 fit_option = click.option(
     "--fit",
@@ -59,25 +58,3 @@ def set_settings(folder: Path, **flags: Any) -> None:
             if changes := given(flags, type(settings)):
                 refuse_irrelevant(changes, study.kind)
                 study.save_settings(settings.changed(**changes))
-
-
-@click.command()
-@study_argument
-@json_option
-def info(folder: Path, as_json: bool) -> None:
-    """Count what a study holds."""
-    with Study(folder) as study:
-        click.echo(json.dumps(summarise(study), indent=2) if as_json else describe(study))
-
-
-def describe(study: Study) -> str:
-    summary = summarise(study)
-    simulated = summary["simulated_participants"]
-    held_out = len(summary["test_stimuli"])
-    trials = ", ".join(f"{count:,} {status}" for status, count in summary["trials"].items())
-    return (
-        f"Study         {study.folder}\n"
-        f"Stimuli       {summary['stimuli']} ({held_out} held out for testing)\n"
-        f"Participants  {summary['participants']}{f' ({simulated} simulated)' * bool(simulated)}\n"
-        f"Trials        {trials}"
-    )
