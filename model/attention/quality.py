@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from ...capture.study.quality_rules import QualityRules
 from ...capture.study.records import Trial
 from ...capture.study.store import Study
 from ...capture.trace import Trace
-from .fixations import gaps, runs_of, sample_weights_s
+from .fixations import gaps, runs_of
 from .starts import common_start_deg
 
 WHOLE_DEGREE_PATIENCE = 5  # a still head repeats its values for longer when they are rounded
@@ -28,7 +28,7 @@ class TrialQuality:
     trial_id: int
     participant: str
     stimulus: str
-    lost_share: float  # of the trial's time
+    lost_share: float  # of the trial's time; like gap and freeze, the worse of head and gaze
     longest_gap_s: float
     start_error_deg: float | None  # None where viewers had no common start
     longest_frozen_s: float
@@ -49,19 +49,18 @@ def check_quality(study: Study, rules: QualityRules | None = None) -> list[Trial
     rules = rules or quality_rules(study)
     reasons = {each.trial_id: each.reason for each in annotations(study, Exclusion)}
     by_stimulus = defaultdict(list)
-    for trial in study.trials():
-        if trial.status == "complete" and trial.purpose == "real":
-            by_stimulus[trial.stimulus].append(trial)
-    checked, paths = [], {each.name: each.path for each in study.stimuli()}
+    for trial in study.trials_where("status = 'complete' AND purpose = 'real'"):
+        by_stimulus[trial.stimulus].append(trial)
+    checked, stimuli = [], {each.name: each for each in study.stimuli()}
     for name, trials in track(by_stimulus.items(), "Checking trials"):
-        if study.kind == "clip":
-            clip = Clip(paths[name])
-            checked += [_check_gaze(study, t, clip, rules, reasons.get(t.id)) for t in trials]
+        if stimuli[name].kind == "clip":
+            clip = Clip(stimuli[name].path)
+            checked += [_check_on_clip(study, t, clip, rules, reasons.get(t.id)) for t in trials]
             continue
-        traces = [_head_or_else_eye(study, trial) for trial in trials]
-        start_deg = common_start_deg(traces)
-        for trial, trace in zip(trials, traces, strict=True):
-            checked.append(_check(trial, trace, start_deg, rules, reasons.get(trial.id)))
+        signals = [_head_and_eye(study, trial) for trial in trials]
+        start_deg = common_start_deg([traces[0] for traces in signals])
+        for trial, traces in zip(trials, signals, strict=True):
+            checked.append(_check(trial, traces, start_deg, rules, reasons.get(trial.id)))
     return checked
 
 
@@ -82,80 +81,115 @@ def exclude_flagged(study: Study) -> int:
     return len(exclusions)
 
 
-def _head_or_else_eye(study: Study, trial: Trial) -> Trace:
-    head = study.trace(trial)
-    return head if len(head.time_s) else study.trace(trial, "eye")
+class _Tracking(NamedTuple):
+    """How well one signal was followed through a trial."""
+
+    lost_share: float
+    longest_gap_s: float
+    longest_frozen_s: float
+    broken: tuple[bool, bool, bool]  # the rules on those three
+
+    @classmethod
+    def of(
+        cls, trace: Trace, gaps_s: Array, duration_s: float, rules: QualityRules, patience: int = 1
+    ) -> "_Tracking":
+        blink_s = 0 if trace.signal == "head" else BLINK_S
+        lost_share = float(gaps_s[gaps_s > blink_s].sum() / duration_s) if duration_s else 1.0
+        gap_s = float(gaps_s.max(initial=0))
+        is_still = (np.diff(trace.points, axis=0) == 0).all(axis=1) & (trace.signal != "fixation")
+        frozen_s = float(_lengths_s(trace, is_still).max(initial=0))
+        broken = (
+            lost_share > rules.most_lost_percent / 100,
+            gap_s > rules.longest_gap_s + blink_s,
+            frozen_s > rules.longest_frozen_s * patience,
+        )
+        return cls(lost_share, gap_s, frozen_s, broken)
+
+
+def _head_and_eye(study: Study, trial: Trial) -> list[Trace]:
+    """Those that the trial holds, or else an empty trace."""
+    head, eye = study.trace(trial, "head"), study.trace(trial, "eye")
+    return [trace for trace in (head, eye) if len(trace.time_s)] or [head]
 
 
 def _check(
     trial: Trial,
-    trace: Trace,
+    traces: list[Trace],
     start_deg: tuple[float, float] | None,
     rules: QualityRules,
     excluded: str | None,
 ) -> TrialQuality:
-    is_gap, points = gaps(trace), trace.points[trace.tracked]
-    observed_s = sample_weights_s(trace, ~is_gap).sum()
-    lost_share = float(1 - observed_s / trace.duration_s) if trace.duration_s else 1.0
-    gap_s = _longest_run_s(trace, is_gap)
-    frozen_s = _longest_run_s(trace, (np.diff(trace.points, axis=0) == 0).all(axis=1))
-    patience = WHOLE_DEGREE_PATIENCE if (points == points.round()).all() else 1
+    """The first trace says where the trial starts, how long it lasts and how far it turns."""
+    first, points = traces[0], traces[0].points[traces[0].tracked]
+    tracking = [_on_panorama(trace, first.duration_s, rules) for trace in traces]
     start_error_deg = trial.details.get("start_error_deg")
     if start_error_deg is None and start_deg and len(points):
         start_error_deg = float(distance_deg(points[0], start_deg))
     turned_deg = np.unwrap(points[:, 0], period=360)
     coverage_deg = min(float(np.ptp(turned_deg)), 360.0) if len(points) else 0.0
+    is_lost, has_gap, is_frozen = tracking[0].broken
     broken = {
-        "lost tracking": lost_share > rules.most_lost_percent / 100,
-        "gap": gap_s > rules.longest_gap_s,
+        "lost tracking": is_lost,
+        "gap": has_gap,
         "off-dot start": (start_error_deg or 0) > rules.most_start_error_deg,
-        "frozen pose": frozen_s > rules.longest_frozen_s * patience,
+        "frozen pose": is_frozen,
         "low coverage": coverage_deg < rules.least_coverage_deg,
     }
+    for gaze in tracking[1:]:
+        broken |= zip(("lost gaze", "gap in gaze", "frozen gaze"), gaze.broken, strict=True)
     return TrialQuality(
         trial.id,
         trial.participant,
         trial.stimulus,
-        max(lost_share, 0.0),
-        gap_s,
+        max(each.lost_share for each in tracking),
+        max(each.longest_gap_s for each in tracking),
         start_error_deg,
-        frozen_s,
+        max(each.longest_frozen_s for each in tracking),
         coverage_deg,
         [name for name, is_broken in broken.items() if is_broken],
         excluded,
     )
 
 
-def _check_gaze(
+def _on_panorama(trace: Trace, duration_s: float, rules: QualityRules) -> _Tracking:
+    """A trace that is shorter than its trial has lost the rest."""
+    duration_s = max(duration_s, trace.duration_s)
+    gaps_s = np.append(_lengths_s(trace, gaps(trace)), duration_s - trace.duration_s)
+    points = trace.points[trace.tracked]
+    patience = WHOLE_DEGREE_PATIENCE if (points == points.round()).all() else 1
+    return _Tracking.of(trace, gaps_s, duration_s, rules, patience)
+
+
+def _check_on_clip(
     study: Study, trial: Trial, clip: Clip, rules: QualityRules, excluded: str | None
 ) -> TrialQuality:
     """Lost is the clip's time, blinks apart, in which no gaze lies on the picture."""
-    samples, fixations = study.trace(trial, "eye"), study.trace(trial, "fixation")
-    trace = samples if len(samples.time_s) else fixations
+    samples = study.trace(trial, "eye")
+    trace = samples if len(samples.time_s) else study.trace(trial, "fixation")
     is_seen = is_inside(trace.points, clip.size_px)
     lasting_s = 0 if trace.lasting_s is None else trace.lasting_s
     seen_until_s = np.maximum.accumulate(np.append(0, (trace.time_s + lasting_s)[is_seen]))
     gaps_s = np.append(trace.time_s[is_seen], np.inf).clip(max=clip.duration_s) - seen_until_s
-    lost_share, gap_s = gaps_s[gaps_s > BLINK_S].sum() / clip.duration_s, max(gaps_s.max(), 0)
-    frozen_s = _longest_run_s(samples, (np.diff(samples.points, axis=0) == 0).all(axis=1))
+    gaze = _Tracking.of(trace, gaps_s, clip.duration_s, rules)
     start_deg, calibration_deg = map(
         trial.details.get, ("start_error_deg", "calibration_error_deg")
     )
+    is_lost, has_gap, is_frozen = gaze.broken
     broken = {
-        "lost tracking": lost_share > rules.most_lost_percent / 100,
-        "gap": gap_s > rules.longest_gap_s + BLINK_S,
+        "lost tracking": is_lost,
+        "gap": has_gap,
         "off-dot start": (start_deg or 0) > rules.most_start_error_deg,
-        "frozen gaze": frozen_s > rules.longest_frozen_s and trial.source != "desktop",
+        "frozen gaze": is_frozen and trial.source != "desktop",
         "poor calibration": (calibration_deg or 0) > rules.most_calibration_error_deg,
     }
     return TrialQuality(
         trial.id,
         trial.participant,
         trial.stimulus,
-        float(lost_share),
-        float(gap_s),
+        gaze.lost_share,
+        gaze.longest_gap_s,
         start_deg,
-        frozen_s,
+        gaze.longest_frozen_s,
         None,
         [name for name, is_broken in broken.items() if is_broken],
         excluded,
@@ -163,6 +197,7 @@ def _check_gaze(
     )
 
 
-def _longest_run_s(trace: Trace, intervals: Array) -> float:
+def _lengths_s(trace: Trace, intervals: Array) -> Array:
+    """Of each unbroken run of true intervals."""
     first, last = runs_of(intervals).T
-    return float((trace.time_s[last] - trace.time_s[first]).max(initial=0))
+    return np.asarray(trace.time_s[last] - trace.time_s[first])
