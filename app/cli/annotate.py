@@ -74,8 +74,6 @@ def note(folder: Path, stimulus: str, participant: str, time_s: float, text: str
 def field(folder: Path, participant: str, name: str, value: str) -> None:
     """Set a participant's field, such as sex or age. Groups are formed by fields."""
     with Study(folder) as study:
-        if participant not in {each.name for each in study.participants()}:
-            raise SalScopeError(f"The study has no participant {participant}.")
         study.set_fields(participant, {name: value})
 
 

@@ -16,6 +16,8 @@ from ...model.training.runs import Run
 from ...model.training.settings import TRAINABLE
 from .options import PATH, flag_name, paths_argument, settings_options
 
+STOPPING = b"\nStopping at the next good moment. A second Ctrl+C ends at once.\n"
+
 studies_argument = paths_argument("studies", "STUDY...")
 
 
@@ -34,7 +36,7 @@ def train(
     resume: bool,
     **flags: Any,
 ) -> None:
-    """Train a model on the studies' training scenes. Ctrl+C stops it and keeps the run."""
+    """Train a model on the studies' training scenes. Ctrl+C stops it and keeps its cycles."""
     if resume:
         algorithm = Run(out).algorithm
         if model not in (None, algorithm):
@@ -80,6 +82,7 @@ def stopping_gently() -> Iterator[None]:
 
     def stop(number: int, _: object) -> None:
         request_stop()
+        os.write(2, STOPPING)  # the signal may have cut into a buffered write
         signal.signal(number, usual[signal.Signals(number)])
 
     usual = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}

@@ -12,7 +12,7 @@ from ..devices.choice import make_device
 from ..devices.open_gaze import USUAL_ADDRESS
 from ..errors import SalScopeError
 from ..reporting import DISCONNECTED, report, stop_requested
-from ..study.records import Event, Participant
+from ..study.records import Event, Participant, named_fields
 from ..study.store import Study
 from .bulletin import Bulletin
 from .display import DisplayCopies
@@ -47,7 +47,7 @@ def record(
         chosen = make_device(
             device, visit.protocol, kind=study.kind, seed=seed, fast=fast, tracker=tracker
         )
-        person = Participant(participant, device == "simulated", dict(fields or {}))
+        person = Participant(participant, device == "simulated", named_fields(fields or {}))
         study.check_participant(person)
         if not visit.remaining:
             report("message", text=f"{participant} has seen every stimulus.")

@@ -95,11 +95,8 @@ def _check_subject(study: Study, annotation: Annotation) -> None:
 
 def trials_of(study: Study, participant: str | None, stimulus: str | None) -> list[Trial]:
     """The real trials of a participant, of a stimulus, or of both. There must be some."""
-    trials = [
-        trial
-        for trial in study.trials(stimulus)
-        if trial.purpose == "real" and participant in (None, trial.participant)
-    ]
+    theirs = study.trials(stimulus, participant=participant)
+    trials = [trial for trial in theirs if trial.purpose == "real"]
     if not trials:
         named = {"participant": participant, "stimulus": stimulus}
         which = listed(f"{key} {value}" for key, value in named.items() if value)

@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import SalScopeError
 from ..settings import Settings
-from . import recording_lock
+from . import locks
 from .analysis import Analysis
 from .database import Database
 from .protocol import Protocol
-from .records import Event, Participant, Purpose, Status, Trial
+from .records import Event, Participant, Purpose, Status, Trial, named_fields
 
 if TYPE_CHECKING:
     from ..stimuli.kinds import Kind
+
+LOCK = "recording.lock"
 
 
 class Ledger(Database):
@@ -95,10 +97,15 @@ class Ledger(Database):
             nature = "a simulated viewer" if known[0][0] else "a real person"
             raise SalScopeError(f"{participant.name} is {nature} in this study. Use another ID.")
 
+    def require_participant(self, name: str) -> None:
+        if not self.query("SELECT 1 FROM participants WHERE name = ?", name):
+            raise SalScopeError(f"The study has no participant {name}.")
+
     def set_fields(self, participant: str, fields: dict[str, str]) -> None:
         """Add or change some of a participant's optional fields."""
+        self.require_participant(participant)
         update = "UPDATE participants SET fields = json_patch(fields, ?) WHERE name = ?"
-        self.query(update, json.dumps(fields), participant)
+        self.query(update, json.dumps(named_fields(fields)), participant)
 
     # Trials
 
@@ -149,13 +156,13 @@ class Ledger(Database):
     @contextmanager
     def recording(self) -> Iterator[None]:
         """Be the study's only recorder. Trials that a dead one left running are interrupted."""
-        with recording_lock.acquire(self.folder):
+        with locks.acquire(self.folder / LOCK, f"{self.folder} is already being recorded."):
             with self.transaction():
                 self._close_dead_recording()
             yield
 
     def is_being_recorded(self) -> bool:
-        return recording_lock.is_held(self.folder)
+        return locks.is_held(self.folder / LOCK)
 
     def _close_dead_recording(self) -> None:
         interrupted = self.query(

@@ -1,10 +1,13 @@
 """What a study holds."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
+
+from ..errors import SalScopeError
 
 if TYPE_CHECKING:  # they load NumPy
     from ..stimuli.fingerprint import Fingerprint
@@ -18,6 +21,14 @@ Purpose = Literal["real", "practice", "pilot"]
 def natural_key(name: str) -> str:
     """Sorts 2 before 10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
+
+
+def named_fields(fields: Mapping[str, str]) -> dict[str, str]:
+    """A participant's fields, without blanks around their names."""
+    named = {name.strip(): value for name, value in fields.items()}
+    if "" in named:
+        raise SalScopeError("A participant's field needs a name, such as age.")
+    return named
 
 
 def utc_now() -> str:

@@ -18,17 +18,27 @@ class TrainedRun(Annotation):
     participants: tuple[str, ...]
 
 
-def register_run(study: Study, run_folder: Path) -> None:
+def counted_participants(study: Study) -> set[str]:
+    """Those whom a model learns from if it reads the study now."""
+    return {trial.participant for trial in counted_trials(study)}
+
+
+def register_run(study: Study, run_folder: Path, names: set[str], *, resumed: bool = False) -> None:
     """Remember who a run learns from, so that it can be flagged if one of them withdraws."""
     folder, home = run_folder.resolve(), study.folder.resolve()
     place = folder.relative_to(home).as_posix() if folder.is_relative_to(home) else str(folder)
-    names = {trial.participant for trial in counted_trials(study)}
-    for earlier in annotations(study, TrainedRun):
-        if earlier.folder == place:  # a resumed run has also learned from those excluded since
-            names.update(earlier.participants)
-    annotate(
-        study, [TrainedRun(id=f"run {place}", folder=place, participants=tuple(sorted(names)))]
-    )
+    with study.transaction():
+        kept = names & {each.name for each in study.participants()}
+        if kept != names:  # withdrawn while the run was reading them
+            _flag(folder)
+        for earlier in annotations(study, TrainedRun):
+            if resumed and earlier.folder == place:  # it has learned from those excluded since
+                kept.update(earlier.participants)
+        annotate(study, [TrainedRun(id=f"run {place}", folder=place, participants=sorted(kept))])
+
+
+def _flag(run_folder: Path) -> None:
+    (run_folder / WITHDRAWN_FLAG).write_text(WITHDRAWN_NOTICE + "\n")
 
 
 def is_flagged(run_folder: Path) -> bool:
@@ -40,8 +50,7 @@ def withdraw(study: Study, participant: str) -> list[Path]:
 
     This cannot be undone, and does not reach exports or copies of the study.
     """
-    if participant not in {each.name for each in study.participants()}:
-        raise SalScopeError(f"The study has no participant {participant}.")
+    study.require_participant(participant)
     theirs = "(SELECT id FROM trials WHERE participant = ?1)"
     flagged = []
     with study.recording():  # nobody records meanwhile
@@ -52,7 +61,7 @@ def withdraw(study: Study, participant: str) -> list[Path]:
                     others = [name for name in run.participants if name != participant]
                     annotate(study, [run.changed(participants=others)])
                     if (folder := study.folder / run.folder).is_dir():
-                        (folder / WITHDRAWN_FLAG).write_text(WITHDRAWN_NOTICE + "\n")
+                        _flag(folder)
                         flagged.append(folder)
             for rows in (
                 f"annotations WHERE json_extract(json, '$.trial_id') IN {theirs}",

@@ -5,19 +5,18 @@ Reading a run imports no torch until its predictor is asked for. Nothing is unpi
 
 import json
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
-from filelock import FileLock, Timeout
 from pydantic import BaseModel
 from safetensors import SafetensorError, numpy, safe_open
 
 from ...capture.errors import SalScopeError, explained
 from ...capture.folders import is_vacant, staged
 from ...capture.stimuli.fingerprint import Fingerprint
+from ...capture.study import locks
 from ..attention.clip_scenes import AnyScene
 from ..predictors.priors import Prior
 from ..predictors.protocol import Predicts
@@ -116,13 +115,8 @@ class Run:
     def state(self) -> State:
         """A run whose trainer was killed reads as stopped."""
         state = Run(self.folder).record.state
-        if state == "running":
-            try:
-                with FileLock(self.folder / LOCK, timeout=0):
-                    return "stopped"
-            except Timeout:
-                pass
-        return state
+        is_dead = state == "running" and not locks.is_held(self.folder / LOCK)
+        return "stopped" if is_dead else state
 
     @property
     def history(self) -> list[dict[str, Any]]:
@@ -174,15 +168,9 @@ class Run:
 
     # Writing
 
-    @contextmanager
-    def training(self) -> Iterator[None]:
-        """Be the run's only trainer. The system frees the lock when its holder dies."""
-        try:
-            lock = FileLock(self.folder / LOCK).acquire(timeout=1)
-        except Timeout:
-            raise SalScopeError(f"{self.folder} is already being trained.") from None
-        with lock:
-            yield
+    def training(self) -> AbstractContextManager[object]:
+        """Be the run's only trainer."""
+        return locks.acquire(self.folder / LOCK, f"{self.folder} is already being trained.")
 
     def update(self, **fields: Any) -> None:
         self.record = self.record.model_copy(update=fields)

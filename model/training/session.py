@@ -1,6 +1,6 @@
 """One sitting of training: setting up the job and the run folder around the loop."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -26,12 +26,14 @@ from .common import TrainingSettings
 from .learner import Check, Job, Learner
 from .loop import Loop
 from .runs import Record, Run, SceneRecord, require_vacant
+from .stopping import stoppable
 
 
 @dataclass(frozen=True)
 class Sitting:
     started_s: float  # by `time.monotonic`; the time limit counts from here
-    studies: Sequence[Path]
+    viewers: Mapping[Path, set[str]]  # of each study, as its scenes were taken
+    resumed: bool = False
 
 
 def start(
@@ -52,13 +54,12 @@ def start(
         record = Record(
             algorithm=model,
             settings=settings.model_dump(mode="json"),
-            simulated=any(scene.simulated for scene in [*training, *validation]),
+            simulated=_is_simulated(job),
             training=[SceneRecord.of(scene) for scene in training],
             validation=[SceneRecord.of(scene) for scene in validation],
         )
-        total = job.prior.shares * len(training) + job.prior.fit(validation).shares * len(
-            validation
-        )
+        total = job.prior.shares * len(training)
+        total += job.prior.fit(validation).shares * len(validation)
         Run.create(out, record, type(job.prior)(total / total.sum()))
     processes.wait_for_all()
     return _sit(Run(out), job, learner, settings, sitting)
@@ -82,12 +83,18 @@ def _prepared(
     settings: TrainingSettings,
     device: torch.device,
 ) -> tuple[Job[Any, Any], Learner]:
-    prior = (MeanMap if settings.kind == "clip" else Prior).fit(
-        track(training, "Fitting the prior")
-    )
-    job = Job(training, [_check(scene, prior) for scene in validation], prior, device)
-    torch.manual_seed(settings.seed)
-    return job, settings.learner(job)
+    prior_kind = MeanMap if settings.kind == "clip" else Prior
+    with stoppable():
+        prior = prior_kind.fit(track(training, "Fitting the prior"))
+        checks = [_check(scene, prior) for scene in track(validation, "Mapping validation scenes")]
+        job = Job(training, checks, prior, device)
+        torch.manual_seed(settings.seed)
+        return job, settings.learner(job)
+
+
+def _is_simulated(job: Job[Any, Any]) -> bool:
+    scenes = [*job.training, *(check.scene for check in job.validation)]
+    return any(scene.simulated for scene in scenes)
 
 
 def _check(scene: AnyScene, prior: Any) -> Check[Any]:
@@ -108,26 +115,32 @@ def _sit(
     loop = Loop(run, job, learner, settings, sitting.started_s)
     with _faults_explained(run):
         if processes.rank() == 0:
-            for folder in sitting.studies:
-                with Study(folder) as study:
-                    register_run(study, run.folder)
-            _lead(run, loop, settings)
+            _lead(run, job, loop, settings, sitting)
         else:
             loop.run()
     processes.wait_for_all()
     return Run(run.folder)
 
 
-def _lead(run: Run, loop: Loop, settings: TrainingSettings) -> None:
+def _lead(
+    run: Run, job: Job[Any, Any], loop: Loop, settings: TrainingSettings, sitting: Sitting
+) -> None:
     with run.training():
-        run.update(state="running", settings=settings.model_dump(mode="json"))
+        for folder, names in sitting.viewers.items():
+            with Study(folder) as study:
+                register_run(study, run.folder, names, resumed=sitting.resumed)
+        run.update(
+            state="running",
+            settings=settings.model_dump(mode="json"),
+            simulated=run.simulated or _is_simulated(job),
+        )
         try:
             state = loop.run()
         except Exception:
             run.update(state="failed")
             raise
         run.update(state=state, paced_by_clock=loop.position.paced_by_clock)
-    if run.record.paced_by_clock and settings.device != "cuda" and not torch.cuda.is_available():
+    if run.record.paced_by_clock and job.device.type != "cuda":
         report(
             "message",
             text="The time limit shortened the schedule, so the same seed may give another model. "

@@ -12,12 +12,12 @@ from .runs import Run
 def runs_in(study_folder: Path) -> list[Run]:
     """The newest first. Folders that are no run, or a damaged one, are passed over."""
     runs = []
-    for folder in sorted(study_folder.glob("runs/*"), key=lambda path: -path.stat().st_mtime):
+    for folder in study_folder.glob("runs/[!.]*"):
         with suppress(SalScopeError):
             run = Run(folder)
             _ = run.best
             runs.append(run)
-    return runs
+    return sorted(runs, key=lambda run: -run.folder.stat().st_mtime)
 
 
 def new_run_folder(study_folder: Path, model: str) -> Path:

@@ -10,11 +10,13 @@ from typing import Any
 from ...capture.errors import SalScopeError, listed
 from ...capture.reporting import report, track
 from ...capture.study.store import Study
+from ...capture.study.withdrawal import counted_participants
 from ..attention.clip_scenes import AnyScene, ClipScene, S, require_any_scenes
 from .common import TrainingSettings
 from .runs import Run, SceneRecord
 from .settings import settings_class
 from .splits import split_validation
+from .stopping import stoppable
 
 Place = str | PathLike[str]
 Studies = Study | Place | Sequence[Study | Place]
@@ -44,17 +46,18 @@ def fit(
 
     The `studies` note the run, so that they can flag it when a participant withdraws.
     """
-    started_s = monotonic()
-    from .session import Sitting, start
-
+    started_s, viewers = monotonic(), _viewers(studies)
     settings = settings or settings_class(model)()
     for scene in scenes:
         settings.require_kind("clip" if isinstance(scene, ClipScene) else "panorama", model)
-    usable = [scene for scene in track(scenes, "Finding fixations") if len(scene.fixations())]
+    with stoppable():
+        usable = [scene for scene in track(scenes, "Finding fixations") if len(scene.fixations())]
     if unusable := [scene.name for scene in scenes if scene not in usable]:
         report("message", text=f"Left out, because nobody fixates on them: {listed(unusable)}.")
     training, validation = split_validation(usable, settings.validation_share, settings.seed)
-    return start(training, validation, model, out, settings, Sitting(started_s, _folders(studies)))
+    from .session import Sitting, start
+
+    return start(training, validation, model, out, settings, Sitting(started_s, viewers))
 
 
 def resume(studies: Studies, folder: Place, **changes: Any) -> Run:
@@ -64,13 +67,14 @@ def resume(studies: Studies, folder: Place, **changes: Any) -> Run:
     if run.state == "finished":
         raise SalScopeError(f"{run.folder} is finished: there is nothing to resume.")
     settings = run.settings.changed(**changes)
-    from .session import Sitting, go_on
-
     with opened_scenes(studies) as scenes:
+        viewers = _viewers(studies)
         training, validation = (
             _found(records, scenes) for records in (run.record.training, run.record.validation)
         )
-        return go_on(run, training, validation, settings, Sitting(started_s, _folders(studies)))
+        from .session import Sitting, go_on
+
+        return go_on(run, training, validation, settings, Sitting(started_s, viewers, resumed=True))
 
 
 def training_split(scenes: Sequence[S]) -> list[S]:
@@ -96,6 +100,14 @@ def _folders(studies: Studies) -> list[Path]:
     places = [studies] if isinstance(studies, Study | str | PathLike) else studies
     folders = [place.folder if isinstance(place, Study) else Path(place) for place in places]
     return list({folder.resolve(): folder for folder in folders}.values())
+
+
+def _viewers(studies: Studies) -> dict[Path, set[str]]:
+    viewers = {}
+    for folder in _folders(studies):
+        with Study(folder) as study:
+            viewers[folder] = counted_participants(study)
+    return viewers
 
 
 def _found(records: Sequence[SceneRecord], scenes: Sequence[S]) -> list[S]:

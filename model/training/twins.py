@@ -55,9 +55,11 @@ def write_twin_study(
 def write_rgbd(path: Path, colour: Sequence[Array], depth_mm: Sequence[Array]) -> None:
     """One lossless Matroska file with both streams."""
     with av.open(path, "w") as container:
-        streams = [container.add_stream("ffv1", RATE_HZ) for _ in range(2)]
-        for stream, layout in zip(streams, ("bgr0", "gray16le"), strict=True):
-            stream.height, stream.width, stream.pix_fmt = *colour[0].shape[:2], layout
+        height, width = colour[0].shape[:2]
+        streams = [
+            container.add_stream("ffv1", RATE_HZ, width=width, height=height, pix_fmt=layout)
+            for layout in ("bgr0", "gray16le")
+        ]
         for pictures in zip(colour, depth_mm, strict=True):
             for stream, picture, layout in zip(
                 streams, pictures, ("rgb24", "gray16le"), strict=True

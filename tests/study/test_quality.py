@@ -8,10 +8,11 @@ import pytest
 
 from salscope.app.cli.main import main
 from salscope.capture.errors import SalScopeError
-from salscope.capture.study.annotations import Note, Tag, annotate, annotations, exclude, trials_of
+from salscope.capture.study.annotations import Note, Tag, annotate, annotations, exclude
 from salscope.capture.study.quality_rules import QualityRules
-from salscope.capture.study.records import Event
-from salscope.capture.study.withdrawal import is_flagged, register_run, withdraw
+from salscope.capture.study.records import Event, Participant
+from salscope.capture.study.withdrawal import is_flagged, register_run
+from salscope.capture.trace import Trace
 from salscope.model.attention.maps import peak_deg
 from salscope.model.attention.quality import check_quality, exclude_flagged
 from salscope.model.attention.scenes import require_scenes, scenes_of
@@ -58,14 +59,14 @@ def test_withdrawal_leaves_no_byte_behind_and_flags_runs(
         viewed_study.folder / "runs" / "later",
     )
     earlier.mkdir()
-    register_run(study, earlier)
+    register_run(study, earlier, {"L1"})
     trial_id = add_path(study, "LEAVER", "a", (0, 12.345, 6.789), (9, 54.321, -9.876))
     samples = study.samples(trial_id, "head").tobytes()[160:192]
     study.set_fields("LEAVER", {"remark": "SECRET-FIELD"})
     study.add_event(Event("note", "SECRET-EVENT", trial_id=trial_id))
     annotate(study, [Note(trial_id=trial_id, time_s=1, text="SECRET-NOTE")])
     later.mkdir(parents=True)
-    register_run(study, later)
+    register_run(study, later, {"L1", "LEAVER"})
 
     def files():
         return b"".join(path.read_bytes() for path in study.folder.rglob("*") if path.is_file())
@@ -90,13 +91,6 @@ def test_annotations_from_the_command_line(viewed_study, salscope):
     assert "has a region" in salscope("regions", folder, fails=True).stderr
 
 
-def test_a_resumed_run_remembers_those_excluded_meanwhile(viewed_study, tmp_path):
-    register_run(viewed_study, tmp_path)
-    exclude(viewed_study, trials_of(viewed_study, "L1", None), "asked to leave")
-    register_run(viewed_study, tmp_path)
-    assert withdraw(viewed_study, "L1") == [tmp_path]
-
-
 def test_a_study_with_every_trial_excluded_says_so(viewed_study):
     exclude(viewed_study, viewed_study.trials(), "pilot")
     with pytest.raises(SalScopeError, match="takes exclusions back"):
@@ -106,6 +100,35 @@ def test_a_study_with_every_trial_excluded_says_so(viewed_study):
 def test_a_trial_of_eye_gaze_alone_is_not_lost(study, add_path):
     add_path(study, "p", "a", *SWEEP, signal="eye")
     assert [each.flags for each in check_quality(study)] == [[]]
+
+
+@pytest.mark.parametrize("signals", [("head", "eye"), ("eye",)])
+def test_lost_gaze_is_flagged_and_blinks_are_not(study, signals):
+    time_s = np.arange(2001) / 100
+    points = np.column_stack([time_s * 5, time_s / 3])
+    unseen = {
+        "blinks": (time_s % 2 > 1) & (time_s % 2 < 1.25),
+        "once": (time_s > 4) & (time_s < 4.95),
+        "half": time_s > 10,
+        "all": time_s >= 0,
+    }
+    for name, is_lost in unseen.items():
+        seen = {"head": points, "eye": np.where(is_lost[:, None], np.nan, points)}
+        study.add_participant(Participant(name))
+        study.add_trial("a", [Trace(name, time_s, seen[each], each) for each in signals], "table")
+    checked = check_quality(study, QualityRules(least_coverage_deg=0))
+    both = ["lost tracking", "gap"] if signals == ("eye",) else ["lost gaze", "gap in gaze"]
+    assert [each.flags for each in checked] == [[], both[1:], both, both]
+    assert [each.lost_share for each in checked] == pytest.approx([0, 0.95 / 20, 0.5, 1], abs=1e-6)
+
+
+def test_a_field_needs_a_name(viewed_study, salscope):
+    refusal = salscope("annotate", "field", viewed_study.folder, "L1", " ", "x", fails=True).stderr
+    assert "needs a name" in refusal
+    viewed_study.set_fields("L1", {" side ": "left"})
+    assert viewed_study.participants()[0].fields == {"side": "left"}
+    with pytest.raises(SalScopeError, match="no participant L9"):
+        viewed_study.set_fields("L9", {"side": "left"})
 
 
 def test_a_refused_table_stores_no_rule(viewed_study, salscope, tmp_path):

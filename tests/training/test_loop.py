@@ -1,15 +1,18 @@
 import json
 import shutil
+import signal
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
+from salscope.app.cli.train import stopping_gently
 from salscope.capture.errors import SalScopeError
 from salscope.capture.reporting import listening, request_stop
+from salscope.capture.study.annotations import exclude, trials_of
 from salscope.capture.study.store import Study
-from salscope.capture.study.withdrawal import withdraw
+from salscope.capture.study.withdrawal import is_flagged, withdraw
 from salscope.model.training import loop
 from salscope.model.training import train as training
 from salscope.model.training.runs import Run
@@ -165,7 +168,62 @@ def test_refusals_write_nothing(discs, scenes, tmp_path):
         Run(out)
 
 
-def test_a_withdrawal_flags_the_run(discs, tmp_path):
+@pytest.fixture
+def own_discs(discs, tmp_path):
     with Study(shutil.copytree(discs, tmp_path / "study")) as study:
-        run = train(study, "toy", tmp_path / "run", cycles=1)
-        assert run.folder in withdraw(study, "simulated-1")
+        study.query("DELETE FROM annotations")  # the runs of other tests
+        yield study
+
+
+def while_reading(action):
+    """Do it once, as the prior's fit starts."""
+    start = {"label": "Fitting the prior", "done": 0}
+    return listening(lambda _, fields: start.items() <= fields.items() and action())
+
+
+def test_a_withdrawal_flags_the_run_but_not_a_later_one_in_its_folder(own_discs, tmp_path):
+    folder = train(own_discs, "toy", tmp_path / "run", cycles=1).folder
+    assert folder in withdraw(own_discs, "simulated-1")
+    shutil.rmtree(folder)
+    exclude(own_discs, trials_of(own_discs, "simulated-2", None), "asleep")
+    train(own_discs, "toy", folder, cycles=1)
+    assert folder not in withdraw(own_discs, "simulated-2")
+
+
+def test_a_run_remembers_those_excluded_since_it_began(own_discs, tmp_path):
+    trials = trials_of(own_discs, "simulated-1", None)
+    with while_reading(lambda: exclude(own_discs, trials, "asleep")), stop_at(2):
+        folder = train(own_discs, "toy", tmp_path / "run", cycles=4).folder
+    resume(own_discs, folder)
+    assert folder in withdraw(own_discs, "simulated-1")
+
+
+def test_a_withdrawal_while_the_scenes_are_read_flags_the_run(own_discs, tmp_path):
+    with while_reading(lambda: withdraw(own_discs, "simulated-1")):
+        assert is_flagged(train(own_discs, "toy", tmp_path / "run", cycles=1).folder)
+    assert "simulated-1" not in str(own_discs.query("SELECT * FROM annotations"))
+
+
+def test_ctrl_c_while_reading_stops_at_once_and_changes_nothing(discs, tmp_path):
+    def interrupted(start, *arguments):
+        with (
+            while_reading(lambda: signal.raise_signal(signal.SIGINT)),
+            stopping_gently(),
+            pytest.raises(SalScopeError, match="before any training"),
+        ):
+            start(discs, *arguments)
+
+    folder = tmp_path / "run"
+    interrupted(train, "toy", folder)
+    assert not folder.exists()
+    with stop_at(2):
+        run = train(discs, "toy", folder, cycles=4)
+    interrupted(resume, folder)
+    assert (run.state, len(run.history)) == ("stopped", 2)
+    assert resume(discs, folder).state == "finished"
+
+
+def test_a_run_that_resumes_on_simulated_viewers_says_so(scenes, discs, tmp_path):
+    with stop_at(2):
+        run = fit([replace(each, simulated=False) for each in scenes], "toy", tmp_path / "run")
+    assert (run.simulated, resume(discs, run.folder).simulated) == (False, True)
