@@ -32,7 +32,8 @@ def longest_stall_ms(action, settle_s=0.6):
 
 
 def time_study(window, folder):
-    times = {"Open the study": longest_stall_ms(lambda: window.open_study(folder), 2)}
+    opening_ms = [longest_stall_ms(lambda: window.open_study(folder)) for _ in range(5)]
+    times = {"Open the study": median(opening_ms)}
     bar = window.pages["Study"].stimuli.verticalScrollBar()
     times["Scroll the stimuli"] = median(
         longest_stall_ms(lambda step=step: bar.setValue(bar.maximum() * step // 5))
@@ -63,7 +64,7 @@ def time_window(studies):
     with TemporaryDirectory() as scratch:
         window = Window(QSettings(f"{scratch}/window.ini", QSettings.Format.IniFormat))
         window.show()
-        longest_stall_ms(window.preload_pages, 10)
+        building_ms = longest_stall_ms(window.preload_pages, 10)
         columns = {"first use": time_study(window, next(iter(studies.values())))}
         columns |= {name: time_study(window, folder) for name, folder in studies.items()}
         window.close()
@@ -71,7 +72,8 @@ def time_window(studies):
     rows = [
         [what, *(round(each[what]) for each in columns.values())] for what in columns["first use"]
     ]
-    return tabulate(rows, ["Longest stall, ms", *columns], "github")
+    table = tabulate(rows, ["Longest stall, ms", *columns], "github")
+    return f"{table}\n\nBuilding the pages after the first paint: {building_ms:.0f} ms"
 
 
 if __name__ == "__main__":

@@ -1,30 +1,31 @@
 """The main window: a rail, five pages, menus and notices."""
 
+import gc
 import sys
 import traceback
 from importlib import import_module
 from pathlib import Path
-from threading import Thread
 from types import TracebackType
 from typing import cast
 
 from psygnal import EmitLoopError
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QStackedWidget, QWidget
 
 from ...capture.errors import SalScopeError
 from ...capture.study.database import DATABASE
 from ...capture.study.store import Study
+from ..jobs.background import Newest
 from .pages.page import Page
 from .shell import Shell
 from .theme import colours, icon
 from .welcome import Welcome
 from .widgets.basics import STRETCH, Action, ask, column, row, tool, widget_of
 from .widgets.notices import Banner, JobProgress
-from .widgets.stimulus_view import StimulusView
 
-# Each is pages/<name>'s <Name>Page, built when it is first shown.
+# Each is pages/<name>'s <Name>Page, built after the first paint.
 PAGES = {
     "Study": "image-multiple-outline",
     "Record": "virtual-reality",
@@ -33,6 +34,7 @@ PAGES = {
     "Compare": "compare",
 }
 MOST_RECENT = 6
+BUILDING_PAUSE_MS = 50  # between two pages, for what the user does meanwhile
 
 
 class Window(QMainWindow):
@@ -54,9 +56,7 @@ class Window(QMainWindow):
             self.open_study,
         )
         self._stack.addWidget(self.welcome)
-        self._stack.addWidget(
-            StimulusView()
-        )  # Qt rebuilds a window that gets its first GL widget late
+        self._stack.addWidget(QOpenGLWidget())  # Qt rebuilds a window that gets its first one late
         content = column(self.banner, (self._stack, 1), spacing=0)
         self.setCentralWidget(widget_of(row(self._build_rail(), content, spacing=0)))
         self._build_menus()
@@ -81,6 +81,7 @@ class Window(QMainWindow):
         Study(folder).close()  # if it is no study, nothing is cut short
         if not self._may_cut_work_short():
             return
+        self._stack.setCurrentWidget(self.welcome)  # a hidden page does not refresh
         self.workspace.open(folder)
         folder = self.workspace.folder
         recent = dict.fromkeys([folder, *self._recent()])
@@ -91,13 +92,11 @@ class Window(QMainWindow):
         self.show_page(page)
 
     def preload_pages(self) -> None:
-        """Import the pages on a thread, so that a first visit need not wait for their libraries."""
-        Thread(target=lambda: [_page_class(name) for name in PAGES], daemon=True).start()
+        """Import the pages on a thread, then build them one by one, so that no visit waits."""
+        Newest(self).submit(_import_pages, lambda _: self._build_next_page())
 
     def show_page(self, name: str) -> None:
-        if name not in self.pages:
-            self.pages[name] = _page_class(name)(self.shell)
-            self._stack.addWidget(self.pages[name])
+        self._build_page(name)
         self.rail[name].setChecked(True)
         self._stack.setCurrentWidget(self.pages[name])
 
@@ -130,6 +129,16 @@ class Window(QMainWindow):
         self.shell.actions.take_dropped(
             [Path(url.toLocalFile()) for url in urls if url.isLocalFile()]
         )
+
+    def _build_page(self, name: str) -> None:
+        if name not in self.pages:
+            self.pages[name] = _page_class(name)(self.shell)
+            self._stack.addWidget(self.pages[name])
+
+    def _build_next_page(self) -> None:
+        if name := next((name for name in PAGES if name not in self.pages), None):
+            self._build_page(name)
+            QTimer.singleShot(BUILDING_PAUSE_MS, self, self._build_next_page)
 
     def _may_cut_work_short(self) -> bool:
         """Ask before ending a recording or a training, then end all running work."""
@@ -212,6 +221,13 @@ class Window(QMainWindow):
         ):
             item.setEnabled(bool(edits))
             item.setText(f"&{word} {edits[-1].label if edits else ''}")
+
+
+def _import_pages() -> None:
+    for name in PAGES:
+        _page_class(name)
+    import_module("numpy.ma")  # NumPy's first `unique` would
+    gc.freeze()  # or each full collection walks all these libraries, for a tenth of a second
 
 
 def _page_class(name: str) -> type[Page]:

@@ -150,7 +150,9 @@ class Workspace:
         if not self.has_eye_gaze:
             self.signal = "eye" if has_eye else "head"
         scenes: Sequence[AnyScene] = (
-            clip_scenes_of(self.study) if self.has_clips else scenes_of(self.study, self.signal)
+            clip_scenes_of(self.study)
+            if self.has_clips
+            else scenes_of(self.study, self.signal, self.stimuli.values())
         )
         self.scenes = {scene.name: scene for scene in scenes}
         if self.stimulus not in self.stimuli:

@@ -1,6 +1,6 @@
 """A stimulus with what people did on it: the unit of maps, training and evaluation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -9,7 +9,7 @@ from ...capture.errors import SalScopeError
 from ...capture.stimuli.fingerprint import Fingerprint
 from ...capture.stimuli.panorama import Panorama
 from ...capture.study.annotations import Exclusion, annotations
-from ...capture.study.records import Split, Trial
+from ...capture.study.records import Split, Stimulus, Trial
 from ...capture.study.results import watched
 from ...capture.study.store import Study
 from ...capture.trace import Signal, Trace
@@ -54,8 +54,10 @@ class Scene:
         return fixation_map(self.fixations(), sigma_deg, width_px)
 
 
-def scenes_of(study: Study, signal: Signal = "head") -> list[Scene]:
-    """The stimuli with trials that count. Keep the study open while you use them."""
+def scenes_of(
+    study: Study, signal: Signal = "head", stimuli: Iterable[Stimulus] | None = None
+) -> list[Scene]:
+    """The stimuli, or those given, with trials that count. Keep the study open while in use."""
     study.require_kind("panorama")
     if signal == "eye" and not study.has_samples("eye"):
         raise SalScopeError(f"{study.folder} holds no eye gaze, only head direction.")
@@ -76,7 +78,7 @@ def scenes_of(study: Study, signal: Signal = "head") -> list[Scene]:
             stimulus.split,
             simulated,
         )
-        for stimulus, trials, simulated in watched(study, signal)
+        for stimulus, trials, simulated in watched(study, signal, stimuli)
     ]
 
 

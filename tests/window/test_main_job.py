@@ -168,3 +168,15 @@ def test_the_window_starts_without_torch():
     )
     code = f"import sys, salscope.app.gui.launch; {pages}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_first_paint_waits_for_no_heavy_library():
+    heavy = "{'av', 'cv2', 'matplotlib', 'OpenGL', 'pyarrow', 'pyqtgraph', 'pyvips'}"
+    code = f"import sys, salscope.app.gui.launch; print({heavy} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_pages_are_built_ahead_of_their_first_visit(user, window):
+    window.preload_pages()
+    user.wait_until(lambda: window.pages.keys() == window.rail.keys())
+    assert window.welcome.isVisible()

@@ -12,24 +12,24 @@ from PySide6.QtCore import (
     QRectF,
     QSize,
     QSizeF,
+    QStringListModel,
     Qt,
     Signal,
 )
-from PySide6.QtGui import (
-    QColor,
-    QImage,
-    QPainter,
-    QPainterPath,
-    QPen,
-    QResizeEvent,
-    QStandardItem,
-    QStandardItemModel,
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPainterPath, QPen, QResizeEvent
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QListView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QToolTip,
 )
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from ....capture.errors import SalScopeError
 from ....capture.stimuli.reel import medium_of, still
 from ....capture.study.annotations import Tag, annotations
+from ....capture.study.records import Stimulus
 from ...state.workspace import Workspace
 from ..theme import colours
 from .basics import plain_tip
@@ -37,7 +37,7 @@ from .mark_painter import paint_tag
 
 THUMBNAIL_WIDTH_PX = 480
 THUMBNAIL_TIME_S = 0.5  # of a clip: past a fade-in, and still quick to reach
-NAME, DETAIL, BADGE, PATH = (Qt.ItemDataRole.UserRole + offset for offset in range(4))
+Index = QModelIndex | QPersistentModelIndex
 
 
 class Thumbnails(QObject):
@@ -84,8 +84,9 @@ class StimulusList(QListView):
     def __init__(self, workspace: Workspace, thumbnails: Thumbnails, *, strip: bool) -> None:
         super().__init__()
         self._workspace, self._is_strip = workspace, strip
-        self._items = QStandardItemModel(self)
-        self.setModel(self._items)
+        self._names = QStringListModel(self)
+        self._tags: dict[str, list[str]] = {}
+        self.setModel(self._names)
         self.setItemDelegate(_Tile(self, thumbnails, captioned=not strip))
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(not strip)
@@ -99,36 +100,32 @@ class StimulusList(QListView):
             self.setFixedHeight(78)
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         thumbnails.arrived.connect(self.viewport().update)
-        self.selectionModel().currentChanged.connect(lambda now: workspace.select(now.data(NAME)))
+        self.selectionModel().currentChanged.connect(lambda now: workspace.select(now.data()))
         workspace.selected.connect(self._follow)
 
     def refresh(self, search: str = "") -> None:
         """Show those whose name, category or tags hold `search`."""
-        workspace, tags = self._workspace, defaultdict(list)
-        for tag in annotations(workspace.study, Tag):
-            tags[tag.stimulus].append(f"#{tag.text}")
-        items = []
-        for name, stimulus in workspace.stimuli.items():
-            size = f"{stimulus.width_px}×{stimulus.height_px}"
-            trials = "" if name in workspace.scenes else "no trials yet"
-            detail = " · ".join(filter(None, [stimulus.category, *tags[name], trials, size]))
-            if search.casefold() in f"{name} {detail} {stimulus.split}".casefold():
-                item = QStandardItem()
-                badge = "Test" if stimulus.split == "test" else ""
-                for role, value in (
-                    (NAME, name),
-                    (DETAIL, detail),
-                    (BADGE, badge),
-                    (PATH, str(stimulus.path)),
-                ):
-                    item.setData(value, role)
-                item.setToolTip(
-                    plain_tip(f"{name}\n{detail}" + "\nHeld out from training" * bool(badge))
-                )
-                items.append(item)
-        self._items.clear()
-        self._items.invisibleRootItem().appendRows(items)
+        self._tags = defaultdict(list)
+        for tag in annotations(self._workspace.study, Tag):
+            self._tags[tag.stimulus].append(f"#{tag.text}")
+        self._names.setStringList(
+            [
+                name
+                for name, each in self._workspace.stimuli.items()
+                if not search
+                or search.casefold() in f"{name} {self.detail(each)} {each.split}".casefold()
+            ]
+        )
         self._follow()
+
+    def stimulus_at(self, index: Index) -> Stimulus | None:
+        return self._workspace.stimuli.get(index.data())
+
+    def detail(self, stimulus: Stimulus) -> str:
+        trials = "" if stimulus.name in self._workspace.scenes else "no trials yet"
+        size = f"{stimulus.width_px}×{stimulus.height_px}"
+        tags = self._tags.get(stimulus.name, [])
+        return " · ".join(filter(None, [stimulus.category, *tags, trials, size]))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if not self._is_strip:
@@ -138,28 +135,31 @@ class StimulusList(QListView):
         super().resizeEvent(event)
 
     def _follow(self) -> None:
-        for number in range(self._items.rowCount()):
-            if self._items.item(number).data(NAME) == self._workspace.stimulus:
-                self.setCurrentIndex(self._items.index(number, 0))
+        if self._workspace.stimulus in (names := self._names.stringList()):
+            self.setCurrentIndex(self._names.index(names.index(self._workspace.stimulus)))
 
 
 class _Tile(QStyledItemDelegate):
-    def __init__(self, view: QListView, thumbnails: Thumbnails, *, captioned: bool) -> None:
+    def __init__(self, view: StimulusList, thumbnails: Thumbnails, *, captioned: bool) -> None:
         super().__init__(view)
         self._view, self._thumbnails, self._is_captioned = view, thumbnails, captioned
 
-    def sizeHint(
-        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return self._view.gridSize()
 
-    def paint(
-        self,
-        painter: QPainter,
-        option: QStyleOptionViewItem,
-        index: QModelIndex | QPersistentModelIndex,
-    ) -> None:
-        theme, path = colours(), Path(index.data(PATH))
+    def helpEvent(
+        self, event: QHelpEvent, view: QAbstractItemView, option: QStyleOptionViewItem, index: Index
+    ) -> bool:
+        if stimulus := self._view.stimulus_at(index):
+            held_out = "\nHeld out from training" * (stimulus.split == "test")
+            tip = plain_tip(f"{stimulus.name}\n{self._view.detail(stimulus)}{held_out}")
+            QToolTip.showText(event.globalPos(), tip, view)
+        return stimulus is not None
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        if not (stimulus := self._view.stimulus_at(index)):
+            return
+        theme, path = colours(), stimulus.path
         frame = QRectF(option.rect).adjusted(4, 4, -4, -4)
         frame.setHeight(frame.width() / 2)
         rounded = QPainterPath()
@@ -186,9 +186,10 @@ class _Tile(QStyledItemDelegate):
         if problem:
             paint_tag(painter, "Cannot be read", frame.center(), frame, QColor(theme.danger))
         if self._is_captioned:
-            if badge := index.data(BADGE):
-                paint_tag(painter, badge, frame.topRight(), frame)
-            lines = ((index.data(NAME), theme.text), (problem or index.data(DETAIL), theme.muted))
+            if stimulus.split == "test":
+                paint_tag(painter, "Test", frame.topRight(), frame)
+            detail = problem or self._view.detail(stimulus)
+            lines = ((stimulus.name, theme.text), (detail, theme.muted))
             for number, (text, colour) in enumerate(lines):
                 painter.setPen(QColor(colour))
                 text = option.fontMetrics.elidedText(

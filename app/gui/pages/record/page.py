@@ -117,7 +117,7 @@ class RecordPage(Page):
         self.setup.participant.setEditText("")
 
     def _show_plan(self) -> None:
-        if self.job:
+        if self.job or not self.isVisible():
             return
         study, name = self.workspace.study, self.setup.name
         visit = next_visit(study, name, pilot=self.setup.pilot.isChecked())
