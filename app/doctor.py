@@ -13,7 +13,7 @@ from ..capture.devices.choice import make_device
 from ..capture.errors import SalScopeError
 from ..capture.render.signs import direction_words
 from ..capture.session.directions import read_directions
-from ..capture.session.display import DisplayCopies
+from ..capture.session.display import prepare_stimuli
 from ..capture.study.protocol import Protocol
 from ..capture.study.store import Study
 from .system_libraries import install_advice, missing_packages
@@ -62,12 +62,11 @@ def _check_disk(folder: Path) -> Check:
 
 
 def _check_stimuli(study: Study) -> Check:
-    stimuli = study.stimuli()
     try:
-        DisplayCopies(study).prepare(stimuli)
+        prepare_stimuli(study)
     except SalScopeError as error:
         return Check("Stimuli", False, str(error))
-    return Check("Stimuli", True, f"All {len(stimuli)} are unchanged and ready to show.")
+    return Check("Stimuli", True, f"All {len(study.stimuli())} are unchanged and ready to show.")
 
 
 def _probe_apart(name: str) -> Check:

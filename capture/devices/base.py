@@ -15,9 +15,9 @@ from .poses import UPRIGHT, Quaternion
 # Tracking results, by OpenVR's numbers for every device.
 TRACKED, OUT_OF_RANGE, ROTATION_ONLY = 200, 201, 300
 
-Screen = Literal[
-    "dot", "facing", "picture", "rest", "rating", "pause", "end", "calibration", "miscalibrated"
-]
+Phase = Literal["dot", "picture", "rest", "rating", "pause", "end", "calibration", "miscalibrated"]
+
+COMMANDS = "press pause resume skip redo recentre calibrate rate note stop".split()  # noqa: SIM905
 
 Place = tuple[float, float]  # on a flat screen: shares of its width and height, from the top left
 CENTRE: Place = (0.5, 0.5)
@@ -40,7 +40,7 @@ class Fault(Enum):
 
 
 class Command(NamedTuple):
-    """An operator's action: press, pause, resume, skip, redo, recentre, rate, note or stop."""
+    """An operator's action, one of `COMMANDS`."""
 
     name: str
     text: str = ""
@@ -49,7 +49,7 @@ class Command(NamedTuple):
     def parse(cls, line: str) -> "Command":
         """A word and its text. An empty line is a press."""
         name, _, text = line.partition(" ")
-        return cls(name or "press", text)
+        return cls(name.lower() or "press", text)
 
 
 class Fixation(NamedTuple):
@@ -97,7 +97,7 @@ class Frame(NamedTuple):
 
 
 class Scene(NamedTuple):
-    screen: Screen
+    screen: Phase | Literal["facing"]  # the dot, while a press would count
     turn_deg: float = 0.0  # added to a longitude in the room, gives the longitude on the screen
     time_s: float = 0.0  # in a clip
 

@@ -33,6 +33,7 @@ class MonitorDevice(FullScreenDevice):
         self.is_calibrating = self.has_calibrated = self._is_playing = False
         self._asked_s: float | None = None  # when the calibration was asked for
         self._settled_s = 0.0
+        self._cleanup.callback(self._let_go_of_clip)  # once the decoder has ended
         self._decoder = self._cleanup.enter_context(ThreadPoolExecutor(1, "clip"))
         self._shown: tuple[Pixels, Texture] | None = None
 
@@ -74,6 +75,10 @@ class MonitorDevice(FullScreenDevice):
             dot = self.dot if scene.screen == "calibration" else CENTRE
             pixels = flat_sign(scene.screen, self.screen_px, dot, self.hint)
         self.present(lambda size_px: self._draw_flat(pixels, size_px))
+
+    def _let_go_of_clip(self) -> None:
+        """Its file stays open for as long as its frames are held."""
+        self._frames = iter(())
 
     def _follow_calibration(self, is_wanted: bool) -> None:
         if not is_wanted:

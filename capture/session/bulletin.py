@@ -1,8 +1,7 @@
 """Tells the operator how a session goes, from a thread that may block without harm."""
 
+import threading
 from collections import deque
-from threading import Event as Signal
-from threading import Thread
 from typing import Any, Self
 
 from ..reporting import report
@@ -17,8 +16,8 @@ class Bulletin:
     def __init__(self) -> None:
         self.status: dict[str, Any] = {}
         self.events: deque[Event] = deque(maxlen=1000)
-        self._closing = Signal()
-        self._thread = Thread(target=self._run, name="bulletin")
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="bulletin")
 
     def __enter__(self) -> Self:
         self._thread.start()

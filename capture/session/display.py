@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from ..arrays import Pixels
 from ..devices.base import Slide
 from ..errors import SalScopeError, explained
 from ..folders import staged
 from ..reporting import stop_requested, track
 from ..stimuli.clip import Clip
+from ..stimuli.kinds import medium_at
 from ..stimuli.panorama import Eye, Panorama
 from ..stimuli.picture import reading, save
 from ..stimuli.reel import still
+from ..study.catalogue import digest
 from ..study.records import Stimulus
 from ..study.store import Study
 
@@ -45,28 +46,21 @@ class DisplayCopies:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def pixels(self, stimulus: Stimulus, most_width_px: int) -> list[Pixels]:
-        """One picture for both eyes, or the left eye's and the right eye's."""
-        width_px = min(stimulus.width_px, self._width_px, most_width_px)
-        return [Panorama(self.path(stimulus, eye)).pixels(width_px, eye) for eye in _eyes(stimulus)]
-
     def slide(self, stimulus: Stimulus, start_lon_deg: float, most_width_px: int) -> Slide:
-        if stimulus.kind == "panorama":
-            return Slide(stimulus.name, self.pixels(stimulus, most_width_px), start_lon_deg)
-        clip = Clip(stimulus.path)
-        return Slide(stimulus.name, [still(clip, most_width_px, 0)], 0.0, clip)
+        if stimulus.kind == "clip":
+            clip = Clip(stimulus.path)
+            return Slide(stimulus.name, [still(clip, most_width_px, 0)], 0.0, clip)
+        width_px = min(stimulus.width_px, self._width_px, most_width_px)
+        eyes = [Panorama(self.path(stimulus, eye)).pixels(width_px, eye) for eye in _eyes(stimulus)]
+        return Slide(stimulus.name, eyes, start_lon_deg)
 
     def _prepare(self, stimulus: Stimulus) -> None:
-        clip, digest = Clip(stimulus.path) if stimulus.kind == "clip" else None, hashlib.sha256()
         with explained(f"Cannot prepare {stimulus.path}", OSError):
-            for path in clip.files if clip else [stimulus.path]:
-                with path.open("rb") as file:
-                    hashlib.file_digest(file, lambda: digest)
-            if digest.hexdigest() != stimulus.sha256:
+            if digest(medium_at(stimulus.path, stimulus.kind)) != stimulus.sha256:
                 raise SalScopeError(
                     f"{stimulus.path} has changed since it joined the study. Put the original back."
                 )
-            for eye in [] if clip else _eyes(stimulus):
+            for eye in [] if stimulus.kind == "clip" else _eyes(stimulus):
                 if (copy := self.path(stimulus, eye)) != stimulus.path and not _is_whole(copy):
                     self._folder.mkdir(parents=True, exist_ok=True)
                     with staged(self._folder, replace=True) as scratch, reading(stimulus.path):

@@ -4,15 +4,13 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import acos, cos, degrees, inf, nan, radians
-from typing import Any, Literal
+from typing import Any
 
-from ..devices.base import Command, Fault, Frame, Scene
+from ..devices.base import Command, Fault, Frame, Phase, Scene
 from ..devices.poses import direction_deg
 from ..study.records import Event, Status, utc_now
 from .plan import Step, Visit
-from .writer import Begin, End, Record, Sample
-
-Phase = Literal["dot", "picture", "rest", "rating", "pause", "end", "calibration", "miscalibrated"]
+from .writer import Begin, End, Record, Samples
 
 LONGEST_FRAME_S = 1.0
 LONGEST_BLINK_S = 1.0
@@ -179,9 +177,12 @@ class Session:
 
     def _store(self, trial: _Trial, step_s: float) -> None:
         frame, time_s, turn_deg = self._frame, trial.time_s, self._picture_turn_deg(trial.step)
-        head_deg = direction_deg(frame.quaternion, turn_deg) if frame.tracked else NOWHERE
-        eye_deg = direction_deg(frame.gaze, turn_deg) if frame.gaze and frame.tracked else NOWHERE
-        self._put(Sample(time_s, frame, head_deg, eye_deg if self._eyes else None))
+        pose = frame.quaternion, frame.position_m, frame.valid, frame.tracking_result
+        self._put(Samples("pose", [(time_s, *pose)]))
+        signals = {"head": frame.quaternion} | ({"eye": frame.gaze} if self._eyes else {})
+        for channel, facing in signals.items():
+            point_deg = direction_deg(facing, turn_deg) if facing and frame.tracked else NOWHERE
+            self._put(Samples(channel, [(time_s, point_deg)]))
         if not frame.tracked or Fault.TRACKING_LOST in frame.faults:
             trial.lost_s += step_s
         if frame.gaze:
@@ -252,8 +253,8 @@ class Session:
             self._log("recovered", "Tracking and display work again.")
 
     def _is_lost_too_long(self) -> bool:
-        trial, protocol = self._trial, self._protocol
-        return not trial or trial.lost_s > min(protocol.most_lost_s, protocol.seconds / 4)
+        allowed_s = min(self._protocol.most_lost_s, self._seconds / 4)
+        return not self._trial or self._trial.lost_s > allowed_s
 
     def _pause(self, reason: str) -> None:
         self._interrupt(reason)

@@ -7,10 +7,10 @@ from contextlib import ExitStack
 from dataclasses import replace
 from queue import SimpleQueue
 
-from ..devices.base import Command, Device, Fault, Slide
+from ..devices.base import COMMANDS, Command, Device, Fault, Slide
 from ..devices.choice import make_device
 from ..devices.open_gaze import USUAL_ADDRESS
-from ..errors import SalScopeError
+from ..errors import SalScopeError, listed
 from ..reporting import DISCONNECTED, report, stop_requested
 from ..study.records import Event, Participant, named_fields
 from ..study.store import Study
@@ -129,24 +129,29 @@ class _Recorder:
         device, session = self._device, self._session
         frame = device.poll()
         for command in device.take_commands(self._orders):
-            self._orphaned |= command.name == DISCONNECTED
-            session.obey(command)
+            self._obey(command)
         if (failure := self._writer.failure) and session.phase != "end":
             kind = "disk_full" if "full" in str(failure) else "storage_failed"
             session.stop(kind, _storage_message(failure))
         elif stop_requested():
             session.obey(Command("stop"))
         scene = session.advance(frame, device.period_s)
-        if self._orphaned and session.phase not in (
-            "picture",
-            "end",
-        ):  # the running trial is still good
+        if self._orphaned and session.phase not in ("picture", "end"):  # a running trial goes on
             session.stop("window_died", "The operator's window closed, so the recording ended.")
         if Fault.RUNTIME_QUIT not in frame.faults:
             device.show(scene)
         self._bulletin.status = session.status()
         if session.phase != "end":
             self._look_ahead()
+
+    def _obey(self, command: Command) -> None:
+        if command.name in COMMANDS:
+            self._session.obey(command)
+        elif command.name == DISCONNECTED:
+            self._orphaned = True
+        elif command.name != "cancel":  # which arrives as Ctrl+C
+            advice = f"There is no command {command.name!r}. Use {listed(COMMANDS, len(COMMANDS))}."
+            self._bulletin.events.append(Event("unknown_command", advice))
 
     def _look_ahead(self) -> None:
         """Decode the next picture during this trial, and upload it while the dot shows."""

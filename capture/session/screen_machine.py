@@ -11,12 +11,11 @@ from ..devices.base import CENTRE, Aim, Command, Fault, Frame, Look, Place, Scen
 from ..devices.poses import quaternion_facing
 from ..geometry.screen import Screen
 from ..geometry.sphere import distance_deg
-from ..study.channels import FIXATION, POINT
 from ..study.quality_rules import POOR_CALIBRATION_DEG
 from ..study.records import Status
 from .machine import LONGEST_BLINK_S, Session, _Trial
 from .plan import Visit
-from .writer import Chunk, Record
+from .writer import Record, Samples
 
 DWELL_S = 0.5  # on the dot, which starts the clip
 FRESH_S = 0.2  # older gaze says nothing about now
@@ -133,11 +132,11 @@ class ScreenSession(Session):
                 onset_s, centre = fixation.onset_s - trial.onset_s, self._in_clip(fixation.place)
                 self._fixations[fixation.name] = onset_s, centre, fixation.lasting_s
         if samples:
-            self._put(Chunk("eye", np.array(samples, POINT)))
+            self._put(Samples("eye", samples))
 
     def _end(self, trial: _Trial, status: Status, **details: Any) -> None:
         if fixations := sorted(self._fixations.values(), key=lambda each: each[0]):
-            self._put(Chunk("fixation", np.array(fixations, FIXATION)))
+            self._put(Samples("fixation", fixations))
         super()._end(trial, status, **details)
 
     # Places

@@ -1,21 +1,19 @@
 """Takes a session's records to the store on a thread of its own, so that frames never wait."""
 
 import os
-from collections import deque
+import threading
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
+from itertools import starmap
 from pathlib import Path
-from threading import Event as Signal
-from threading import Thread
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ..arrays import Array
-from ..devices.base import Frame
 from ..errors import SalScopeError, explained
-from ..study.channels import POINT, POSE
+from ..study.channels import CHANNELS
 from ..study.records import Event, Status
 from ..study.store import Study
 from .plan import Step, Visit
@@ -29,18 +27,11 @@ class Begin(NamedTuple):
     details: dict[str, Any]
 
 
-class Sample(NamedTuple):
-    time_s: float  # since the onset
-    frame: Frame
-    head_deg: tuple[float, float]
-    eye_deg: tuple[float, float] | None
-
-
-class Chunk(NamedTuple):
-    """Samples of the running trial that are ready to store."""
+class Samples(NamedTuple):
+    """Of the running trial. Each row has the fields of the channel's type."""
 
     channel: str
-    samples: Array
+    rows: Sequence[tuple[Any, ...]]
 
 
 class End(NamedTuple):
@@ -49,7 +40,7 @@ class End(NamedTuple):
     details: dict[str, Any]
 
 
-Record = Begin | Sample | Chunk | End | Event
+Record = Begin | Samples | End | Event
 
 
 class Writer:
@@ -59,14 +50,14 @@ class Writer:
         self._folder, self._visit, self._source = folder, visit, source
         self._reserve = folder / "recording.reserve"
         self._records: deque[Record] = deque()
-        self._due, self._closing = Signal(), False
-        self._thread = Thread(target=self._run, name="writer")
+        self._due, self._closing = threading.Event(), False
+        self._thread = threading.Thread(target=self._run, name="writer")
         self._trial_id: int | None = None
         self.failure: Exception | None = None
 
     def put(self, record: Record) -> None:
         self._records.append(record)
-        if not isinstance(record, Sample | Chunk):
+        if not isinstance(record, Samples):
             self._due.set()
 
     def __enter__(self) -> Self:
@@ -113,13 +104,8 @@ class Writer:
     def _commit(self, study: Study, batch: list[Record]) -> None:
         trial_id = self._trial_id
         with study.transaction():
-            for are_samples, records in groupby(batch, lambda each: isinstance(each, Sample)):
-                if are_samples:
-                    assert trial_id is not None
-                    _append(study, trial_id, list(records))  # type: ignore[arg-type]
-                else:
-                    for record in records:
-                        trial_id = self._store(study, record, trial_id)
+            for record in _joined(batch):
+                trial_id = self._store(study, record, trial_id)
         self._trial_id = trial_id
 
     def _store(self, study: Study, record: Record, trial_id: int | None) -> int | None:
@@ -138,19 +124,22 @@ class Writer:
                 study.join_chunks(step.trial_id)
                 study.end_trial(step.trial_id, status, **details)
                 return None
-            case Chunk(channel, samples):
+            case Samples(channel, rows):
                 assert trial_id is not None
-                study.append_samples(trial_id, channel, samples)
+                study.append_samples(trial_id, channel, np.array(rows, CHANNELS[channel]))
             case Event():
                 study.add_event(replace(record, participant=visit.participant, trial_id=trial_id))
         return trial_id
 
 
-def _append(study: Study, trial_id: int, samples: list[Sample]) -> None:
-    poses = [(time_s, *frame[1:5]) for time_s, frame, _, _ in samples]
-    study.append_samples(trial_id, "pose", np.array(poses, POSE))
-    study.append_samples(
-        trial_id, "head", np.array([(each.time_s, each.head_deg) for each in samples], POINT)
-    )
-    if eyes := [(each.time_s, each.eye_deg) for each in samples if each.eye_deg]:
-        study.append_samples(trial_id, "eye", np.array(eyes, POINT))
+def _joined(batch: list[Record]) -> Iterator[Record]:
+    """With each unbroken run of samples as one record for each channel."""
+    channels = defaultdict[str, list[tuple[Any, ...]]](list)
+    for record in batch:
+        if isinstance(record, Samples):
+            channels[record.channel] += record.rows
+        else:
+            yield from starmap(Samples, channels.items())
+            channels.clear()
+            yield record
+    yield from starmap(Samples, channels.items())

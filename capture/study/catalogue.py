@@ -14,7 +14,7 @@ from ..errors import SalScopeError, listed
 from ..reporting import report, track
 from ..stimuli.clip import Clip
 from ..stimuli.copies import Fit, fitted
-from ..stimuli.kinds import Medium, find_media, kind_of
+from ..stimuli.kinds import Medium, find_media, kind_of, medium_at
 from ..stimuli.panorama import Panorama
 from .protocol import Protocol
 from .records import Split, Stimulus
@@ -123,7 +123,7 @@ def _copy_in(study: Study, stimulus: Stimulus) -> None:
     copy = study.folder / STIMULI / stimulus.path.name
     if copy.exists() and copy.samefile(stimulus.path):
         return
-    for file in Clip(stimulus.path).files if stimulus.kind == "clip" else [stimulus.path]:
+    for file in _files(medium_at(stimulus.path, stimulus.kind)):
         target = copy.parent / file.relative_to(stimulus.path.parent)
         if not target.parent.exists():
             study.on_rollback(partial(shutil.rmtree, target.parent, ignore_errors=True))
@@ -158,12 +158,21 @@ def _checked(
 def _describe(medium: Medium, fit: Fit | None, scratch: Path) -> Stimulus:
     if isinstance(medium, Panorama):
         medium = fitted(medium, fit, scratch)
-    fingerprint, digest = medium.fingerprint, hashlib.sha256()
-    for path in medium.files if isinstance(medium, Clip) else [medium.path]:
-        with path.open("rb") as file:
-            hashlib.file_digest(file, lambda: digest)
-    name, path, sha256 = medium.name, medium.path, digest.hexdigest()
+    fingerprint, name, path, sha256 = medium.fingerprint, medium.name, medium.path, digest(medium)
     return Stimulus(name, path, kind_of(medium), sha256, *medium.size_px, "", "train", fingerprint)
+
+
+def digest(medium: Medium) -> str:
+    """The SHA-256 of all its files."""
+    sha256 = hashlib.sha256()
+    for path in _files(medium):
+        with path.open("rb") as file:
+            hashlib.file_digest(file, lambda: sha256)
+    return sha256.hexdigest()
+
+
+def _files(medium: Medium) -> list[Path]:
+    return medium.files if isinstance(medium, Clip) else [medium.path]
 
 
 def _twins(new: list[Stimulus], known: list[Stimulus]) -> dict[str, str]:

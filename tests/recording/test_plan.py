@@ -1,9 +1,11 @@
 from collections import Counter
+from queue import SimpleQueue
 
 import pytest
 from PIL import Image
 
 from salscope.capture.errors import SalScopeError
+from salscope.capture.reporting import listening
 from salscope.capture.session.display import DisplayCopies, prepare_stimuli
 from salscope.capture.session.plan import next_visit
 from salscope.capture.session.recorder import record
@@ -53,6 +55,16 @@ def test_practice_and_pilot_stay_out_of_results(make_study, write_panoramas, tmp
     assert study.participants()[1].fields == {"age": "24"}
 
 
+def test_a_mistyped_command_is_answered_and_capitals_do_not_matter(study):
+    orders, said = SimpleQueue(), []
+    for order in ("puase", "Stop"):
+        orders.put(order)
+    with listening(lambda _, fields: said.append(fields.get("text", ""))):
+        record(study, "S1", "simulated", fast=True, orders=orders)
+    assert any("no command 'puase'" in text for text in said)
+    assert study.trials() == []
+
+
 def test_a_large_image_gets_a_display_copy(make_study, write_panoramas, tmp_path):
     write_panoramas(tmp_path / "images", ["large"], width_px=1024)
     study = make_study(["small"], display_width_px=512)
@@ -61,8 +73,8 @@ def test_a_large_image_gets_a_display_copy(make_study, write_panoramas, tmp_path
     prepare_stimuli(study)
     with Image.open(copies.path(large)) as copy:
         assert copy.size == (512, 256)
-    assert copies.pixels(small, 16384)[0].shape == (128, 256, 3)
-    assert copies.pixels(large, 256)[0].shape == (128, 256, 3)
+    assert copies.slide(small, 0, 16384).pictures[0].shape == (128, 256, 3)
+    assert copies.slide(large, 0, 256).pictures[0].shape == (128, 256, 3)
 
 
 @pytest.mark.parametrize("damage", [lambda path: path.unlink(), lambda path: path.write_text("x")])

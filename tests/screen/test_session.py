@@ -10,8 +10,9 @@ from salscope.capture.errors import SalScopeError
 from salscope.capture.session.plan import next_visit
 from salscope.capture.session.recorder import record
 from salscope.capture.session.screen_machine import ScreenSession
-from salscope.capture.session.writer import Begin, Chunk, End
+from salscope.capture.session.writer import Begin, End, Samples
 from salscope.capture.study.catalogue import new_study
+from salscope.capture.study.channels import POINT
 from salscope.model.attention.clip_scenes import clip_scenes_of
 
 from ..recording.driver import outcomes, recording
@@ -78,7 +79,7 @@ def test_gaze_lands_on_clip_pixels_and_frame_times_and_a_blink_is_no_fault(sitti
     sitting.look((160 / 1920, 1), 3)  # the clip's bottom left corner
     (end,) = sitting.of(End)
     assert (end.status, end.details["duration_s"]) == ("complete", pytest.approx(4, abs=0.021))
-    samples = np.concatenate([chunk.samples for chunk in sitting.of(Chunk)])
+    samples = np.array([row for each in sitting.of(Samples) for row in each.rows], POINT)
     lost_s = samples["time_s"][np.isnan(samples["point"][:, 0])]
     assert lost_s[[0, -1]] == pytest.approx([1.015, 1.395])
     assert samples["point"][-1] == pytest.approx((0, 120), abs=1e-4)
