@@ -1,6 +1,7 @@
 """The layout of the SalGAIL authors' AOI dataset: a text file of head fixations for each image."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from ...capture.reporting import track
 from ...capture.trace import Trace
 from ..attention.fixations import HEAD, Fixations, fixated_samples
 from .dataset import ImportedTrial, Request
-from .export import Export, gray_picture
+from .export import Export, save_gray
 from .sheet_files import Places
 from .sheets import Block, read_table
 from .traces import points_of, trace_of
@@ -46,7 +47,7 @@ def _trials(table: Block, is_ours: bool) -> Iterator[ImportedTrial]:
         own = np.flatnonzero(subjects == subject)
         is_repeated = (numbers[own] == 1).sum() > 1 and (np.diff(time_ms[own]) < 0).any()
         for rows in np.split(own, np.flatnonzero(numbers[own] == 1)[1:]) if is_repeated else [own]:
-            origin = f"{table.path}, line {table.lines[rows[0]]}"
+            origin = table.origin(rows[0])
             trace = trace_of(f"{subject:.0f}", time_ms[rows] / 1000, points_deg[rows])
             yield ImportedTrial(table.path.stem, [_held(trace, origin, is_ours)], origin)
 
@@ -76,17 +77,19 @@ def write(export: Export, folder: Path) -> None:
     subjects = {each.name: number for number, each in enumerate(export.manifest.participants, 1)}
     (folder / "maps").mkdir()
     for name, trials in track(export.counted.items(), "Writing fixations"):
+        found = [fixated_samples(trace, export.detector("head")) for trace in export.traces(name)]
+        viewings = zip(
+            (subjects[trial.participant] for trial in trials), trials, found, strict=True
+        )
         with (folder / f"{name}.txt").open("w", newline="\n") as file:
-            for trial in sorted(trials, key=lambda trial: subjects[trial.participant]):
-                subject = subjects[trial.participant]
+            for subject, trial, fixations in sorted(viewings, key=itemgetter(0)):
                 export.label(trial, str(subject), name)
-                fixations = fixated_samples(export.study.trace(trial), export.detector("head"))
                 file.writelines(
                     f"{subject}\t{number}\t{ms:.0f}\t{lon:.3f}\t{lat:.3f}\n"
                     for number, (ms, lon, lat) in enumerate(_evenly_timed(fixations).tolist(), 1)
                 )
-        picture = gray_picture(export.map(name, 2 * MAP_SIZE_PX[1]))
-        picture.resize(MAP_SIZE_PX).save(folder / "maps" / f"{name}.png")
+        density = export.map(Fixations.joined(found), 2 * MAP_SIZE_PX[1])
+        save_gray(folder / "maps" / f"{name}.png", density, MAP_SIZE_PX)
     export.write_images(folder, "stimuli")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from ...capture.arrays import Array
 from ...capture.errors import SalScopeError
 from ...capture.geometry.screen import Screen
-from ...capture.stimuli.kinds import Medium
+from ...capture.stimuli.kinds import Kind, Medium
 from ...capture.study.protocol import Protocol
 from ...capture.study.records import Status
 from ...capture.trace import Trace
@@ -18,6 +18,7 @@ from .mapping import Mapping
 class Request:
     sources: Sequence[Path]
     stimuli: dict[str, Medium] = field(default_factory=dict)  # those at hand, by name
+    kind: Kind = "panorama"
     is_ours: bool = False  # an export of SalScope's, whose manifest says what its labels mean
     mapping: Mapping | None = None
     screen: Screen = field(default_factory=lambda: Protocol().screen)  # the study's

@@ -1,6 +1,7 @@
 """What every format's writer is given: the chosen part of a study, and shared steps."""
 
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -19,8 +20,8 @@ from ...capture.study.catalogue import DECODING_THREADS
 from ...capture.study.records import Trial
 from ...capture.study.results import counted_trials
 from ...capture.study.store import Study
-from ...capture.trace import Signal
-from ..attention.fixations import Detector, Fixations, pooled_fixations
+from ...capture.trace import Signal, Trace
+from ..attention.fixations import Detector, Fixations
 from ..attention.maps import fixation_map
 from .axes import pose_columns
 from .manifest import Manifest, TrialEntry
@@ -75,13 +76,12 @@ class Export:
             return np.full((count, 7), np.nan, np.float32)
         return pose_columns(poses, trial.details.get("turn_deg", 0.0))
 
-    def fixations(self, stimulus: str, signal: Signal = "head") -> Fixations:
-        traces = [self.study.trace(trial, signal) for trial in self.counted[stimulus]]
-        return pooled_fixations([t for t in traces if len(t.time_s)], self.detector(signal))
+    def traces(self, stimulus: str, signal: Signal = "head") -> list[Trace]:
+        """One for each of its `counted` trials."""
+        return [self.study.trace(trial, signal) for trial in self.counted[stimulus]]
 
-    def map(self, stimulus: str, width_px: int, signal: Signal = "head") -> Array:
-        sigma_deg = self.manifest.analysis.sigma_deg_for(signal)
-        return fixation_map(self.fixations(stimulus, signal), sigma_deg, width_px)
+    def map(self, fixations: Fixations, width_px: int, signal: Signal = "head") -> Array:
+        return fixation_map(fixations, self.manifest.analysis.sigma_deg_for(signal), width_px)
 
     def write_images(self, root: Path, folder: str, stems: Mapping[str, str] | None = None) -> None:
         """Copies without metadata into `root / folder`, under other names if `stems` has some."""
@@ -107,9 +107,10 @@ def session_of(trial: Trial) -> int:
     return int(trial.details.get("day", 1))
 
 
-def gray_picture(density: Array) -> Image.Image:
-    """White at the peak."""
-    return Image.fromarray(np.rint(density * (255 / (density.max() or 1))).astype(np.uint8))
+def save_gray(path: Path, density: Array, size_px: tuple[int, int] | None = None) -> None:
+    """As PNG, white at the peak."""
+    picture = Image.fromarray(np.rint(density * (255 / (density.max() or 1))).astype(np.uint8))
+    picture.resize(size_px or picture.size).save(path, compress_type=zlib.Z_RLE)  # twice as fast
 
 
 def distinct_labels(names: Iterable[str], simplify: Callable[[str], str]) -> dict[str, str]:

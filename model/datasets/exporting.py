@@ -9,17 +9,18 @@ from types import ModuleType
 
 from ...capture.errors import SalScopeError, listed
 from ...capture.folders import staged
-from ...capture.reporting import track
+from ...capture.reporting import report
 from ...capture.settings import describe_fields
 from ...capture.study.records import Trial
 from ...capture.study.results import counted_trials, kept_trials
 from ...capture.study.store import Study
 from .export import Export, session_of
-from .formats import FOR_CLIPS, WITH_STATUS, WRITERS, format_module
+from .formats import FOR_CLIPS, OF_THE_HEAD, WITH_STATUS, WRITERS, format_module
 from .manifest import CHECKSUMS, FILE, Manifest
 from .sheet_writing import write_records
 
 README = "README.md"
+HASHED_BYTES, REPORTED_BYTES = 1 << 18, 1 << 25  # at a time; one file may be gigabytes
 AXES = {
     "panorama": """\
 Longitude runs from −180° to 180° and grows to the right. Latitude runs from −90° to 90° and grows
@@ -67,6 +68,8 @@ def export_study(
     check_vacancy(Path(out))
     trials = exportable_trials(study, format, include_interrupted)
     trials = _chosen(study, trials, participants, sessions, stimuli)
+    if format in OF_THE_HEAD:
+        trials = _with_heads(study, trials, format)
     manifest = Manifest.of(study, trials, {trial.stimulus for trial in trials})
     manifest.format = format
     for entry in manifest.trials:  # exported poses are on the image's axes already
@@ -106,7 +109,10 @@ def _chosen(
 ) -> list[Trial]:
     if not trials:
         raise SalScopeError(f"{study.folder} has no complete trials to export.")
-    wanted: list[set[object]] = [set(participants), set(sessions), set(stimuli)]
+    wanted: list[set[object]] = [
+        {some} if some and isinstance(some, str) else set(some)
+        for some in (participants, sessions, stimuli)
+    ]
     facts = [(trial.participant, session_of(trial), trial.stimulus) for trial in trials]
     for place, kind in enumerate(("participant", "session", "stimulus")):
         if absent := wanted[place] - {each[place] for each in facts}:
@@ -120,6 +126,19 @@ def _chosen(
     if not chosen:
         raise SalScopeError("No trial is of these participants, sessions and stimuli at once.")
     return chosen
+
+
+def _with_heads(study: Study, trials: list[Trial], format: str) -> list[Trial]:
+    ids = {trial.id for trial in counted_trials(study, "head")}
+    kept = [trial for trial in trials if trial.id in ids]
+    if not kept:
+        raise SalScopeError(
+            f"There are no complete trials with head directions, which {format} needs. "
+            "Export a table."
+        )
+    if lacking := len(trials) - len(kept):
+        report("message", text=f"Trials left out for want of head directions: {lacking:,}.")
+    return kept
 
 
 def _write_trials(export: Export, path: Path) -> None:
@@ -162,9 +181,15 @@ def _readme(export: Export, writer: ModuleType, include_private: bool) -> str:
 
 
 def _write_checksums(folder: Path) -> None:
-    lines = []
-    for path in track(sorted(p for p in folder.rglob("*") if p.is_file()), "Writing checksums"):
+    sizes = {path: path.stat().st_size for path in sorted(folder.rglob("*")) if path.is_file()}
+    lines, done, total = [], 0, sum(sizes.values())
+    for path in sizes:
+        digest = hashlib.sha256()
         with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
-        lines.append(f"{digest}  {path.relative_to(folder).as_posix()}\n")
+            while chunk := file.read(HASHED_BYTES):
+                digest.update(chunk)
+                done += len(chunk)
+                if done == total or done % REPORTED_BYTES < len(chunk):
+                    report("progress", label="Writing checksums", done=done, total=total)
+        lines.append(f"{digest.hexdigest()}  {path.relative_to(folder).as_posix()}\n")
     (folder / CHECKSUMS).write_bytes("".join(lines).encode())

@@ -5,7 +5,7 @@ from types import ModuleType
 
 from ...capture.errors import SalScopeError, listed
 
-# A module with read(Request) -> Iterable[ImportedTrial], and KIND unless it is for panoramas
+# A module with read(Request) -> Iterable[ImportedTrial]
 READERS = {
     "table": "Plain table (CSV, TSV, xlsx, Parquet)",
     "avtrack360": "AVTrack360",
@@ -28,7 +28,9 @@ WRITERS = {
     "salient360": "Salient360! scanpaths and maps",
     "toolbox": "Salient360! Toolbox raw CSV",
 }
+OF_CLIPS = ("gazepoint", "tobii")  # the readers of screen eye trackers; a table may be either
 FOR_CLIPS = ("table", "parquet", "maps")  # the writers that also take a study of flat clips
+OF_THE_HEAD = ("aoi", "salient360", "toolbox")  # the writers that have no place for gaze alone
 WITH_STATUS = ("table", "parquet", "bids")  # these mark interrupted trials and simulated viewers
 
 

@@ -14,11 +14,10 @@ from ...capture.geometry.screen import Screen
 from ...capture.reporting import report, track
 from ...capture.trace import Trace
 from .dataset import ImportedTrial, Request
-from .screen_gaze import clip_named, fixation_trace, texts
+from .screen_gaze import clip_named, fixation_trace
 from .sheet_files import Header, plain_name
 from .sheets import Block, read_table
 
-KIND = "clip"
 FIXATION_COLUMNS = ("fpogx", "fpogy", "fpogs", "fpogd", "fpogid", "fpogv")
 HEADER = Header(
     ("media_name", "time", *FIXATION_COLUMNS),
@@ -41,13 +40,13 @@ def read(request: Request) -> Iterator[ImportedTrial]:
             continue
         table = read_table(file, HEADER)
         table = table.rows(np.argsort(table.numbers("time", complete=True), kind="stable"))
-        names, numbers = texts(table, "media_name"), texts(table, "media_id")
+        names, numbers = table.texts("media_name"), table.texts("media_id")
         table.refuse(names == "", "media_name", "is empty")
         for name, number in dict.fromkeys(zip(names, numbers, strict=True)):
             rows = table.rows((names == name) & (numbers == number))
             size_px = clip.size_px if (clip := clip_named(request, name)) else (1, 1)
             traces = _traces(_user(file), rows, screen, size_px)
-            yield ImportedTrial(name, traces, f"{file}, line {rows.lines[0]}")
+            yield ImportedTrial(name, traces, rows.origin())
 
 
 def _user(file: Path) -> str:

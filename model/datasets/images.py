@@ -48,16 +48,24 @@ def matching_key(name: str, keys: Container[str]) -> str | None:
     return next((each for each in (key, stem) if each in keys), None)
 
 
-class Images:
+class StimulusFiles:
     """Those of the study and those on offer. The ones that were asked for join the study."""
 
-    def __init__(self, study: Study, scratch: Path, prefix: str, fit: Fit | None) -> None:
+    def __init__(
+        self,
+        study: Study,
+        scratch: Path,
+        prefix: str,
+        fit: Fit | None,
+        prepare: Callable[[Panorama, Path], Panorama] | None,
+    ) -> None:
+        """`prepare` is a format's own way to make a panorama of an image, in a scratch folder."""
         self._study, self._scratch, self._prefix, self._fit = study, scratch, prefix, fit
         self._known = {key_of(each.name): each for each in study.stimuli()}
         self._offered: dict[str, dict[Medium, str]] = {}  # with the name that each goes by
         self._needed: dict[str, tuple[str, Medium]] = {}  # by the study's name for it
         self._names: dict[str, str | None] = {}
-        self.prepare: Callable[[Panorama, Path], Panorama] = lambda panorama, _: panorama
+        self._prepare = prepare or (lambda panorama, _: panorama)
 
     def offer(self, name: str, medium: Medium) -> None:
         self._offered.setdefault(key_of(name), {})[medium] = name
@@ -96,7 +104,7 @@ class Images:
         known = self._known.get(key)
         name = known.name if known else given
         if known and self._prefix and isinstance(medium, Panorama):
-            offered = fitted(self.prepare(medium, self._scratch), self._fit, self._scratch)
+            offered = fitted(self._prepare(medium, self._scratch), self._fit, self._scratch)
             if not offered.fingerprint.is_among([known.fingerprint]):
                 name = self._prefix + given
         self._needed[name] = given, medium
@@ -104,7 +112,7 @@ class Images:
         return name
 
     def _named(self, source: Panorama, name: str) -> Medium:
-        panorama = self.prepare(source, self._scratch)
+        panorama = self._prepare(source, self._scratch)
         if panorama.name == name:
             return panorama
         (folder := self._scratch / "renamed").mkdir(exist_ok=True)

@@ -14,12 +14,12 @@ from ...capture.errors import SalScopeError, listed
 from ...capture.folders import is_vacant
 from ...capture.reporting import report
 from ...capture.stimuli.copies import Fit
-from ...capture.stimuli.kinds import Kind, Medium, medium_at
+from ...capture.stimuli.kinds import Kind, Medium, kind_of, medium_at
 from ...capture.study.store import Study
-from . import mapped
+from . import mapped, table
 from .dataset import Request
-from .formats import READERS, format_module
-from .images import Images, media_in
+from .formats import OF_CLIPS, READERS, format_module
+from .images import StimulusFiles, media_in
 from .intake import Intake
 from .manifest import Manifest, export_folder_of
 from .mapping import Mapping
@@ -54,12 +54,14 @@ def import_dataset(
         raise SalScopeError(f"A mapping is for the format table. {format} has axes of its own.")
     if set(prefix) & set('/\\:*?"<>|'):
         raise SalScopeError(f"The prefix {prefix} has a character that no file name may have.")
+    if not sources:
+        raise SalScopeError("Name a file or a folder to import.")
     for path in map(Path, (*sources, *filter(None, [stimuli]))):
         if not path.exists():
             raise SalScopeError(f"{path} does not exist.")
     if mapping is not None and not isinstance(mapping, Mapping):
         mapping = Mapping.load(mapping)
-    if screen_px and format not in ("gazepoint", "tobii"):
+    if screen_px and format not in OF_CLIPS:
         raise SalScopeError("A screen's resolution is for the formats gazepoint and tobii.")
     size_px = parse_screen_px(screen_px) if screen_px else None
     job = _Import(
@@ -101,41 +103,69 @@ class _Import:
         reader = mapped if self.mapping else format_module(self.format, READERS)
         manifest: Manifest | None = None
         if home:
-            manifest = reader.describe(home) if is_merge else Manifest.load(home)
-        kind: Kind | None = manifest.kind if manifest else getattr(reader, "KIND", "panorama")
-        if kind and not is_new and kind != study.kind:
+            manifest = reader.describe(home) if is_merge else self._manifest_in(home)
+        kind = manifest.kind if manifest else self._kind_of(sources)
+        if not is_new and (kind := kind or study.kind) != study.kind:
             raise SalScopeError(
                 f"{listed(sources)} holds positions on {kind}s, but the stimuli are {study.kind}s."
             )
         with TemporaryDirectory() as scratch:
-            images = Images(study, Path(scratch), self.prefix, self.fit)
-            images.prepare = getattr(reader, "prepare_image", images.prepare)
+            prepare = getattr(reader, "prepare_image", None)
+            files = StimulusFiles(study, Path(scratch), self.prefix, self.fit, prepare)
             for name, medium in self._on_offer(sources, kind, home, manifest):
-                images.offer(name, medium)
-            intake = Intake(study, images, manifest, self.format, self.prefix)
-            screens = study.protocol.screen, self.screen_px
-            clips = {s.name: medium_at(s.path, s.kind) for s in study.stimuli() if s.kind == "clip"}
-            request = Request(sources, clips | images.at_hand(), bool(home), self.mapping, *screens)
+                files.offer(name, medium)
+            request = self._request(study, sources, files, kind, bool(home))
+            intake = Intake(study, files, manifest, self.format, self.prefix)
             trials = iter(reader.read(request))
             while batch := list(islice(trials, BATCH_TRIALS)):
                 for trial in batch:
                     intake.take(trial)
             if manifest and is_merge:  # also those that nobody has seen yet
                 for each in manifest.stimuli:
-                    images.name_for(each.name)
-            elif not (intake.with_image or intake.unknown):
+                    files.name_for(each.name)
+            elif not (intake.has_stimuli or intake.unknown):
                 raise SalScopeError(f"There are no samples in {listed(sources)}.")
-            self._check_unknown(intake, bool(images.at_hand()))
+            self._check_unknown(intake, bool(request.stimuli))
             if not (manifest or intake.has_positions):
                 raise SalScopeError(f"No row of {listed(sources)} has a whole position.")
             if is_new and manifest:
                 study.save_settings(manifest.protocol)
                 study.save_settings(manifest.analysis)
-            elif is_new and intake.durations_s and not intake.gaze:
+            elif is_new and intake.durations_s and request.kind == "panorama":
                 seconds = min(max(round(median(intake.durations_s)), 1), LONGEST_TRIAL_S)
                 study.save_settings(study.protocol.changed(seconds=seconds))
             intake.finish(namesakes_clash=is_merge)
         return len(intake.durations_s)
+
+    def _manifest_in(self, home: Path) -> Manifest:
+        manifest = Manifest.load(home)
+        if manifest.read_as not in READERS:
+            raise SalScopeError(f"{home} holds only {manifest.format}, and no samples to import.")
+        if manifest.read_as != self.format:
+            raise SalScopeError(
+                f"{home} was exported as {manifest.format}. Give --format {manifest.read_as}."
+            )
+        return manifest
+
+    def _kind_of(self, sources: list[Path]) -> Kind | None:
+        """None if only the stimuli can tell."""
+        if self.format == "table" and not self.mapping:
+            return table.kind_of(sources)
+        return "clip" if self.format in OF_CLIPS else "panorama"
+
+    def _request(
+        self,
+        study: Study,
+        sources: list[Path],
+        files: StimulusFiles,
+        kind: Kind | None,
+        is_ours: bool,
+    ) -> Request:
+        clips = {s.name: medium_at(s.path, s.kind) for s in study.stimuli() if s.kind == "clip"}
+        media = clips | files.at_hand()
+        kind = kind or next(map(kind_of, media.values()), "panorama")
+        screen = study.protocol.screen
+        return Request(sources, media, kind, is_ours, self.mapping, screen, self.screen_px)
 
     def _on_offer(
         self, sources: list[Path], kind: Kind | None, home: Path | None, manifest: Manifest | None
@@ -161,7 +191,7 @@ class _Import:
         if not intake.unknown:
             return
         names = listed((f"{name} ({origin})" for name, origin in intake.unknown.items()), 5)
-        if self.skip_unknown and intake.with_image:
+        if self.skip_unknown and intake.has_stimuli:
             report("message", text=f"Left out for want of a file: {listed(intake.unknown, 30)}.")
             return
         advice = ", or leave these out: --skip-unknown" if has_images else ""

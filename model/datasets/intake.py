@@ -25,9 +25,9 @@ from ...capture.study.records import Participant, Trial
 from ...capture.study.store import Study
 from ...capture.trace import Trace
 from .dataset import ImportedTrial
-from .gaze_rows import check_gaze_units
-from .images import Images
+from .images import StimulusFiles
 from .manifest import Manifest, TrialEntry
+from .screen_gaze import check_gaze_units
 from .sheets import tidy
 from .traces import as_pairs, time_order
 
@@ -36,14 +36,19 @@ PREFIX_ADVICE = "If they are other people, set their IDs apart with a prefix: --
 
 class Intake:
     def __init__(
-        self, study: Study, images: Images, manifest: Manifest | None, source: str, prefix: str
+        self,
+        study: Study,
+        files: StimulusFiles,
+        manifest: Manifest | None,
+        source: str,
+        prefix: str,
     ) -> None:
-        self._study, self._images, self._manifest = study, images, manifest
+        self._study, self._files, self._manifest = study, files, manifest
         self._source, self._prefix = source, prefix
         self._stored: dict[tuple[str, str], list[Trial]] = defaultdict(list)
         for each in study.trials():
             self._stored[each.participant, each.stimulus].append(each)
-        self._on_clips = any(isinstance(each, Clip) for each in images.at_hand().values())
+        self._on_clips = any(isinstance(each, Clip) for each in files.at_hand().values())
         self._earlier_people = {each.name for each in study.participants()}
         self._entries: dict[tuple[str, str, str], TrialEntry] = {}
         for entry in reversed(manifest.trials) if manifest else ():
@@ -59,17 +64,17 @@ class Intake:
         self._clashes: dict[str, str] = {}
         self.unknown: dict[str, str] = {}  # stimuli without an image, and where they stand
         self.durations_s: list[float] = []  # of the new trials
-        self.gaze: dict[str, list[ImportedTrial]] = defaultdict(list)  # new trials on clips
+        self._gaze: dict[str, list[ImportedTrial]] = defaultdict(list)  # new trials on clips
         self.has_positions = False
-        self.with_image = 0  # how many trials, new or not
+        self.has_stimuli = False  # whether any trial, new or not, has its image or clip
 
     def take(self, trial: ImportedTrial) -> None:
         entry = self._entries.get((tidy(trial.participant), tidy(trial.stimulus), trial.label))
         given = entry or trial
-        if (stimulus := self._images.name_for(given.stimulus)) is None:
+        if (stimulus := self._files.name_for(given.stimulus)) is None:
             self.unknown.setdefault(given.stimulus, trial.origin)
             return
-        self.with_image += 1
+        self.has_stimuli = True
         self.has_positions = self.has_positions or any(t.tracked.any() for t in trial.traces)
         person = self._people.get(given.participant, Participant(trial.participant))
         name = self._prefix + person.name
@@ -91,7 +96,7 @@ class Intake:
         self._taken[name, stimulus].append(trial_id)
         self.durations_s.append(trial.traces[0].duration_s)
         if self._on_clips and not entry:
-            self.gaze[stimulus].append(trial)
+            self._gaze[stimulus].append(trial)
 
     def finish(self, *, namesakes_clash: bool) -> None:
         """Refuse clashing IDs, then add the images, events and annotations."""
@@ -109,10 +114,10 @@ class Intake:
         if self._manifest:
             self._add_records(self._manifest)
         else:
-            self._images.add_to_study(None)
+            self._files.add_to_study(None)
         for stimulus in self._study.stimuli():
-            if stimulus.name in self.gaze:
-                check_gaze_units(Clip(stimulus.path), self.gaze[stimulus.name])
+            if stimulus.name in self._gaze:
+                check_gaze_units(Clip(stimulus.path), self._gaze[stimulus.name])
         people = [each.name for each in self._study.participants()]
         uses = Counter(name.casefold() for name in people)
         if alike := [n for n in people if uses[n.casefold()] > 1 and n not in self._earlier_people]:
@@ -170,9 +175,9 @@ class Intake:
         new: list[Annotation] = [
             each.changed(stimulus=name)
             for each in marks
-            if each.id not in known and (name := self._images.name_for(each.stimulus))
+            if each.id not in known and (name := self._files.name_for(each.stimulus))
         ]
-        self._images.add_to_study(manifest)
+        self._files.add_to_study(manifest)
         remarks: list[Note | Exclusion] = [*manifest.notes, *manifest.exclusions]
         for each in remarks:
             if each.trial_id in ids:  # under a new ID: a copy of the study may hold the old one

@@ -5,7 +5,6 @@ It lets an import restore what a format has no place for: names, settings, who i
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -68,6 +67,11 @@ class Manifest(BaseModel):
     notes: list[Note]
     exclusions: list[Exclusion]
 
+    @property
+    def read_as(self) -> str:
+        """The format that imports its export."""
+        return "table" if self.format == "parquet" else self.format
+
     @classmethod
     def of(cls, study: Study, trials: Sequence[Trial], stimuli: set[str]) -> "Manifest":
         """Everything about these trials and stimuli, private or not."""
@@ -83,7 +87,7 @@ class Manifest(BaseModel):
             ],
             participants=[each for each in study.participants() if each.name in people],
             trials=[
-                TrialEntry(**asdict(t), participant_label=t.participant, stimulus_label=t.stimulus)
+                TrialEntry(**vars(t), participant_label=t.participant, stimulus_label=t.stimulus)
                 for t in trials
             ],
             events=[

@@ -21,7 +21,7 @@ from .gathering import Gatherer, Labels
 from .mapping import Mapping
 from .sheet_files import SUFFIXES, Header, Places, Wanted, plain_name
 from .sheets import Block, stream_table
-from .traces import MOST_LON_DEG, Extent, check_trace, from_onset, trace_of
+from .traces import MOST_LON_DEG, Extent, check_trace, from_onset, on_own_clocks, trace_of
 
 PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 LETTERS = {"right": "R", "left": "L", "up": "S", "ahead": "A", "back": "P"}
@@ -32,9 +32,12 @@ SLACK_DEG = 0.01  # rounding may take a value just past the image's edge
 
 def read(request: Request) -> Iterator[ImportedTrial]:
     assert request.mapping
-    wanted = columns_of(request.mapping)
-    files = track(request.files(*SUFFIXES), "Reading files")
-    return trials_of((b for file in files for b in stream_table(file, wanted)), request.mapping)
+    return read_files(request.files(*SUFFIXES), columns_of(request.mapping), request.mapping)
+
+
+def read_files(files: Sequence[Path], wanted: Wanted, mapping: Mapping) -> Iterator[ImportedTrial]:
+    blocks = (b for file in track(files, "Reading files") for b in stream_table(file, wanted))
+    return on_own_clocks(_trials(blocks, mapping, Extent()))
 
 
 def preview(sources: Sequence[Path], mapping: Mapping) -> tuple[list[ImportedTrial], str | None]:
@@ -42,7 +45,7 @@ def preview(sources: Sequence[Path], mapping: Mapping) -> tuple[list[ImportedTri
     wanted, extent = columns_of(mapping), Extent()
     files = Request(sources).files(*SUFFIXES)[:PREVIEW_FILES]
     blocks = (b for file in files for b in islice(stream_table(file, wanted), PREVIEW_BLOCKS))
-    return list(trials_of(blocks, mapping, extent)), extent.doubt()
+    return list(_trials(blocks, mapping, extent)), extent.doubt()
 
 
 def columns_of(mapping: Mapping) -> Wanted:
@@ -58,11 +61,9 @@ def columns_of(mapping: Mapping) -> Wanted:
     return Places({name: int(name) - 1 for name in names}, numeric)
 
 
-def trials_of(
-    blocks: Iterable[Block], mapping: Mapping, extent: Extent | None = None
-) -> Iterator[ImportedTrial]:
+def _trials(blocks: Iterable[Block], mapping: Mapping, extent: Extent) -> Iterator[ImportedTrial]:
     with TemporaryFile() as spill:
-        gatherer, extent = Gatherer(spill), extent or Extent()
+        gatherer = Gatherer(spill)
         for whole in blocks:
             if block := _without_ignored(whole, mapping):
                 samples = np.empty(len(block), POINT)
@@ -132,7 +133,7 @@ def _points_deg(block: Block, mapping: Mapping, extent: Extent) -> Array:
 
 def _angles_deg(block: Block, mapping: Mapping, extent: Extent) -> Array:
     names, unit = mapping.columns(), mapping.angle_unit
-    values = block.vectors(*names)
+    values = block.pixels(*names) if unit == "pixels" else block.vectors(*names)
     if unit == "degrees":
         extent.add(values)
     degrees_per_unit = {

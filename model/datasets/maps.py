@@ -1,22 +1,26 @@
 """Each stimulus's map, as an array and as a picture."""
 
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from ...capture.reporting import track
+from ...capture.trace import Trace
 from ..attention.clip_maps import CLIP_WIDTH_PX
 from ..attention.clip_scenes import clip_scenes_of
 from ..attention.clip_selection import selected_maps
+from ..attention.fixations import pooled_fixations
 from ..attention.maps import DEFAULT_WIDTH_PX
 from ..attention.selection import Selection
 from ..clip_files import save_clip_maps
-from .export import Export, gray_picture
+from .export import Export, save_gray
 
 OF_PANORAMAS = """\
-`head/<stimulus>.npy` is the map of head fixations, and `eye/<stimulus>.npy`, if present, that of
-eye fixations: float32, equirectangular with row 0 at the top, 1 where the density is average. The
-PNG beside each is the same map in gray, white at its peak.
+`head/<stimulus>.npy` is the map of head fixations, and `eye/<stimulus>.npy` that of eye fixations,
+each where it was recorded: float32, equirectangular with row 0 at the top, 1 where the density is
+average. The PNG beside each is the same map in gray, white at its peak.
 """
 README = f"""{OF_PANORAMAS}
 Of a clip, `eye/<stimulus>.npz` holds `time_s` (n) and `maps` (n × height × width), one for each
@@ -25,20 +29,28 @@ frame: Gaussians with σ at 5% of the diagonal, at the fixations under way. With
 
 
 def write(export: Export, folder: Path) -> None:
-    if export.study.kind == "clip":
+    if export.manifest.kind == "clip":
         _write_frames(export, folder / "eye")
         return
     for signal in export.signals:
-        (folder / signal).mkdir()
         for name in track(export.counted, f"Making {signal} maps"):
-            density = export.map(name, DEFAULT_WIDTH_PX, signal)
-            np.save(folder / signal / f"{name}.npy", density)
-            gray_picture(density).save(folder / signal / f"{name}.png")
+            if traces := [each for each in export.traces(name, signal) if len(each.time_s)]:
+                fixations = pooled_fixations(traces, export.detector(signal))
+                density = export.map(fixations, DEFAULT_WIDTH_PX, signal)
+                (folder / signal).mkdir(exist_ok=True)
+                np.save(folder / signal / f"{name}.npy", density)
+                save_gray(folder / signal / f"{name}.png", density)
 
 
 def _write_frames(export: Export, folder: Path) -> None:
     folder.mkdir()
-    for scene in track(clip_scenes_of(export.study), "Making maps"):
-        if people := {trial.participant for trial in export.counted.get(scene.name, ())}:
-            time_s, maps = selected_maps(Selection(people), scene, CLIP_WIDTH_PX)
-            save_clip_maps(folder / f"{scene.name}.npz", time_s, maps)
+    scenes = [scene for scene in clip_scenes_of(export.study) if scene.name in export.counted]
+    for scene in track(scenes, "Making maps"):
+        chosen = replace(scene, traces=partial(_fixations_or_gaze, export, scene.name))
+        time_s, maps = selected_maps(Selection(), chosen, CLIP_WIDTH_PX)
+        save_clip_maps(folder / f"{scene.name}.npz", time_s, maps)
+
+
+def _fixations_or_gaze(export: Export, clip: str) -> list[Trace]:
+    pairs = zip(export.traces(clip, "fixation"), export.traces(clip, "eye"), strict=True)
+    return [fixations if len(fixations.time_s) else gaze for fixations, gaze in pairs]

@@ -7,7 +7,7 @@ from ...capture.errors import SalScopeError
 from ...capture.study.database import DATABASE
 from .manifest import Manifest, export_folder_of
 from .sheet_files import SUFFIXES, first_rows, plain_name
-from .table import COLUMNS
+from .table.layout import kinds_in
 from .toolbox import HEAD, usual_name
 
 OTHER_TABLE = "other"  # which needs a mapping
@@ -24,7 +24,7 @@ LANDMARKS = {
 def likely_format(source: Path) -> str | None:
     with suppress(SalScopeError, OSError):
         if home := export_folder_of(source):
-            return Manifest.load(home).format.replace("parquet", "table")
+            return Manifest.load(home).read_as
         if source.is_dir():
             return next((name for mark, name in LANDMARKS.items() if any(source.glob(mark))), None)
         return _format_of_file(source)
@@ -42,7 +42,7 @@ def _format_of_file(path: Path) -> str | None:
         return None
     for row in first_rows(path):
         names = set(map(plain_name, row))
-        if names >= set(COLUMNS[:3]) and names & {"lon_deg", "x_px"}:
+        if kinds_in(row):
             return "table"
         if set(map(usual_name, row)) >= {"timestamp", *HEAD}:
             return "toolbox"

@@ -1,7 +1,7 @@
 """Salient360! (David, Gutiérrez, Coutrot, Perreira Da Silva and Le Callet): the head-only part."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,9 @@ from ...capture.arrays import Array
 from ...capture.errors import SalScopeError
 from ...capture.geometry.sphere import to_points_deg, to_vectors
 from ...capture.reporting import track
+from ...capture.study.records import Trial
 from ...capture.trace import Trace
+from ..attention.fixations import pooled_fixations
 from ..attention.maps import fixation_map
 from .dataset import ImportedTrial, Request
 from .export import Export
@@ -60,10 +62,8 @@ def _trials(file: Path, stimulus: str, is_ours: bool) -> Iterator[ImportedTrial]
     points_deg = (shares.clip(0, 1) - 0.5) * (360, -180)
     viewers = np.split(np.arange(len(table)), np.flatnonzero(index[1:] == 0) + 1)
     for number, rows in enumerate(viewers, 1):
-        origin = f"{file}, line {table.lines[rows[0]]}"
+        origin = table.origin(rows[0])
         trace = trace_of(f"viewer{number}", time_ms[rows] / 1000, points_deg[rows])
-        if not is_ours and len(rows) > 10 and trace.duration_s < 0.001 * len(rows):
-            raise SalScopeError(f"{origin}: times must be in milliseconds, without separators.")
         if not is_ours:
             check_trace(trace, origin)
         yield ImportedTrial(stimulus, [trace], origin)
@@ -76,18 +76,23 @@ def write(export: Export, folder: Path) -> None:
     for part in ("Scanpaths", "SalMaps"):
         (folder / "H" / part).mkdir(parents=True)
     for number, name in track(numbered.items(), "Writing scanpaths and maps"):
-        _write_scanpaths(export, name, number, folder / "H" / "Scanpaths")
-        density = fixation_map(export.fixations(name), MAP_SIGMA_DEG, MAP_WIDTH_PX)
-        shares = density / (density.sum(dtype=float) or 1)
-        shares.astype("<f4").tofile(folder / "H/SalMaps" / f"Hsalmap_{number}_2048x1024_32b.bin")
+        traces = export.traces(name)
+        viewings = zip(export.counted[name], traces, strict=True)
+        _write_scanpaths(export, viewings, number, folder / "H" / "Scanpaths")
+        fixations = pooled_fixations(traces, export.detector("head"))
+        shares = fixation_map(fixations, MAP_SIGMA_DEG, MAP_WIDTH_PX).astype("<f4", copy=False)
+        shares /= float(shares.sum()) or 1
+        shares.tofile(folder / "H/SalMaps" / f"Hsalmap_{number}_2048x1024_32b.bin")
     sizes = {each.name: f"{each.width_px}x{each.height_px}" for each in export.study.stimuli()}
     export.write_images(folder, "Stimuli", {s: f"P{n}_{sizes[s]}" for n, s in numbered.items()})
 
 
-def _write_scanpaths(export: Export, name: str, number: int, folder: Path) -> None:
+def _write_scanpaths(
+    export: Export, viewings: Iterable[tuple[Trial, Trace]], number: int, folder: Path
+) -> None:
     lines, viewers = [], 0
-    for trial in export.counted[name]:
-        rows = _evenly_timed(export.study.trace(trial)).tolist()
+    for trial, trace in viewings:
+        rows = _evenly_timed(trace).tolist()
         viewers += bool(rows)
         export.label(trial, f"viewer{viewers}" if rows else "", f"P{number}")
         lines += [f"{i}, {u:.6f}, {v:.6f}, {ms:.3f}\n" for i, (u, v, ms) in enumerate(rows)]
@@ -98,10 +103,15 @@ def _write_scanpaths(export: Export, name: str, number: int, folder: Path) -> No
 
 def _evenly_timed(trace: Trace) -> Array:
     """Longitude and latitude from 0 to 1, and time in ms. Lost tracking is bridged."""
-    time_s, vectors = trace.time_s[trace.tracked], to_vectors(trace.points[trace.tracked])
-    if not len(time_s):
+    tracked = np.flatnonzero(trace.tracked)
+    if not len(tracked):
         return np.empty((0, 3))
-    count = max(ROWS_PER_VIEWER, int(np.ptp(time_s) / LONGEST_INTERVAL_S))
+    time_s = trace.time_s[tracked]
+    count = max(ROWS_PER_VIEWER, int((time_s[-1] - time_s[0]) / LONGEST_INTERVAL_S))
     moments_s = np.linspace(time_s[0], time_s[-1], count)
-    between = np.column_stack([np.interp(moments_s, time_s, axis) for axis in vectors.T])
+    places = np.interp(moments_s, time_s, np.arange(len(tracked)))  # among the tracked samples
+    before, after = (
+        to_vectors(trace.points[tracked[near(places).astype(int)]]) for near in (np.floor, np.ceil)
+    )
+    between = before + (after - before) * (places % 1)[:, None]
     return np.column_stack([to_points_deg(between) / (360, -180) + 0.5, moments_s * 1000])

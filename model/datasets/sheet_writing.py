@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
 from ...capture.arrays import Array
@@ -24,7 +23,7 @@ def batch_of(length: int, columns: Mapping[str, object]) -> pa.RecordBatch:
 
     def column(value: object) -> pa.Array:
         if isinstance(value, np.ndarray):
-            return pa.array(value, mask=np.isnan(value))
+            return _with_nulls(value)
         return pa.repeat(as_cell(value) if isinstance(value, str) else value, length)
 
     return pa.record_batch([column(value) for value in columns.values()], list(columns))
@@ -38,7 +37,8 @@ def write_rows(path: Path, batches: Iterable[pa.RecordBatch]) -> None:
     if path.suffix == ".parquet":
         from pyarrow.parquet import ParquetWriter
 
-        with ParquetWriter(path, first.schema, compression="zstd") as writer:
+        labels = [each.name for each in first.schema if not pa.types.is_floating(each.type)]
+        with ParquetWriter(path, first.schema, compression="zstd", use_dictionary=labels) as writer:
             while group := list(islice(batches, BATCHES_PER_ROW_GROUP)):
                 writer.write_table(pa.Table.from_batches(group))
         return
@@ -59,14 +59,16 @@ def write_records(path: Path, names: Sequence[str], records: Sequence[Mapping[st
 
 def write_numbers(file: Any, columns: Iterable[Array], separator: str, missing: str) -> None:
     """Append rows of numbers to a binary file, each with all the digits that it needs."""
-    texts = [
-        pc.cast(pa.array(column, mask=np.isnan(column)), pa.string()).fill_null(missing)
-        for column in columns
-    ]
+    texts = [_with_nulls(column).cast(pa.string()) for column in columns]
+    texts = [column.fill_null(missing) if column.null_count else column for column in texts]
     options = pyarrow.csv.WriteOptions(
         include_header=False, delimiter=separator, quoting_style="none"
     )
     pyarrow.csv.write_csv(pa.record_batch(texts, [""] * len(texts)), file, options)
+
+
+def _with_nulls(numbers: Array) -> pa.Array:
+    return pa.array(numbers, mask=np.isnan(numbers))
 
 
 def _cell(value: object) -> object:

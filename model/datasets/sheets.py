@@ -14,10 +14,12 @@ import pyarrow.compute as pc
 
 from ...capture.arrays import Array
 from ...capture.errors import SalScopeError
-from .sheet_files import Header, Wanted, also_lines, read_columns
+from .sheet_files import Header, Wanted, read_columns
+from .sheet_text import also_lines
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none"]
 NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+THOUSANDS = r"^\s*[+−-]?[1-9][.,]\d{3}\s*$"
 INVISIBLE = dict.fromkeys([0, 0x200B, 0xFEFF])
 FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 FORMULA_START = re.compile(r"^(?='*[=+\-@\t\r])")
@@ -44,6 +46,10 @@ class Block:
     def __len__(self) -> int:
         return len(self.lines)
 
+    def origin(self, row: int = 0) -> str:
+        """Where a row stands, for messages."""
+        return f"{self.path}, line {self.lines[row]}"
+
     def rows(self, chosen: Array) -> "Block":
         """By mask or by index."""
         pick = pc.filter if chosen.dtype == bool else pc.take
@@ -52,12 +58,17 @@ class Block:
 
     def labels(self, name: str) -> tuple[Array, list[str]]:
         """A text column as codes and the labels that they stand for. No cell may be empty."""
-        encoded = pc.cast(self.columns[name], pa.string()).fill_null("").dictionary_encode()
-        texts = [FORMULA_GUARD.sub("", tidy(text)) for text in encoded.dictionary.to_pylist()]
-        codes: Array = encoded.indices.to_numpy()
+        codes, texts = self._encoded(name)
         if "" in texts:
             self.refuse(np.array([not text for text in texts])[codes], name, "is empty")
         return codes, texts
+
+    def texts(self, name: str) -> Array:
+        """A text column that may have empty cells, or be missing."""
+        if name not in self.columns:
+            return np.full(len(self), "", object)
+        codes, texts = self._encoded(name)
+        return np.asarray(np.array(texts, object)[codes])
 
     def numbers(self, name: str, *, complete: bool = False) -> Array:
         """A numeric column, with NaN for a missing value unless it must be `complete`."""
@@ -79,6 +90,15 @@ class Block:
         """Numeric columns side by side."""
         return np.column_stack([self.numbers(name) for name in names])
 
+    def pixels(self, *names: str) -> Array:
+        """As `vectors`, but a column whose only fractions look like 1,312 means thousands."""
+        values = self.vectors(*names)
+        for name, is_split in zip(names, values.T % 1 > 0, strict=True):
+            if is_split.any() and pa.types.is_string((column := self.columns[name]).type):
+                looks_so = _flags(pc.match_substring_regex(column.filter(is_split), THOUSANDS))
+                self.refuse(is_split & looks_so.all(), name, "has a thousands separator")
+        return values
+
     def refuse(self, is_bad: Array, name: str, reason: str) -> None:
         """Name these rows, if there are any."""
         if is_bad.any():
@@ -89,6 +109,11 @@ class Block:
             raise SalScopeError(
                 f"{self.path}, line {first}: {name}{shown} {reason}.{also_lines(others)}"
             )
+
+    def _encoded(self, name: str) -> tuple[Array, list[str]]:
+        encoded = pc.cast(self.columns[name], pa.string()).fill_null("").dictionary_encode()
+        texts = [FORMULA_GUARD.sub("", tidy(text)) for text in encoded.dictionary.to_pylist()]
+        return encoded.indices.to_numpy(), texts
 
     def _tidied(self, name: str) -> Any:
         text = pc.utf8_trim_whitespace(pc.cast(self.columns[name], pa.string()))

@@ -11,11 +11,10 @@ from ...capture.geometry.screen import Screen
 from ...capture.reporting import track
 from ...capture.trace import Trace
 from .dataset import ImportedTrial, Request
-from .screen_gaze import clip_named, fixation_trace, texts
+from .screen_gaze import clip_named, fixation_trace
 from .sheet_files import Header, plain_name
 from .sheets import Block, read_table
 
-KIND = "clip"
 TIME, STIMULUS, MEDIA = "recording_timestamp", "presented_stimulus_name", "presented_media_name"
 GAZE, CENTRE = ("gaze_point_x", "gaze_point_y"), ("fixation_point_x", "fixation_point_y")
 INDEX = "eye_movement_type_index"
@@ -35,7 +34,7 @@ def read(request: Request) -> Iterator[ImportedTrial]:
         table = read_table(file, HEADER)
         is_split = table.numbers(TIME, complete=True) % 1 != 0
         table.refuse(is_split, TIME, "is no whole number: save it without thousands separators")
-        people, recordings = (texts(table, name) for name in WHO)
+        people, recordings = (table.texts(name) for name in WHO)
         for person, recording in dict.fromkeys(zip(people, recordings, strict=True)):
             rows = table.rows((people == person) & (recordings == recording))
             rows = rows.rows(np.argsort(rows.numbers(TIME), kind="stable"))
@@ -44,10 +43,10 @@ def read(request: Request) -> Iterator[ImportedTrial]:
 
 def _trials(request: Request, participant: str, recording: Block) -> Iterator[ImportedTrial]:
     """One for each stretch in which a stimulus shows."""
-    is_gaze = texts(recording, "event") == ""
+    is_gaze = recording.texts("event") == ""
     if "sensor" in recording.columns:
-        is_gaze &= texts(recording, "sensor") == "Eye Tracker"
-    stamps, names = recording.numbers(TIME), texts(recording, STIMULUS)
+        is_gaze &= recording.texts("sensor") == "Eye Tracker"
+    stamps, names = recording.numbers(TIME), recording.texts(STIMULUS)
     steps = np.diff(np.unique(stamps[is_gaze]))
     step = float(np.median(steps)) if len(steps) else 0.0
     per_s = 1e6 if step > LONGEST_STEP_MS else 1e3
@@ -56,18 +55,13 @@ def _trials(request: Request, participant: str, recording: Block) -> Iterator[Im
         if not (is_gaze[run].any() and (name := names[run[0]])):
             continue
         rows = recording.rows(run[is_gaze[run]])
-        name = media if clip_named(request, media := texts(rows, MEDIA)[0]) else name
-        origin, time_s = (
-            f"{rows.path}, line {rows.lines[0]}",
-            (rows.numbers(TIME) - stamps[run[0]]) / per_s,
-        )
+        name = media if clip_named(request, media := rows.texts(MEDIA)[0]) else name
+        time_s, gaze_px = (rows.numbers(TIME) - stamps[run[0]]) / per_s, rows.pixels(*GAZE)
         if not (clip := clip_named(request, name)):
-            yield ImportedTrial(
-                name, [Trace(participant, time_s, rows.vectors(*GAZE), "eye")], origin
-            )
+            yield ImportedTrial(name, [Trace(participant, time_s, gaze_px, "eye")], rows.origin())
             continue
         corner_px, scale = _placement(rows, clip.size_px, request.screen_px)
-        traces = [Trace(participant, time_s, (rows.vectors(*GAZE) - corner_px) * scale, "eye")]
+        traces = [Trace(participant, time_s, (gaze_px - corner_px) * scale, "eye")]
         if {INDEX, *CENTRE} <= rows.columns.keys():
             fixated = np.flatnonzero(~np.isnan(rows.numbers(CENTRE[0])))
             numbers = rows.numbers(INDEX)[fixated]
@@ -76,7 +70,7 @@ def _trials(request: Request, participant: str, recording: Block) -> Iterator[Im
             centres = (rows.vectors(*CENTRE)[first] - corner_px) * scale
             lasting_s = time_s[last] - time_s[first] + step / per_s
             traces.append(fixation_trace(participant, time_s[first], centres, lasting_s))
-        yield ImportedTrial(name, traces, origin)
+        yield ImportedTrial(name, traces, rows.origin())
 
 
 def _placement(

@@ -117,18 +117,18 @@ def write(export: Export, folder: Path) -> None:
             if len(head.time_s):
                 with (place / f"{label}.csv").open("wb") as file:
                     file.write(",".join(["timestamp", *HEAD, *RIGHT]).encode() + b"\n")
-                    write_numbers(file, _rows(head, eye).T, ",", "nan")
+                    write_numbers(file, _columns(head, eye), ",", "nan")
     export.write_images(folder, "stimuli", stems)
 
 
-def _rows(head: Trace, eye: Trace) -> Array:
+def _columns(head: Trace, eye: Trace) -> list[Array]:
     # Unity's z is ours reversed, which reverses the turns about x and y.
     heads = upright_quaternions(_mirrored(head.points)) * (-1, -1, 1, 1)
-    gaze = np.tile(AHEAD, (len(heads), 1))
+    gaze = np.tile(np.array(AHEAD, np.int8), (len(heads), 1))  # which is quick to write
     if len(eye.time_s):
         nearest = np.interp(head.time_s, eye.time_s, np.arange(len(eye.time_s))).round().astype(int)
         nearest = np.arange(len(heads)) if np.array_equal(head.time_s, eye.time_s) else nearest
         in_world = to_vectors(_mirrored(eye.points[nearest])) * (1, 1, -1)
         gaze = rotated(heads * (-1, -1, -1, 1), in_world)
         gaze[np.abs(eye.time_s[nearest] - head.time_s) > 0.05] = np.nan
-    return np.column_stack([(head.time_s * 1000).round(6), heads.round(10), gaze.round(10)])
+    return [(head.time_s * 1000).round(6), *heads.round(10).T, *gaze.round(10).T]

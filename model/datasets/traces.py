@@ -1,19 +1,24 @@
 """From other tools' rows to traces, refusing those that cannot be what they are said to be."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ...capture.arrays import Array
 from ...capture.errors import SalScopeError
 from ...capture.geometry.sphere import distance_deg, wrap_lon_deg
+from ...capture.reporting import report
 from ...capture.trace import Signal, Trace
 from ..attention.fixations import GAP_RANGE_S
+from .dataset import ImportedTrial
 from .sheets import Block
 
 MOST_LON_DEG = 36_000  # unwrapped longitudes are welcome, up to a hundred turns
 LONGEST_TRIAL_S = 3600
 SHORTEST_INTERVAL_S = 1e-4  # no tracker is faster than 10 kHz
+FASTEST_USUAL_HZ = 2500  # a faster trial of under a second has times a thousand times too small
+LATEST_START_S = 10  # a trial that starts later, and later than it lasts, is on a running clock
 LEAP_DEG = 5
 MOST_DEG_PER_S = 1000  # no head or eye keeps up this speed
 SAMPLES_TO_JUDGE = (10, 200)  # the fewest, and the most that are looked at
@@ -50,6 +55,22 @@ def from_onset(trace: Trace, onset_s: float) -> Trace:
     return Trace(trace.participant, (trace.time_s - onset_s).round(9), trace.points, trace.signal)
 
 
+def on_own_clocks(trials: Iterable[ImportedTrial]) -> Iterator[ImportedTrial]:
+    """Move the trials that are on a running clock to 0, and say so."""
+    moved = 0
+    for trial in trials:
+        first = trial.traces[0]
+        if first.time_s[0] > max(LATEST_START_S, first.duration_s):
+            traces = [from_onset(trace, first.time_s[0]) for trace in trial.traces]
+            if trial.poses is not None:
+                trial.poses["time_s"] = traces[0].time_s
+            trial, moved = replace(trial, traces=traces), moved + 1
+        yield trial
+    if moved:
+        text = f"{moved:,} trials were on a running clock, and now start at their first sample."
+        report("message", text=text)
+
+
 def check_trace(trace: Trace, origin: str, *, is_one_trial: bool = True) -> None:
     """Refuse times in another unit, and several viewings that run into one."""
     first = max(0, (len(trace.time_s) - SAMPLES_TO_JUDGE[1]) // 2)
@@ -61,10 +82,12 @@ def check_trace(trace: Trace, origin: str, *, is_one_trial: bool = True) -> None
         return
     rising_s = np.sort(intervals_s[intervals_s > 0])
     usual_s = rising_s[len(rising_s) // 2] if len(rising_s) else 0.0
-    if is_long or not SHORTEST_INTERVAL_S <= usual_s <= GAP_RANGE_S[1]:
+    is_brief = trace.duration_s < 1 and usual_s < 1 / FASTEST_USUAL_HZ
+    if is_long or is_brief or not SHORTEST_INTERVAL_S <= usual_s <= GAP_RANGE_S[1]:
         raise SalScopeError(
             f"{origin}: this trial would last {trace.duration_s:g} s, with samples {usual_s:g} s "
-            "apart. Are its times in another unit, such as milliseconds?"
+            "apart. Are its times in another unit, such as milliseconds, or written with "
+            "thousands separators?"
         )
     if _zigzags(points, intervals_s):
         raise SalScopeError(

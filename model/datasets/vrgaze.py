@@ -6,12 +6,10 @@ Only the head is read: the eye columns are screen positions, whose meaning depen
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...capture.reporting import track
 from .dataset import ImportedTrial, Request
-from .mapped import columns_of, trials_of
+from .mapped import columns_of, read_files
 from .mapping import Mapping
 from .sheet_files import Places
-from .sheets import stream_table
 
 COLUMN_COUNT = 13
 MAPPING = Mapping(
@@ -32,6 +30,4 @@ MAPPING = Mapping(
 def read(request: Request) -> Iterator[ImportedTrial]:
     columns = columns_of(MAPPING)
     assert isinstance(columns, Places)
-    columns = replace(columns, width=COLUMN_COUNT)
-    files = track(request.files(".txt"), "Reading files")
-    return trials_of((block for file in files for block in stream_table(file, columns)), MAPPING)
+    return read_files(request.files(".txt"), replace(columns, width=COLUMN_COUNT), MAPPING)

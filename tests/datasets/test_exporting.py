@@ -321,3 +321,49 @@ def test_bids_has_what_its_validator_does_not_check(lab, tmp_path):
     sidecar = json.loads(Path(f"{stem}_recording-eye1_physio.json").read_bytes())
     assert sidecar["x_coordinate"]["Units"] == sidecar["y_coordinate"]["Units"] == "deg"
     assert np.genfromtxt(f"{stem}_recording-eye1_physio.tsv.gz").shape == (2 * 360, 3)
+
+
+@pytest.fixture
+def gaze_only(study, tmp_path):
+    rows = "".join(f"p,b,{step / 50},90,30,eye\n" for step in range(50))
+    (tmp_path / "t.csv").write_text("participant,stimulus,time_s,lon_deg,lat_deg,signal\n" + rows)
+    import_dataset(study.folder, tmp_path / "t.csv")
+    return study
+
+
+@pytest.mark.parametrize("format", ["table", "bids"])
+def test_eye_gaze_without_a_head_comes_back(gaze_only, tmp_path, traces_in, format):
+    back = there_and_back(gaze_only, tmp_path, format)
+    for signal in ("head", "eye"):
+        np.testing.assert_equal(traces_in(back, signal), traces_in(gaze_only.folder, signal))
+
+
+@pytest.mark.parametrize("format", ["aoi", "salient360", "toolbox"])
+def test_formats_of_the_head_count_only_trials_with_one(gaze_only, record, tmp_path, format):
+    with pytest.raises(SalScopeError, match="no complete trials with head directions"):
+        export_study(gaze_only, tmp_path / "out", format=format)
+    record(gaze_only, "q", "a")
+    assert export_study(gaze_only, tmp_path / "out", format=format) == 1
+
+
+def test_there_are_maps_only_of_what_was_recorded(gaze_only, record, tmp_path):
+    record(gaze_only, "q", "a")
+    export_study(gaze_only, tmp_path / "out", format="maps")
+    assert {(p.parent.name, p.stem) for p in tmp_path.glob("out/*/*.npy")} == {
+        ("head", "a"),
+        ("eye", "b"),
+    }
+
+
+def test_one_name_is_not_taken_for_its_letters(study, record, tmp_path):
+    for name in ("1", "2", "12"):
+        record(study, name, "a")
+    export_study(study, tmp_path / "out", format="table", participants="12")
+    assert [each["participant"] for each in rows_of(tmp_path / "out/trials.csv")] == ["12"]
+
+
+@pytest.mark.parametrize(("format", "words"), [("bids", "--format bids"), ("maps", "only maps")])
+def test_an_export_read_as_another_format_says_which_it_is(lab, tmp_path, format, words):
+    export_study(lab, tmp_path / "out", format=format)
+    with pytest.raises(SalScopeError, match=words):
+        import_dataset(tmp_path / "back", tmp_path / "out")

@@ -9,6 +9,7 @@ from PIL import Image
 
 from salscope.capture.errors import SalScopeError
 from salscope.capture.geometry.sphere import distance_deg
+from salscope.capture.reporting import listening
 from salscope.capture.stimuli.panorama import Panorama
 from salscope.capture.study.store import Study
 from salscope.capture.study.summary import summarise
@@ -172,3 +173,31 @@ def test_bids_axes_are_never_guessed(tmp_path, foreign_bids):
     (foreign_bids / "task-look_channels.json").write_text("{}")
     with pytest.raises(SalScopeError, match="does not say where the axes point"):
         import_dataset(tmp_path / "s", foreign_bids, format="bids")
+
+
+def add_latency(root, kind, unit, step):
+    (channels,), (motion,) = root.rglob("*_channels.tsv"), root.rglob("*_motion.tsv")
+    channels.write_text(channels.read_text() + f"t\tn/a\t{kind}\tn/a\t{unit}\tn/a\n")
+    rows = motion.read_text().splitlines()
+    motion.write_text("".join(f"{row}\t{number * step}\n" for number, row in enumerate(rows)))
+
+
+def test_bids_latency_in_any_letter_case(tmp_path, foreign_bids, traces_in):
+    add_latency(foreign_bids, "Latency", "s", 0.125)
+    import_dataset(tmp_path / "s", foreign_bids, format="bids")
+    assert traces_in(tmp_path / "s")["007", "b"][:, 0].tolist() == [n / 8 for n in range(17)]
+
+
+def test_bids_latency_in_another_unit_is_refused(tmp_path, foreign_bids):
+    add_latency(foreign_bids, "LATENCY", "ms", 100)
+    with pytest.raises(SalScopeError, match="gives latency in ms"):
+        import_dataset(tmp_path / "s", foreign_bids, format="bids")
+
+
+def test_bids_events_beyond_their_recording_are_named(tmp_path, foreign_bids):
+    (events,) = foreign_bids.rglob("*_events.tsv")
+    events.write_text(events.read_text() + "1500\t2000\ta.png\n")
+    messages = []
+    with listening(lambda event, fields: event == "message" and messages.append(fields["text"])):
+        import_dataset(tmp_path / "s", foreign_bids, format="bids")
+    assert f"{events.name}, line 4: the recording has no samples" in messages[0]

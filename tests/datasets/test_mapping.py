@@ -113,3 +113,21 @@ def test_the_manual_has_a_working_example_and_every_field(imported, tmp_path):
     traces = imported(text, mapping=tmp_path / "m.json")
     assert traces["p", "a"].tolist() == [[0, -90, 10], [0.1, -89, -10]]
     assert {name for name in Mapping.model_fields if name not in manual} == {"y_column", "z_column"}
+
+
+@pytest.mark.parametrize("separator", ",.")
+def test_thousands_separators_are_not_read_as_decimal_ones(imported, separator):
+    rows = [f"{ms:,};0;0".replace(",", separator) for ms in range(0, 20_000, 125)]
+    with pytest.raises(SalScopeError, match="thousands separators"):
+        imported("\n".join(["t;a;b", *rows]), mapping=Mapping(**BASE | angles(time_unit="ms")))
+
+
+def test_pixels_with_thousands_separators_are_refused(imported):
+    mapping = Mapping(**BASE, **angles("pixels", "right from edge", "down from top", width_px=2048))
+    with pytest.raises(SalScopeError, match=r"line 3: a '1,312' has a thousands separator"):
+        imported("t;a;b\n0;998;500\n1;1,312;500", mapping=mapping)
+
+
+def test_a_trial_that_starts_late_is_moved_to_0(imported):
+    traces = imported("t,a,b\n5000,1,2\n5000.5,3,4", "p.csv", mapping=Mapping(**BASE, **angles()))
+    assert traces["p", "a"].tolist() == [[0, 1, 2], [0.5, 3, 4]]

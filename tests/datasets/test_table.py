@@ -10,7 +10,7 @@ import pytest
 
 from salscope.capture.errors import SalScopeError
 from salscope.capture.reporting import listening
-from salscope.model.datasets import gathering, sheet_files
+from salscope.model.datasets import gathering, sheet_text
 
 HEADER = ["participant", "stimulus", "time_s", "lon_deg", "lat_deg"]
 ROWS = [
@@ -87,7 +87,7 @@ def test_tables_as_people_save_them(imported, name):
 @pytest.mark.parametrize("name", ["unsorted.csv", "empty rows.csv", "trailing separators.csv"])
 @pytest.mark.parametrize("shortest_run", [1, 100])
 def test_a_table_in_many_blocks(imported, monkeypatch, name, shortest_run):
-    monkeypatch.setattr(sheet_files, "BLOCK_BYTES", 128)
+    monkeypatch.setattr(sheet_text, "BLOCK_BYTES", 128)
     monkeypatch.setattr(gathering, "HELD_BYTES", 200)
     monkeypatch.setattr(gathering, "SHORTEST_RUN", shortest_run)
     shares = []
@@ -116,7 +116,7 @@ def test_a_table_in_many_blocks(imported, monkeypatch, name, shortest_run):
     ],
 )
 def test_a_broken_row_is_named_by_its_line(imported, monkeypatch, block_bytes, row, words):
-    monkeypatch.setattr(sheet_files, "BLOCK_BYTES", 512 if '"' in row else block_bytes)
+    monkeypatch.setattr(sheet_text, "BLOCK_BYTES", 512 if '"' in row else block_bytes)
     rows = [*ROWS[:10], [""], [" "], *ROWS[10:29], [row], *ROWS[29:40]]
     with pytest.raises(SalScopeError, match=words):
         imported("Title\n" + table(rows))
@@ -168,3 +168,16 @@ def test_a_truncated_file_is_refused(imported, name):
 def test_an_empty_position_is_lost_tracking(imported):
     rows = [["p", "a", "0", "10", "5"], ["p", "a", "0.1", "", ""], ["p", "a", "0.2", "NA", "n/a"]]
     assert np.isnan(imported(table(rows))["p", "a"]).sum(axis=1).tolist() == [0, 2, 2]
+
+
+def test_a_sheet_that_is_left_out_is_named(imported):
+    book = openpyxl.Workbook()
+    for title, header in [("Ann", HEADER), ("Bo", [*HEADER[:4], "lat"])]:
+        sheet = book.create_sheet(title)
+        sheet.append(header)
+        sheet.append([title, "a", 0, 10, 20])
+    book.save(file := io.BytesIO())
+    messages = []
+    with listening(lambda event, fields: event == "message" and messages.append(fields["text"])):
+        assert list(imported(file.getvalue(), "book.xlsx")) == [("Ann", "a")]
+    assert [text.partition(" of ")[0] for text in messages] == ["Left out the sheet Bo"]

@@ -86,3 +86,30 @@ def test_every_frame_gets_a_map_of_the_chosen_viewers(watched_study, tmp_path):
         assert file["time_s"] == pytest.approx(np.arange(20) / 10)
         row, column = np.unravel_index(file["maps"][5].argmax(), file["maps"][5].shape)
     assert (column / 128, row / 96) == pytest.approx((140 / 160, 30 / 120), abs=0.012)
+
+
+def test_a_clips_maps_are_of_the_chosen_day(tmp_path, write_clips):
+    rows = "participant,stimulus,time_s,x_px,y_px,duration_s,trial\n"
+    (tmp_path / "t.csv").write_text(rows + "p,a,0,20,60,2,1\np,a,0,140,60,2,2\n")
+    import_dataset(tmp_path / "s", tmp_path / "t.csv", stimuli=write_clips(tmp_path / "c", "a"))
+    with Study(tmp_path / "s") as study:
+        study.end_trial(2, "complete", day=2)
+        export_study(study, tmp_path / "out", format="maps", sessions=[2])
+    with np.load(tmp_path / "out" / "eye" / "a.npz") as file:
+        left, right = np.split(file["maps"][0], 2, axis=1)
+    assert left.sum() < 1e-3 * right.sum()
+
+
+def test_pixels_with_thousands_separators_are_refused(tmp_path, imported):
+    rows = [f"p;four blocks;{step};{x};60" for step, x in enumerate(["98", "1.312", "99"])]
+    (tmp_path / "t.csv").write_text("\n".join(["participant;stimulus;time_s;x_px;y_px", *rows]))
+    with pytest.raises(SalScopeError, match=r"line 3: x_px '1\.312' has a thousands separator"):
+        imported(tmp_path / "t.csv")
+
+
+def test_a_clip_among_images_does_not_make_a_study_of_clips(tmp_path, write_clips, write_panoramas):
+    folder = write_clips(write_panoramas(tmp_path / "both", "a"), ["instructions"])
+    (folder / "t.csv").write_text("participant,stimulus,time_s,lon_deg,lat_deg\np,a,0,90,30")
+    import_dataset(tmp_path / "s", folder)
+    with Study(tmp_path / "s") as study:
+        assert (study.kind, [each.name for each in study.stimuli()]) == ("panorama", ["a"])

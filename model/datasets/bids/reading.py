@@ -22,6 +22,7 @@ from . import sidecars
 
 STIMULUS_COLUMNS = ("stimulus", "stim_file", "stim_id", "stimulus_id")
 HEAD_POINT = re.compile("head|hmd", re.IGNORECASE)
+SECONDS = re.compile(r"s|secs?|seconds?|n/a|", re.IGNORECASE)
 SLACK_S = 1e-7
 
 
@@ -56,18 +57,24 @@ def _trials(file: Path, subject: str) -> Iterator[ImportedTrial]:
     column = next((name for name in STIMULUS_COLUMNS if name in events.columns), None)
     if not column:
         raise SalScopeError(f"{path} has no column stim_file, so its trials have no images.")
-    events = events.rows(np.array([text != "n/a" for text in _texts(events, column)]))
+    events = events.rows(~np.isin(events.texts(column), ["n/a", ""]))
     onsets_s, durations_s = (events.numbers(name, complete=True) for name in ("onset", "duration"))
-    names, labels, statuses = (_texts(events, name) for name in (column, "trial", "status"))
+    names, labels, statuses = (events.texts(name) for name in (column, "trial", "status"))
     for row, onset_s in enumerate(onsets_s):
-        origin, traces, poses = f"{path}, line {events.lines[row]}", [], None
+        origin, traces, poses = events.origin(row), [], None
         for signal, whole in recordings.items():
             part = whole.between(onset_s, durations_s[row])
             time_s = (whole.time_s[part] - onset_s).round(9)
             traces.append(Trace(subject, time_s, whole.points_deg[part], signal))
             if whole.poses is not None:
                 poses = poses_of(time_s, whole.poses[part])
-        is_whole = statuses[row] != "interrupted" and len(traces[0].time_s) > 0
+        if eye and traces[1].tracked.any() and not traces[0].tracked.any():
+            traces, poses = traces[1:], None  # gaze alone, beside a head of n/a
+        is_whole = statuses[row] != "interrupted"
+        if is_whole and not len(traces[0].time_s):
+            text = f"{origin}: the recording has no samples then, so it counts as interrupted."
+            report("message", text=text)
+            is_whole = False
         yield ImportedTrial(
             PurePosixPath(names[row]).stem if column == "stim_file" else names[row],
             traces,
@@ -81,13 +88,14 @@ def _trials(file: Path, subject: str) -> Iterator[ImportedTrial]:
 def _head(file: Path) -> _Recording:
     path = _companions(file, "channels.tsv")[-1]
     table = read_table(path, Header(sidecars.CHANNEL_COLUMNS[:5], ["reference_frame"]))
-    names, components, kinds, points, _, frames = (
-        _texts(table, name) for name in sidecars.CHANNEL_COLUMNS
+    names, components, kinds, points, units, frames = (
+        table.texts(name).tolist() for name in sidecars.CHANNEL_COLUMNS
     )
+    kinds = [kind.upper() for kind in kinds]
     turning = {point for point, part in zip(points, components, strict=True) if part == "quat_w"}
     heads = turning if len(turning) == 1 else set(filter(HEAD_POINT.search, turning))
     places = {
-        f"{kind.upper()} {part}": place
+        f"{kind} {part}": place
         for place, (kind, part, point) in enumerate(zip(kinds, components, points, strict=True))
         if point in heads
     }
@@ -101,7 +109,10 @@ def _head(file: Path) -> _Recording:
     position, direction = [f"POS {axis}" for axis in "xyz"], ["head_lon_deg", "head_lat_deg"]
     wanted = {name: places[name] for name in (*quaternion, *position) if name in places}
     wanted |= {name: names.index(name) for name in direction if name in names}
-    wanted |= {"latency": kinds.index("LATENCY")} if "LATENCY" in kinds else {}
+    if "LATENCY" in kinds:
+        wanted["latency"] = kinds.index("LATENCY")
+        if not SECONDS.fullmatch(unit := units[wanted["latency"]]):
+            raise SalScopeError(f"{path} gives latency in {unit}, where BIDS demands seconds.")
     samples = read_table(file, Places(wanted, [], width=len(names)))
 
     quaternions = unit_rows(samples, quaternion)
@@ -153,13 +164,6 @@ def _eye(file: Path) -> _Recording | None:
     points_deg = points_of(samples, "x_coordinate", "y_coordinate")
     order = time_order(time_s, points_deg)
     return _Recording(time_s[order], points_deg[order])
-
-
-def _texts(table: Block, name: str) -> list[str]:
-    if name not in table.columns:
-        return [""] * len(table)
-    codes, labels = table.labels(name)
-    return [labels[code] for code in codes]
 
 
 def _companions(file: Path, suffix: str) -> list[Path]:

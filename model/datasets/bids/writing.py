@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from ....capture.arrays import Array
 from ....capture.reporting import track
 from ....capture.study.records import Event, Trial
 from ....capture.trace import Trace
@@ -96,6 +97,8 @@ class _RunWriter:
         onset_s = end_s = 0.0
         for before, trial in zip([None, *run], run, strict=False):
             head, eye = (self._export.study.trace(trial, signal) for signal in ("head", "eye"))
+            if not len(head.time_s):  # gaze alone: BIDS has it beside a recording of motion
+                head = Trace(eye.participant, eye.time_s, np.full_like(eye.points, np.nan))
             times_s = np.concatenate([[0], head.time_s, eye.time_s])
             if before:
                 apart_s = _seconds_between(before, trial)
@@ -106,25 +109,26 @@ class _RunWriter:
             heads.append(self._head_columns(trial, head, zero_s))
             eyes.append([(eye.time_s + zero_s).round(9), *eye.points.T])
             events += self._event_rows(trial, onset_s, end_s - onset_s)
-        columns = [np.concatenate(parts) for parts in zip(*heads, strict=True)]
-        if not len(columns[0]):
+        time_s = np.concatenate([columns[0] for columns in heads])
+        if not len(time_s):
             return
-        has_positions = not np.isnan(columns[-1]).all()
+        has_positions = not all(np.isnan(columns[-1]).all() for columns in heads)
         channels = sidecars.DIRECTION_CHANNELS + sidecars.POSITION_CHANNELS * has_positions
         folder.mkdir(parents=True, exist_ok=True)
         with (folder / f"{stem}_motion.tsv").open("wb") as file:
-            write_numbers(file, columns[: len(channels)], "\t", "n/a")
+            for columns in heads:
+                write_numbers(file, columns[: len(channels)], "\t", "n/a")
         is_timed = all("onset_utc" in trial.details for trial in run)
-        motion = sidecars.motion(_rate_hz(columns[0]), has_positions, is_timed)
+        motion = sidecars.motion(_rate_hz(time_s), has_positions, is_timed)
         _write_json(folder / f"{stem}_motion.json", motion)
         _write_tsv(folder / f"{stem}_channels.tsv", [sidecars.CHANNEL_COLUMNS, *channels])
         _write_json(folder / f"{stem}_channels.json", sidecars.CHANNELS)
         header = ["onset", "duration", *sidecars.EVENTS, *["stim_file"] * self._export.with_images]
         _write_tsv(folder / f"{stem}_events.tsv", [row[: len(header)] for row in (header, *events)])
         _write_json(folder / f"{stem}_events.json", sidecars.EVENTS)
-        _write_eye([np.concatenate(parts) for parts in zip(*eyes, strict=True)], folder, stem)
+        _write_eye(eyes, folder, stem)
 
-    def _head_columns(self, trial: Trial, head: Trace, zero_s: float) -> list[Any]:
+    def _head_columns(self, trial: Trial, head: Trace, zero_s: float) -> list[Array]:
         poses = self._export.poses(trial, len(head.time_s))
         if np.isnan(poses).all():
             poses[:, :4] = upright_quaternions(head.points)
@@ -140,20 +144,23 @@ class _RunWriter:
         return rows
 
 
-def _write_eye(columns: list[Any], folder: Path, stem: str) -> None:
-    if not len(columns[0]):
+def _write_eye(trials: list[list[Array]], folder: Path, stem: str) -> None:
+    time_s = np.concatenate([columns[0] for columns in trials])
+    if not len(time_s):
         return
     with (
         (folder / f"{stem}_recording-eye1_physio.tsv.gz").open("wb") as file,
-        GzipFile("", "wb", 4, file, mtime=0) as zipped,  # its header would hold today's date
+        GzipFile("", "wb", 1, file, mtime=0) as zipped,  # its header would hold today's date
     ):
-        write_numbers(zipped, columns, "\t", "n/a")
-    sidecar = sidecars.eye(_rate_hz(columns[0]), float(columns[0][0]))
+        for columns in trials:
+            write_numbers(zipped, columns, "\t", "n/a")
+    sidecar = sidecars.eye(_rate_hz(time_s), float(time_s[0]))
     _write_json(folder / f"{stem}_recording-eye1_physio.json", sidecar)
 
 
-def _rate_hz(time_s: Any) -> float:
-    intervals_s = np.diff(np.unique(time_s))
+def _rate_hz(time_s: Array) -> float:
+    intervals_s = np.diff(time_s)
+    intervals_s = intervals_s[intervals_s > 0]
     return round(1 / float(np.median(intervals_s)), 2) if len(intervals_s) else 1.0
 
 
