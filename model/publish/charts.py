@@ -18,6 +18,7 @@ from ..evaluation.results import HEADINGS_OF
 from .canvas import BLUE, GRAY, ORANGE, model_title, titled
 from .findings import AnyFindings, ClipFindings
 from .stimulus_figures import label_sphere
+from .wording import counted
 
 MOST_NAMED_BARS = 70
 
@@ -134,6 +135,7 @@ def scores_figure(summary: dict[str, Any]) -> Figure:
     names = [model_title(model["label"], name in learners) for name, model in models.items()]
     axes.set_yticks(range(len(models)), names)
     axes.invert_yaxis()
-    title = titled(f"{len(summary['stimuli'])} unseen stimuli", summary["simulated"])
-    axes.set(title=title, xlabel=f"{heading}, with its 95% interval", xlim=(None, 1))
+    title = titled(counted(len(summary["stimuli"]), "unseen stimulus"), summary["simulated"])
+    interval_note = ", with its 95% interval" * bool(axes.lines)
+    axes.set(title=title, xlabel=heading + interval_note, xlim=(None, 1))
     return figure

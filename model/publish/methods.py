@@ -16,6 +16,7 @@ from ...capture.trace import Trace
 from ..attention.clip_scenes import AnyScene, ClipScene
 from ..attention.fixations import Detector
 from ..attention.scenes import Scene
+from .wording import counted
 
 DEVICES = {
     "openvr": "a headset through OpenVR",
@@ -36,39 +37,45 @@ def methods_paragraph(study: Study, scenes: Sequence[AnyScene]) -> str:
     )
     people = {trial.participant for trial in trials}
     simulated = len(people & simulated_names(study))
-    who = f"{len(people)} participants" + f" ({simulated} of them simulated)" * bool(simulated)
+    who = counted(len(people), "simulated viewer" if simulated == len(people) else "participant")
+    who += f" ({simulated} of them simulated)" * (0 < simulated < len(people))
+    stimuli = counted(len(scenes), "panorama" if isinstance(first, Scene) else "video clip")
     sentences = [
-        f"{f'{simulated} simulated viewers' if simulated == len(people) else who} viewed "
-        f"{len(scenes)} {'360° images' if isinstance(first, Scene) else 'video clips'}, "
-        f"in {len(trials):,} trials that entered the analysis."
+        f"{who} viewed {stimuli}, in {counted(len(trials), 'trial')} that entered the analysis."
     ]
-    sources = {trial.source for trial in trials}
     if isinstance(first, ClipScene):  # an import from Gazepoint is named as the device is
-        own_sources = {t.source for t in trials if "calibration_error_deg" in t.details}
+        own = {t.id: t.source for t in trials if "calibration_error_deg" in t.details}
     else:
-        own_sources = sources & DEVICES.keys()
-    if devices := [DEVICES.get(source, source) for source in sorted(own_sources)]:
+        own = {t.id: t.source for t in trials if t.source in DEVICES}
+    if devices := [DEVICES.get(source, source) for source in sorted(set(own.values()))]:
         trial = (
             _panorama_trial(protocol) if isinstance(first, Scene) else _clip_trial(protocol, trials)
         )
         sentences.append(
-            f"Trials were recorded on {' and '.join(devices)}. {trial} came in a random order "
-            f"for each participant, over {protocol.days} day{'s' * (protocol.days > 1)}"
+            f"{_trials_were(len(own))} recorded on {' and '.join(devices)}. {trial} came in a "
+            f"random order for each participant, over {counted(protocol.days, 'day')}"
             + (f", with a rest every {protocol.rest_every} trials." if protocol.rest_every else ".")
         )
-    if formats := sorted(sources - own_sources):
-        sentences.append(f"Trials were imported ({listed(formats)}); see their source's protocol.")
+    if formats := sorted({trial.source for trial in trials if trial.id not in own}):
+        imported = _trials_were(len(trials) - len(own))
+        sentences.append(f"{imported} imported ({listed(formats)}); see their source's protocol.")
     if sampled := [trace for trace in traces if trace.duration_s and trace.signal != "fixation"]:
         signal = "eye gaze" if sampled[0].signal == "eye" else "head direction"
         rate_hz = np.median([(len(trace.time_s) - 1) / trace.duration_s for trace in sampled])
         duration_s = median(trace.duration_s for trace in sampled)
+        which = "trial" + " with samples" * any(each.signal == "fixation" for each in traces)
         sentences.append(
-            f"A typical trial holds {duration_s:.0f} s of {signal} at {rate_hz:.0f} Hz."
+            f"A typical {which} holds {duration_s:.0f} s of {signal} at {rate_hz:.0f} Hz."
         )
     sentences += _panorama_maps(first) if isinstance(first, Scene) else _clip_maps(first, traces)
-    excluded = len(annotations(study, Exclusion))
-    sentences.append(f"{excluded or 'No'} trial{' was' if excluded == 1 else 's were'} excluded.")
+    sentences.append(f"{_trials_were(len(annotations(study, Exclusion)))} excluded.")
     return " ".join(sentences)
+
+
+def _trials_were(number: int) -> str:
+    return (
+        f"{counted(number, 'trial') if number else 'No trials'} {'was' if number == 1 else 'were'}"
+    )
 
 
 def _panorama_trial(protocol: Protocol) -> str:
@@ -92,7 +99,7 @@ def _clip_trial(protocol: Protocol, trials: Sequence[Trial]) -> str:
 
 def _panorama_maps(scene: Scene) -> list[str]:
     return [
-        f"Fixations were moments at which its great-circle {_rule(scene.detector)}.",
+        f"Fixations were moments at which the great-circle {_rule(scene.detector)}.",
         f"Maps are sums of Gaussians in great-circle distance (σ = {scene.sigma_deg:g}°), weighted "
         "by fixation time. Metrics are weighted by solid angle.",
     ]

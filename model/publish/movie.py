@@ -96,7 +96,7 @@ def write_replay(
         av.open(file, "w", "mp4") as movie,
     ):
         stream = movie.add_stream("h264", FRAMES_PER_S, options={"preset": "veryfast"})
-        stream.height, stream.width = draw(times_s[0]).shape[:2]
+        stream.codec_context.height, stream.codec_context.width = draw(times_s[0]).shape[:2]
         for time_s in track(times_s, "Drawing frames"):
             frame = draw(time_s)
             _write(frame, f"{time_s:.1f} s" + "   Simulated viewers" * scene.simulated, (14, 28))

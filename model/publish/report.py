@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
+from importlib.metadata import version
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
@@ -28,9 +29,21 @@ from .charts import findings_figure, scores_figure
 from .findings import findings_of
 from .methods import methods_paragraph
 from .region_table import region_table
-from .tables import cell_text
+from .tables import Row, cell_text
 
 MAP_WIDTH_PX = 640
+# key → its heading and format
+REGION_COLUMNS = {
+    "stimulus": ("Stimulus", "{}"),
+    "region": ("Region", "{}"),
+    "counted": ("Counted", "{}"),
+    "dwell_s": ("Dwell", "{:.1f} s"),
+    "first_entry_s": ("First entry", "{:.1f} s"),
+    "visits": ("Visits", "{:.1f}"),
+    "viewers": ("Viewers", "{}"),
+    "share_of_viewers": ("Who entered", "{:.0%}"),
+    "true_share": ("Attention", "{:.1%}"),
+}
 
 
 def write_report(
@@ -52,26 +65,28 @@ def write_report(
         }
         environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
         environment.filters["cell"] = cell_text
+        environment.globals["filled_columns"] = _filled_columns
         template = (resources.FOLDER / "templates" / "report.html").read_text("utf-8")
         page = environment.from_string(template).render(
             title=study.folder.resolve().name,
+            version=version("salscope"),
             has_clips=study.kind == "clip",
             simulated=findings.simulated,
             methods=methods_paragraph(study, scenes),
             exclusions=[
                 {
-                    "participant": trial.participant,
-                    "stimulus": trial.stimulus,
-                    "reason": each.reason,
+                    "Participant": trial.participant,
+                    "Stimulus": trial.stimulus,
+                    "Reason": each.reason,
                 }
                 for each in annotations(study, Exclusion)
                 for trial in [trials[each.trial_id]]
             ],
             verdict=findings.verdict(),
             findings=_embedded(rendered(findings_figure(findings), "png", 160), "png"),
-            regions=region_table(study, signal=signal) if has_regions else [],
+            regions=_readable(region_table(study, signal=signal)) if has_regions else [],
             scores=_embedded(rendered(scores_figure(summary), "png", 200), "png"),
-            overall=score_tables.overall_rows(summary),
+            overall=score_tables.scored_rows(summary),
             scanpaths=score_tables.scanpath_rows(summary),
             notes=score_tables.notes(summary),
             scale=", ".join("#{:02x}{:02x}{:02x}".format(*rgb) for rgb in heat_colours()[::17]),
@@ -90,6 +105,20 @@ def _own_runs(study: Study, scenes: Sequence[AnyScene]) -> list[Path]:
             chosen.append(run.folder)
             scenes = unseen
     return chosen
+
+
+def _filled_columns(rows: Sequence[Row]) -> list[str]:
+    return [name for name in rows[0] if any(row[name] is not None for row in rows)]
+
+
+def _readable(regions: Sequence[Row]) -> list[Row]:
+    return [
+        {
+            heading: None if row[key] is None else layout.format(row[key])
+            for key, (heading, layout) in REGION_COLUMNS.items()
+        }
+        for row in regions
+    ]
 
 
 def _map_entry(scene: AnyScene) -> dict[str, object]:

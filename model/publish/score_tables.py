@@ -28,6 +28,11 @@ def overall_rows(summary: Summary) -> list[Row]:
     ]
 
 
+def scored_rows(summary: Summary) -> list[Row]:
+    """Without the priors that this study cannot have, such as one for a common start."""
+    return [row for row in overall_rows(summary) if row["n"]]
+
+
 def image_rows(summary: Summary) -> list[Row]:
     headings, (gain, gain_heading) = HEADINGS_OF[summary["kind"]], GAINS[summary["kind"]]
     return [

@@ -92,8 +92,32 @@ def test_only_trials_with_eye_gaze_count_for_it(viewed_study, add_path):
     add_path(viewed_study, "E1", "b", (0, 0, 0), (2, 0, 0), signal="eye")
     scenes = scenes_of(viewed_study, "eye")
     assert [scene.name for scene in scenes] == ["b"]
-    assert "viewed 1 360° images, in 1 trials" in methods_paragraph(viewed_study, scenes)
+    assert "1 participant viewed 1 panorama, in 1 trial that" in methods_paragraph(
+        viewed_study, scenes
+    )
     assert "in 12 trials" in methods_paragraph(viewed_study, scenes_of(viewed_study))
+
+
+def test_the_methods_count_recorded_and_imported_trials(viewed_study):
+    (trace, *_) = scenes_of(viewed_study)[0].traces()
+    viewed_study.add_trial("a", [trace], "openvr")
+    text = methods_paragraph(viewed_study, scenes_of(viewed_study))
+    assert "1 trial was recorded on a headset" in text
+    assert "12 trials were imported (table)" in text
+
+
+def test_the_report_shows_regions_with_units_and_no_empty_column(viewed_study, tmp_path):
+    unseen = Region(stimulus="a", name="Floor", shape="circle", points_deg=[(0, -90), (0, -85)])
+    annotate(viewed_study, [unseen])
+    write_report(viewed_study, tmp_path / "report.html")
+    table = (
+        (tmp_path / "report.html").read_text("utf-8").split("<h2>Regions")[1].split("</table")[0]
+    )
+    rows = [re.findall(r">([^<>]+)</t[hd]>", line) for line in table.split("<tr>")[1:3]]
+    assert dict(zip(*rows, strict=True)) == {
+        **{"Stimulus": "a", "Region": "Floor", "Counted": "at centre", "Dwell": "0.0 s"},
+        **{"Visits": "0.0", "Viewers": "4", "Who entered": "0%", "Attention": "0.0%"},
+    }
 
 
 def test_eye_gaze_alone_gives_no_empty_head_maps(study, add_path):
@@ -106,7 +130,7 @@ def test_the_report_is_self_contained_and_escapes_text(viewed_study, salscope, t
     exclude(viewed_study, trials_of(viewed_study, "L1", "a"), AWKWARD)
     salscope("report", viewed_study.folder, "--out", tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert "4 participants viewed 3 360° images, in 11 trials" in page
+    assert "4 participants viewed 3 panoramas, in 11 trials" in page
     assert "1 trial was excluded" in page
     assert "&lt;b&gt;50%" in page
     assert re.findall(r'(?:src|href)="(\w+)', page) == ["data"] * 5  # two charts, three maps
