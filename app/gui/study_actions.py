@@ -14,6 +14,7 @@ from ...capture.stimuli.panorama import SUFFIXES
 from ...capture.study.database import DATABASE
 
 if TYPE_CHECKING:
+    from .dialogs.command_dialog import CommandDialog
     from .shell import Shell
 
 FILTERS = {
@@ -48,9 +49,7 @@ class StudyActions:
         from .dialogs.new_study_dialog import NewStudyDialog
 
         dialog = NewStudyDialog(self._shell.window, images)
-        if dialog.exec():
-            folder = dialog.study_folder()
-            self._shell.run(dialog.arguments(), "New study", lambda: self._open(folder, "Study"))
+        self._offer(dialog, lambda: self._open(dialog.study.paths()[0], "Study"))
 
     def add_images(self, places: Sequence[Path] = (), *flags: str) -> None:
         window, kinds = self._shell.window, FILTERS[self._workspace.kind]
@@ -76,31 +75,32 @@ class StudyActions:
 
         current = self._workspace.folder if self._workspace.is_open else None
         dialog = ImportDialog(self._shell.window, current, sources)
-        if dialog.exec():
-            folder = dialog.study_folder()
-            then = (
-                self._workspace.reload if folder == current else lambda: self._open(folder, "Study")
-            )
-            self._import(dialog.arguments(), then)
+        self._offer(
+            dialog,
+            self._workspace.reload
+            if current
+            else lambda: self._open(dialog.study.paths()[0], "Study"),
+        )
 
-    def _import(self, arguments: Sequence[object], then: Callable[[], object]) -> None:
-        def ask_for_screen(complaint: str) -> None:
-            if "--screen-px" in complaint:
-                question = "The screen's resolution during the recording, in pixels"
-                size, is_given = QInputDialog.getText(
-                    self._shell.window, "Import", question, text="1920x1080"
-                )
-                if is_given:
-                    self._import([*arguments, f"--screen-px={size}"], then)
+    def _offer(self, dialog: "CommandDialog", then: Callable[[], object]) -> None:
+        """Run the dialog's command. If that fails, the dialog comes back and says why."""
 
-        self._shell.run(arguments, "Import", then).failed.connect(ask_for_screen)
+        def run() -> None:
+            job = self._shell.run(dialog.arguments(), dialog.windowTitle(), then)
+            job.failed.disconnect(self._shell.failed)
+            job.failed.connect(dialog.reopen)
+            for end in (job.succeeded, job.cancelled):
+                end.connect(dialog.deleteLater)
+
+        dialog.accepted.connect(run)
+        dialog.rejected.connect(dialog.deleteLater)
+        dialog.open()
 
     def export_dataset(self) -> None:
         from .dialogs.export_dialog import ExportDialog
 
         dialog = ExportDialog(self._shell.window, self._workspace.folder)
-        if dialog.exec():
-            self._shell.run(dialog.arguments(), "Export")
+        self._offer(dialog, lambda: None)
 
     def export_maps(self) -> None:
         if out := self._shell.ask_folder("Folder for the maps"):

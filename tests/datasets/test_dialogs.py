@@ -94,7 +94,7 @@ def test_an_unknown_table_is_imported_through_a_mapping(qtbot, salscope, table, 
     with qtbot.waitSignal(dialog.accepted):
         qtbot.mouseClick(dialog.go, LEFT)
     salscope(*dialog.arguments())
-    np.testing.assert_allclose(traces_in(dialog.study_folder())["007", "b"][1], [0.1, 81, 30])
+    np.testing.assert_allclose(traces_in(dialog.study.path)["007", "b"][1], [0.1, 81, 30])
 
 
 def test_the_import_dialog_stays_open_on_a_missing_source(qtbot, study):
@@ -119,6 +119,14 @@ def test_formats_are_recognised(shared_data, study, record, tmp_path):
         shared_data / "native/omniattention_uv.csv": "other",
     }
     assert {source: likely_format(source) for source in expected} == expected
+
+
+def test_a_rehearsal_is_not_ticked_for_export(qtbot, study, add_path):
+    for who in ("P10", "S01", "P2"):
+        add_path(study, who, "a", (0, 0, 0), (1, 0, 0), simulated=who == "S01")
+    qtbot.addWidget(dialog := ExportDialog(None, study.folder))
+    assert list(dialog.lists["participant"].items) == ["P2", "P10", "S01"]
+    assert dialog.arguments()[-2:] == ["--participant=P10", "--participant=P2"]
 
 
 def test_the_export_dialog_exports_what_is_ticked(qtbot, salscope, study, record):

@@ -1,19 +1,22 @@
 """A dialog whose answers become a command line."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
-from PySide6.QtWidgets import QBoxLayout, QDialog, QLabel, QWidget
+from PySide6.QtWidgets import QDialog, QLabel, QWidget
 
 from ....capture.errors import SalScopeError
-from ..widgets.basics import STRETCH, button, label, row, shrinking
+from ..widgets.basics import STRETCH, Item, button, column, label, row, shrinking
 
 
 class CommandDialog(QDialog):
     """It stays open, and shows why, for as long as `arguments` raises."""
 
-    def __init__(self, parent: QWidget | None, verb: str) -> None:
+    FIELD_OF_FLAG: ClassVar[dict[str, str]] = {}  # for the command's complaints
+
+    def __init__(self, parent: QWidget | None, title: str, verb: str) -> None:
         super().__init__(parent)
-        self.setWindowTitle(verb)
+        self.setWindowTitle(title)
         self.problem = shrinking(label(role="problem", wrap=True))
         self.go = button(verb, action=self.accept, primary=True)
         self.go.setDefault(True)
@@ -29,5 +32,15 @@ class CommandDialog(QDialog):
         else:
             super().accept()
 
-    def buttons_beside(self, remark: QLabel) -> QBoxLayout:
-        return row(remark, STRETCH, button("Cancel", action=self.reject), self.go)
+    def reopen(self, complaint: str) -> None:
+        """After the command has failed: with every answer as it was."""
+        for flag, field in self.FIELD_OF_FLAG.items():
+            complaint = complaint.replace(flag, f"“{field}”")
+        self.problem.setText(complaint)
+        self.open()
+        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+
+    def lay_out(self, *parts: Item, remark: QLabel) -> None:
+        buttons = row(remark, STRETCH, button("Cancel", action=self.reject), self.go)
+        title = label(self.windowTitle(), "title")
+        self.setLayout(column(title, *parts, self.problem, buttons, margin=16))

@@ -7,16 +7,19 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QListWidget, QListWidgetItem, QWidget
 
 from ....capture.errors import SalScopeError
+from ....capture.study.records import natural_key
+from ....capture.study.results import simulated_names
 from ....capture.study.store import Study
 from ....model.datasets.export import session_of
 from ....model.datasets.exporting import check_vacancy, exportable_trials
 from ....model.datasets.formats import FOR_CLIPS, WITH_STATUS, WRITERS
+from ....model.publish.wording import counted
 from ..widgets.basics import card, column, label, row
 from .command_dialog import CommandDialog
-from .path_field import PathField, free_folder
+from .path_field import PathField
 
 CONTENTS = {
-    "table": "Every sample with its pose, and tables of fixations, trials, events and regions.",
+    "table": "Every sample, and tables of the fixations, trials, participants and stimuli.",
     "parquet": "The same tables, several times smaller, for pandas, Polars or R.",
     "maps": "Each stimulus's true map.",
     "bids": "For OpenNeuro and other archives: samples, trials as events, and maps.",
@@ -63,7 +66,7 @@ class CheckList(QWidget):
 
 class ExportDialog(CommandDialog):
     def __init__(self, parent: QWidget | None, study_folder: Path) -> None:
-        super().__init__(parent, "Export")
+        super().__init__(parent, "Export a dataset", "Export")
         self._study_folder = study_folder.absolute()
         with Study(study_folder) as study:
             self._on_clips = study.kind == "clip"
@@ -71,21 +74,22 @@ class ExportDialog(CommandDialog):
             self._counted = exportable_trials(study, "maps")
             seen = {trial.stimulus for trial in self._all}
             stimuli = [each.name for each in study.stimuli() if each.name in seen]
+            self._rehearsals = simulated_names(study) - {t.participant for t in self._counted}
+        people = sorted({trial.participant for trial in self._all}, key=natural_key)
         self.format = QComboBox()
         for name in FOR_CLIPS if self._on_clips else WRITERS:
             self.format.addItem(WRITERS[name], name)
         self.lists = {
-            "participant": CheckList(
-                "Participants", dict.fromkeys(t.participant for t in self._all)
-            ),
+            "participant": CheckList("Participants", people),
             "session": CheckList("Days", map(str, sorted(set(map(session_of, self._all))))),
             "stimulus": CheckList("Stimuli", stimuli),
         }
+        self.lists["participant"].tick(set(people) - self._rehearsals)
         self.images = QCheckBox("The images, without their metadata")
         self.images.setChecked(True)
         self.interrupted = QCheckBox("Interrupted trials")
         self.private = QCheckBox("Private data: dates, device names, notes, all participant fields")
-        self.out = PathField(hint="A new folder")
+        self.out = PathField("A new folder")
         self.summary, self._contents = label(role="muted"), label(role="muted")
         self._lay_out()
         self.format.currentIndexChanged.connect(self._follow_format)
@@ -96,9 +100,9 @@ class ExportDialog(CommandDialog):
 
     def arguments(self) -> list[str]:
         """Raises if the folder will not do."""
-        if not self.out.paths():
+        if not (out := self.out.path):
             raise SalScopeError("Choose a folder for the dataset.")
-        check_vacancy(out := self.out.paths()[0])
+        check_vacancy(out)
         flags = {
             "--no-images": not self.images.isChecked(),
             "--include-interrupted": self.interrupted.isChecked(),
@@ -120,20 +124,17 @@ class ExportDialog(CommandDialog):
     def _lay_out(self) -> None:
         self.lists["session"].setFixedWidth(90)
         self.lists["session"].setHidden(len(self.lists["session"].items) < 2)
-        always = label("Practice, pilot and excluded trials always stay out.", "muted")
-        self.setLayout(
-            column(
-                label("Export a dataset", "title"),
-                card(self.format, self._contents, title="Format"),
-                (card(row(*self.lists.values(), spacing=16), always, title="Trials"), 1),
-                card(self.images, self.interrupted, self.private, title="Also include"),
-                card(self.out, title="Folder"),
-                self.problem,
-                self.buttons_beside(self.summary),
-                margin=16,
-            )
+        left_out = "Practice, pilot and excluded trials always stay out."
+        left_out += " Simulated viewers are not ticked." * bool(self._rehearsals)
+        lists = row(*self.lists.values(), spacing=16)
+        self.lay_out(
+            card(self.format, self._contents, title="Format"),
+            (card(lists, label(left_out, "muted"), title="Trials"), 1),
+            card(self.images, self.interrupted, self.private, title="Also include"),
+            card(self.out, title="Folder"),
+            remark=self.summary,
         )
-        self.resize(640, 680)
+        self.resize(640, 650)
 
     def _follow_format(self) -> None:
         format = self.format.currentData()
@@ -141,8 +142,7 @@ class ExportDialog(CommandDialog):
         self.images.setHidden(format == "maps" or self._on_clips)
         self.interrupted.setEnabled(format in WITH_STATUS)
         self.interrupted.setChecked(self.interrupted.isChecked() and format in WITH_STATUS)
-        if not self.out.line.isModified():
-            self.out.set_paths([free_folder(Path(f"{self._study_folder}-{format}"))])
+        self.out.propose(Path(f"{self._study_folder}-{format}"))
         self._count()
 
     def _chosen(self) -> list[tuple[str, str, str]]:
@@ -157,5 +157,5 @@ class ExportDialog(CommandDialog):
 
     def _count(self) -> None:
         count = len(self._chosen())
-        self.summary.setText(f"{count or 'No'} {'trial' if count == 1 else 'trials'} to export")
+        self.summary.setText(f"{counted(count, 'trial')} to export")
         self.go.setEnabled(count > 0)

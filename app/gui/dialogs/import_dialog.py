@@ -2,55 +2,59 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import ClassVar
 
 from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
 from ....capture.errors import SalScopeError
-from ....capture.folders import is_vacant
-from ....capture.stimuli.copies import FITS
 from ....capture.study.store import Study
 from ....model.datasets.formats import READERS
 from ....model.datasets.images import media_in
 from ....model.datasets.mapping import Mapping
 from ....model.datasets.recognising import OTHER_TABLE, likely_format
-from ..widgets.basics import STRETCH, button, card, column, label, row, widget_of
+from ..widgets.basics import STRETCH, button, card, label, row, widget_of
 from .command_dialog import CommandDialog
-from .path_field import PathField, free_folder
+from .fit_choice import FIT_ADVICE, FIT_TITLE, FitChoice
+from .path_field import PathField, StudyFolderField
 
 Location = QStandardPaths.StandardLocation
 
 
 class ImportDialog(CommandDialog):
+    FIELD_OF_FLAG: ClassVar = {
+        "--stimuli": "Stimuli",
+        "--format": "Format",
+        "--prefix": "Before each ID",
+        "--screen-px": "Screen pixels",
+        "--skip-unknown": "Leave out stimuli that have no file",
+        FIT_ADVICE: FIT_TITLE,
+    }
+
     def __init__(
         self, parent: QWidget | None, study_folder: Path | None, sources: Sequence[Path] = ()
     ) -> None:
-        super().__init__(parent, "Import")
+        super().__init__(parent, "Import recordings", "Import")
         self._open_study = study_folder
         self._mapping: Mapping | None = None
-        self.sources = PathField(hint="A dataset's folder, or its files", files=True)
+        self.sources = PathField("A dataset's folder, or its files", files=True)
         self.format = QComboBox()
         for name, title in {**READERS, OTHER_TABLE: "Any other table, through a mapping"}.items():
             self.format.addItem(title, name)
-        self.stimuli = PathField(hint="Unless the dataset or the study has them")
+        self.stimuli = PathField("Unless the dataset or the study has them")
         self.map_button = button("Map columns…", action=self.ask_for_mapping)
         self._mapped = label("Say what its columns, units and axes are.", "muted")
         self._mapping_row = widget_of(row(self.map_button, (self._mapped, 1)))
         self.prefix = QLineEdit()
         self.prefix.setPlaceholderText("Such as lab2-, to keep two labs' participants apart")
-        self.fit = QComboBox()
-        for name, wording in [("", "Stop and name them"), *FITS.items()]:
-            self.fit.addItem(wording, name)
-        self.skip_unknown = QCheckBox("Leave out stimuli that have no file")
-        self.study = PathField([study_folder] if study_folder else [], "A new or empty folder")
+        self.screen_px = QLineEdit(placeholderText="During the recording, such as 1920x1080")
+        self.fit, self.study = FitChoice(), StudyFolderField()
+        self.skip_unknown = QCheckBox(self.FIELD_OF_FLAG["--skip-unknown"])
         self._lay_out()
         self.sources.changed.connect(self._follow_sources)
         self.format.currentIndexChanged.connect(self._follow_format)
         self.sources.set_paths(sources)
         self._follow_sources()
-
-    def study_folder(self) -> Path:
-        return self.study.paths()[0]
 
     def arguments(self) -> list[str]:
         """Raises if something is missing."""
@@ -58,20 +62,20 @@ class ImportDialog(CommandDialog):
             raise SalScopeError("Choose the recordings to import.")
         if missing := [p for p in self.sources.paths() + self.stimuli.paths() if not p.exists()]:
             raise SalScopeError(f"{missing[0]} does not exist.")
-        if not self._open_study and not (self.study.paths() and is_vacant(self.study_folder())):
-            raise SalScopeError("Choose a new or empty folder for the study.")
+        folder = self._open_study or self.study.vacant_folder()
         is_mapped = self.format.currentData() == OTHER_TABLE
         options = {
             "format": "table" if is_mapped else self.format.currentData(),
-            "stimuli": next(iter(self.stimuli.paths()), None),
+            "stimuli": self.stimuli.path,
             "mapping": is_mapped and self._saved_mapping(),
             "prefix": self.prefix.text().strip(),
-            "fit": self.fit.currentData(),
+            "screen-px": self.screen_px.text().strip(),
         }
         return [
             "import",
-            *map(str, [self.study_folder(), *self.sources.paths()]),
+            *map(str, [folder, *self.sources.paths()]),
             *(f"--{name}={value}" for name, value in options.items() if value),
+            *self.fit.flags(),
             *["--skip-unknown"] * self.skip_unknown.isChecked(),
         ]
 
@@ -80,6 +84,11 @@ class ImportDialog(CommandDialog):
             self.ask_for_mapping()
         else:
             super().accept()
+
+    def reopen(self, complaint: str) -> None:
+        if "--screen-px" in complaint:  # few files lack it, so it is asked only then
+            self._more.setRowVisible(self.screen_px, True)
+        super().reopen(complaint)
 
     def ask_for_mapping(self) -> None:
         from .mapping_dialog import MappingDialog
@@ -100,42 +109,42 @@ class ImportDialog(CommandDialog):
         dialog.deleteLater()
 
     def _lay_out(self) -> None:
-        self._what, more = QFormLayout(), QFormLayout()
-        self._what.addRow("Recordings", self.sources)
-        self._what.addRow("Stimuli", self.stimuli)
-        self._what.addRow("Format", self.format)
-        self._what.addRow("Columns", self._mapping_row)
-        more.addRow("Before each ID", self.prefix)
-        more.addRow("Images not 2:1", self.fit)
+        self._what, self._more = what, more = QFormLayout(), QFormLayout()
+        titles = self.FIELD_OF_FLAG
+        what.addRow("Recordings", self.sources)
+        what.addRow(titles["--stimuli"], self.stimuli)
+        what.addRow(titles["--format"], self.format)
+        what.addRow("Columns", self._mapping_row)
+        more.addRow(titles["--prefix"], self.prefix)
+        more.addRow(titles["--screen-px"], self.screen_px)
+        more.addRow(FIT_TITLE, self.fit)
         more.addRow("", self.skip_unknown)
-        for form, field in ((self._what, self.sources), (more, self.prefix)):
+        for form, field in ((what, self.sources), (more, self.prefix)):
             form.labelForField(field).setMinimumWidth(104)
         place = card(self.study, title="New study")
-        place.setHidden(self._open_study is not None)
-        self.setLayout(
-            column(
-                label("Import recordings", "title"),
-                card(self._what, title="Source"),
-                card(more, title="Options"),
-                place,
-                self.problem,
-                STRETCH,
-                self.buttons_beside(label("All of it is imported, or nothing.", "muted")),
-                margin=16,
-            )
+        self.lay_out(
+            card(what, title="Source"),
+            card(more, title="Options"),
+            place,
+            STRETCH,
+            remark=label("All of it is imported, or nothing.", "muted"),
         )
+        what.setRowVisible(self._mapping_row, False)
+        more.setRowVisible(self.screen_px, False)
+        if self._open_study:
+            place.hide()
+            with Study(self._open_study) as study:
+                more.setRowVisible(self.fit, study.kind == "panorama")
         self.resize(680, self.sizeHint().height())
 
     def _follow_sources(self) -> None:
         self.problem.clear()
-        first = next(iter(self.sources.paths()), None)
+        first = self.sources.path
         if first and (place := self.format.findData(likely_format(first) or "")) >= 0:
             self.format.setCurrentIndex(place)
-        if not self._open_study and not self.study.line.isModified():
-            home = Path(QStandardPaths.writableLocation(Location.DocumentsLocation), "SalScope")
-            name = first.name.partition(".")[0] if first else ""
-            self.study.set_paths([free_folder(home / (name or "Imported"))])
-        self._follow_format()
+        home = Path(QStandardPaths.writableLocation(Location.DocumentsLocation), "SalScope")
+        name = first.name.partition(".")[0] if first else ""
+        self.study.propose(home / (name or "Imported"))
 
     def _follow_format(self) -> None:
         self._what.setRowVisible(self._mapping_row, self.format.currentData() == OTHER_TABLE)

@@ -14,6 +14,7 @@ from ....model.datasets.images import key_of, matching_key
 from ....model.datasets.mapped import preview
 from ....model.datasets.mapping import Mapping
 from ....model.datasets.sheet_files import NUMBER_CELL, SUFFIXES, first_rows, plain_name
+from ....model.publish.wording import counted
 from ...jobs.background import Newest
 from ..widgets.basics import STRETCH, button, column, label, row, scrolling, shrinking
 from ..widgets.stimulus_view import StimulusView
@@ -198,7 +199,7 @@ def _summary(trials: list[ImportedTrial]) -> str:
     traces = [trial.traces[0] for trial in trials]
     seconds = np.median([trace.duration_s for trace in traces])
     rate_hz = np.median([(len(trace.time_s) - 1) / (trace.duration_s or 1) for trace in traces])
-    count = f"{len(trials):,} {'trial' if len(trials) == 1 else 'trials'}"
+    count = counted(len(trials), "trial")
     return (
         f"The first rows hold {count}, of about {seconds:.3g} s at {rate_hz:.0f} Hz. Each starts "
         "at its dot. Check that the paths rest on what people would look at: a wrong axis mirrors "

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWid
 from ....capture.errors import SalScopeError, listed
 from ....capture.settings import FieldDescription, describe_fields
 from ....model.datasets.mapping import NEEDS, Mapping
-from ..widgets.basics import card, column, plain_tip
+from ..widgets.basics import STRETCH, card, column, plain_tip
 
 FIELDS = {field.name: field for field in describe_fields(Mapping)}
 GROUPS = {
@@ -40,7 +40,7 @@ class MappingForm(QWidget):
                 form.labelForField(self.inputs[name]).setMinimumWidth(96)
                 self._forms[name] = form
             cards.append(card(form, title=title))
-        self.setLayout(layout := column(*cards, None))
+        self.setLayout(layout := column(*cards, STRETCH))
         layout.setContentsMargins(0, 0, 6, 0)  # clear of the scroll bar
         self._show_relevant()
 

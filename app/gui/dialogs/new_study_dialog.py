@@ -1,84 +1,56 @@
 """Asking what a new study shows, where it goes, and how it is run."""
 
 from pathlib import Path
+from typing import ClassVar
 
-from PySide6.QtWidgets import QComboBox, QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ....capture.errors import SalScopeError
-from ....capture.folders import is_vacant
 from ....capture.stimuli.clip_tracks import VIDEO_SUFFIXES
-from ....capture.stimuli.copies import FITS
 from ....capture.study.protocol import Protocol
 from ...cli.options import settings_flags
-from ..widgets.basics import STRETCH, button, card, column, label, row, widget_of
+from ..widgets.basics import STRETCH, card, label, row, widget_of
 from ..widgets.settings_form import SettingsForm
-from .path_field import PathField, free_folder
+from .command_dialog import CommandDialog
+from .fit_choice import FIT_ADVICE, FIT_TITLE, FitChoice
+from .path_field import PathField, StudyFolderField
+
+ASKED = ("seconds", "days", "seed", "screen_width_cm", "screen_height_cm", "screen_distance_cm")
 
 
-class NewStudyDialog(QDialog):
+class NewStudyDialog(CommandDialog):
+    FIELD_OF_FLAG: ClassVar = {FIT_ADVICE: FIT_TITLE}
+
     def __init__(self, parent: QWidget, images: Path | None = None) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("New study")
-        self.images = PathField(
-            hint="A folder of 360° images or of clips; subfolders become categories"
+        super().__init__(parent, "New study", "Create")
+        self.images = PathField("A folder of 360° images or of clips; subfolders become categories")
+        self.study, self.fit = StudyFolderField(), FitChoice()
+        self.form = SettingsForm(Protocol(), only=ASKED)
+        self.form.suit("panorama")
+        self._fitting = widget_of(row(label(FIT_TITLE), (self.fit, 1)))
+        self.lay_out(
+            card(self.images, self._fitting, title="Stimuli"),
+            card(self.study, title="Study folder"),
+            card(self.form, title="Protocol"),
+            STRETCH,
+            remark=label("The Study page has the other options.", "muted"),
         )
-        self.place = PathField(hint="A new or empty folder")
-        self.fit = QComboBox()
-        for name, wording in [("", "Stop and name them"), *FITS.items()]:
-            self.fit.addItem(wording[0].upper() + wording[1:], name)
-        self.form = SettingsForm(Protocol(), only=("seconds", "days", "seed"))
-        self._fitting = widget_of(row(label("Images that are not 2:1"), (self.fit, 1)))
-        self._problem = label(role="problem", wrap=True)
-        self.create_button = button("Create", action=self.accept, primary=True)
-        self.create_button.setDefault(True)
-        self.images.changed.connect(self._propose_place)
+        self.images.changed.connect(self._follow_images)
+        for each in (self.images, self.study):
+            each.changed.connect(self.problem.clear)
         self.images.set_paths([images] if images else [])
-        self.setLayout(
-            column(
-                label("New study", "title"),
-                card(
-                    self.images,
-                    self._fitting,
-                    title="Stimuli",
-                ),
-                card(self.place, title="Study folder"),
-                card(
-                    self.form,
-                    label("The Study page has the other options.", "muted"),
-                    title="Protocol",
-                ),
-                self._problem,
-                row(STRETCH, button("Cancel", action=self.reject), self.create_button),
-                margin=16,
-            )
-        )
-        self.resize(560, self.sizeHint().height())
-
-    def study_folder(self) -> Path:
-        return self.place.paths()[0]
+        self.resize(600, self.sizeHint().height())
 
     def arguments(self) -> list[object]:
         """Raises if something is missing."""
-        if not self.images.paths() or not self.images.paths()[0].is_dir():
+        if not ((images := self.images.path) and images.is_dir()):
             raise SalScopeError("Choose the folder that holds the images or clips.")
-        if not self.place.paths() or not is_vacant(self.study_folder()):
-            raise SalScopeError("Choose a new or empty folder for the study.")
-        fit = ["--fit", self.fit.currentData()] if self.fit.currentData() else []
-        flags = settings_flags(self.form.settings())
-        return ["new", self.study_folder(), "--stimuli", self.images.paths()[0], *fit, *flags]
+        flags = [*self.fit.flags(), *settings_flags(self.form.settings())]
+        return ["new", self.study.vacant_folder(), "--stimuli", images, *flags]
 
-    def accept(self) -> None:
-        try:
-            self.arguments()
-        except SalScopeError as error:
-            self._problem.setText(str(error))
-        else:
-            super().accept()
-
-    def _propose_place(self) -> None:
-        for images in self.images.paths():
+    def _follow_images(self) -> None:
+        if (images := self.images.path) and images.name:
             has_clips = any(path.suffix.lower() in VIDEO_SUFFIXES for path in images.glob("*"))
             self.form.suit("clip" if has_clips else "panorama")
             self._fitting.setHidden(has_clips)
-            if images.name and not self.place.line.isModified():
-                self.place.set_paths([free_folder(images.with_name(f"{images.name} study"))])
+            self.study.propose(images.with_name(f"{images.name} study"))

@@ -1,13 +1,15 @@
 """A line for a path, with buttons that browse for one."""
 
 from collections.abc import Sequence
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
+from ....capture.errors import SalScopeError
 from ....capture.folders import is_vacant
+from ..widgets.basics import button, row
 
 
 class PathField(QWidget):
@@ -15,21 +17,19 @@ class PathField(QWidget):
 
     changed = Signal()
 
-    def __init__(self, paths: Sequence[Path] = (), hint: str = "", *, files: bool = False) -> None:
+    def __init__(self, hint: str, *, files: bool = False) -> None:
         super().__init__()
         self.line = QLineEdit(placeholderText=hint)
         self.line.setMinimumWidth(320)
         self._several: list[Path] = []
-        self.set_paths(paths)
         self.line.textEdited.connect(self._several.clear)
         self.line.textChanged.connect(self.changed)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.line)
-        for text, browse in [("Files…", self._ask_files)] * files + [("Folder…", self._ask_folder)]:
-            button = QPushButton(text, autoDefault=False)
-            button.clicked.connect(browse)
-            row.addWidget(button)
+        buttons = [button("Files…", action=self._ask_files)] if files else []
+        self.setLayout(row(self.line, *buttons, button("Folder…", action=self._ask_folder)))
+
+    @property
+    def path(self) -> Path | None:
+        return next(iter(self.paths()), None)
 
     def paths(self) -> list[Path]:
         """Absolute, so that none reads as an option on a command line."""
@@ -39,6 +39,12 @@ class PathField(QWidget):
     def set_paths(self, paths: Sequence[Path]) -> None:
         self._several[:] = paths if len(paths) > 1 else []
         self.line.setText(", ".join(p.name if self._several else str(p) for p in paths))
+
+    def propose(self, wish: Path) -> None:
+        """Enter `wish`, or the first vacant one of `wish-2`, `wish-3`, …, unless the user chose."""
+        if not self.line.isModified():
+            numbered = (wish.with_name(f"{wish.name}-{number}") for number in count(2))
+            self.set_paths([next(filter(is_vacant, chain([wish], numbered)))])
 
     def _ask_files(self) -> None:
         if names := QFileDialog.getOpenFileNames(self, "Choose files", self._start())[0]:
@@ -50,10 +56,14 @@ class PathField(QWidget):
             self.line.setModified(True)  # as if typed: no proposal replaces it
 
     def _start(self) -> str:
-        return str(next((path.parent for path in self.paths()), Path.home()))
+        return str(self.path.parent if self.path else Path.home())
 
 
-def free_folder(wish: Path) -> Path:
-    """`wish`, or the first vacant one of `wish-2`, `wish-3`, …"""
-    numbered = (wish.with_name(f"{wish.name}-{number}") for number in count(2))
-    return wish if is_vacant(wish) else next(filter(is_vacant, numbered))
+class StudyFolderField(PathField):
+    def __init__(self) -> None:
+        super().__init__("A new or empty folder")
+
+    def vacant_folder(self) -> Path:
+        if not (self.path and is_vacant(self.path)):
+            raise SalScopeError("Choose a new or empty folder for the study.")
+        return self.path

@@ -1,0 +1,19 @@
+"""What to do with images that are not 2:1."""
+
+from PySide6.QtWidgets import QComboBox
+
+from ....capture.stimuli.copies import FITS
+
+FIT_TITLE = "Images not 2:1"
+FIT_ADVICE = "--fit pad, stretch, top-bottom or side-by-side"  # as the commands word it
+
+
+class FitChoice(QComboBox):
+    def __init__(self) -> None:
+        super().__init__()
+        self.addItem("Stop and name them", [])
+        for name, wording in FITS.items():
+            self.addItem(wording, [f"--fit={name}"])
+
+    def flags(self) -> list[str]:
+        return list(self.currentData())
