@@ -23,7 +23,7 @@ class Job(QObject):
         super().__init__(parent)
         self.is_running, self.is_stopping = True, False
         self.last: dict[str, dict[str, Any]] = {}  # the latest fields of each event
-        self._is_cancelled = False
+        self._name, self._is_cancelled = arguments[0], False
         self._process = QProcess(self)
         self._process.readyReadStandardOutput.connect(self._read_events)
         self._process.finished.connect(self._finish)
@@ -82,5 +82,8 @@ class Job(QObject):
         text = "\n" + bytes(self._process.readAllStandardError().data()).decode(errors="replace")
         if "\nError: " in text:
             return text.partition("\nError: ")[2].strip()
-        last_line = text.strip().rpartition("\n")[2]
-        return f"The command ended unexpectedly. {last_line or self._process.errorString()}"
+        last_words = text.strip().rpartition("\n")[2]
+        return (
+            f"“{self._name}” ended without warning{f' ({last_words})' * bool(last_words)}. "
+            "What was saved is safe. Start it again to go on."
+        )

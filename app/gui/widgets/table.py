@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QResizeEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QTableView
 
 from ..theme import colours
@@ -14,7 +14,7 @@ from .basics import plain_tip
 Row = dict[str, Any]  # a true "muted" grays the row
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
-FIRST_COLUMN_CLAIM_PX = 130  # names up to this width are never cut short
+FILLER_CLAIM_PX = 130  # text up to this width is never cut short
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Column:
     title: str
     number_format: str | Callable[[Any], str] | None = None  # None for text
     tip: str = ""
+    fills: bool = False  # takes the spare width, which otherwise goes to the first column
 
     def text(self, row: Row) -> str:
         value = row.get(self.key)
@@ -90,14 +91,16 @@ class _Rows(QAbstractTableModel):
 class Table(QTableView):
     chosen = Signal(object)  # the row that the user moved to
 
-    def __init__(self) -> None:
+    def __init__(self, hint: str = "", *, wrap: bool = False) -> None:
+        """`hint` shows while there are no rows."""
         super().__init__()
-        self._rows, self._first_width_px = _Rows(), 0
+        self._rows, self._hint = _Rows(), hint
+        self._filler, self._filler_width_px = 0, 0
         self.setModel(self._rows)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setShowGrid(False)
-        self.setWordWrap(False)
+        self.setWordWrap(wrap)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(24)
@@ -122,23 +125,35 @@ class Table(QTableView):
         return self.rows[selected[0].row()] if selected else None
 
     def show_rows(self, columns: Sequence[Column], rows: Sequence[Row]) -> None:
-        """In the order that the user chose, if they did. The first column takes the spare width."""
+        """In the order that the user chose, if they did."""
         self._rows.beginResetModel()
         self._rows.columns, self._rows.rows = columns, list(rows)
         self._rows.endResetModel()
         header = self.horizontalHeader()
         self._rows.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
         self.resizeColumnsToContents()
-        self._first_width_px = min(self.columnWidth(0), FIRST_COLUMN_CLAIM_PX)
+        self._filler = next((place for place, each in enumerate(columns) if each.fills), 0)
+        self._filler_width_px = min(self.columnWidth(self._filler), FILLER_CLAIM_PX)
         self._share_width()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._share_width()
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.rows:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(colours().muted))
+                layout = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(12, 0, -12, 0), layout, self._hint)
+
     def _share_width(self) -> None:
-        spare_px = self.viewport().width() - self.horizontalHeader().length() + self.columnWidth(0)
-        self.setColumnWidth(0, max(self._first_width_px, spare_px))
+        others_px = self.horizontalHeader().length() - self.columnWidth(self._filler)
+        spare_px = self.viewport().width() - others_px
+        self.setColumnWidth(self._filler, max(self._filler_width_px, spare_px))
+        if self.wordWrap():
+            self.resizeRowsToContents()
 
     def select(self, key: str, value: object) -> None:
         """Highlight the first row with this value, without `chosen`."""

@@ -12,6 +12,7 @@ from .....capture.errors import SalScopeError
 from .....capture.session.display import DisplayCopies
 from .....capture.session.plan import next_visit
 from .....capture.study.records import Event
+from .....model.publish.wording import counted
 from ....jobs.process import Job
 from ...shell import Shell
 from ...theme import colours
@@ -20,6 +21,7 @@ from ...widgets.table import Column, Table
 from ..page import Page, SignalSwitch
 from .controls import Controls
 from .doctor import DoctorDialog
+from .last_session import last_session
 from .setup import SetupForm, describe
 from .stage import Stage
 
@@ -42,7 +44,9 @@ class RecordPage(Page):
         super().__init__(shell)
         self.job: Job | None = None
         self._events: list[Event] = []
-        self.stage, self.controls, self.setup, self.log = Stage(), Controls(), SetupForm(), Table()
+        self._is_new_study = True
+        self.stage, self.controls, self.setup = Stage(), Controls(), SetupForm()
+        self.log = Table("Trials, faults and your notes appear here.")
         self.title, self.doing = shrinking(label(role="title")), label(role="muted")
         self.badge, self.health = label(role="badge"), label(role="muted")
         self.alarm, self.plan = label(wrap=True), shrinking(label(role="muted", wrap=True))
@@ -94,6 +98,9 @@ class RecordPage(Page):
         if not self.job:
             self._show_events(self.workspace.study.events())
             self.setup.offer(self.workspace.participants, self.setup.name)
+        if self._is_new_study:
+            self._is_new_study = False
+            self.setup.take_up(last_session(self.workspace.study))
 
     def busy_with(self) -> str | None:
         return "the recording" if self.job else None
@@ -114,7 +121,7 @@ class RecordPage(Page):
     # Between recordings
 
     def _forget_participant(self) -> None:
-        self.setup.participant.setEditText("")
+        self._is_new_study = True
 
     def _show_plan(self) -> None:
         if self.job or not self.isVisible():
@@ -191,7 +198,7 @@ class RecordPage(Page):
         self.badge.setText(", ".join(word for word, holds in marks.items() if holds).capitalize())
         self.badge.setVisible(any(marks.values()))
         tracking = "good" if status["quaternion"] else "lost"
-        health = f"Tracking {tracking} · {status['dropped_frames']} frames dropped"
+        health = f"Tracking {tracking} · {counted(status['dropped_frames'], 'frame')} dropped"
         if (error_deg := status.get("calibration_error_deg")) is not None:
             health = f"Calibration {error_deg:.1f}° · {health}"
         self.health.setText(health)

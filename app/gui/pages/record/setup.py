@@ -11,6 +11,7 @@ from .....capture.session.plan import Visit
 from .....capture.stimuli.kinds import Kind
 from .....capture.study.records import Participant
 from ...widgets.basics import row
+from .last_session import LastSession
 
 DOT_S = 3  # about what it takes to find the dot again
 
@@ -69,6 +70,14 @@ class SetupForm(QWidget):
         self.participant.blockSignals(False)
         self._show_known()
 
+    def take_up(self, last: LastSession | None) -> None:
+        """Enter whoever was cut short, or else a new participant on the lab's device."""
+        is_unfinished = bool(last and last.is_unfinished)
+        if last and (is_unfinished or last.device != "simulated"):
+            self.device.setCurrentIndex(max(self.device.findData(last.device), 0))
+        self.pilot.setChecked(bool(last and is_unfinished and last.is_pilot))
+        self.offer(list(self._known.values()), last.participant if last and is_unfinished else "")
+
     def flags(self) -> list[str]:
         fields = [each for each in self.fields.text().split(";") if each.strip()]
         return [
@@ -101,8 +110,10 @@ def describe(visit: Visit) -> str:
     """What starting now would run."""
     left = len(visit.remaining)
     if not left:
-        return f"{visit.participant} has seen every stimulus."
+        return f"{visit.participant} has seen every stimulus. Pick the next ID from the list."
     to_go = f"Day {visit.day} of {len(visit.days)}: {left} of {len(visit.steps)} trials to go"
+    if left < len(visit.steps):
+        to_go = f"{visit.participant} is not finished. {to_go}"
     if visit.remaining[0].stimulus.kind == "clip":
         return f"{to_go}, after a five-dot calibration."
     minutes = max(1, round(left * (visit.protocol.seconds + DOT_S) / 60))

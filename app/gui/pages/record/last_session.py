@@ -1,0 +1,29 @@
+"""Where the study's latest recording ended, so that the page can offer to go on."""
+
+from dataclasses import dataclass
+
+from .....capture.session.plan import next_visit
+from .....capture.study.store import Study
+
+
+@dataclass(frozen=True)
+class LastSession:
+    participant: str
+    device: str
+    is_pilot: bool
+    is_unfinished: bool  # its day has trials to go
+
+
+def last_session(study: Study) -> LastSession | None:
+    people = [each.participant for each in study.events() if each.kind == "session_started"]
+    if not (people and people[-1] and (trials := study.trials(participant=people[-1]))):
+        return None
+    trial = trials[-1]
+    visit = next_visit(study, trial.participant, pilot=trial.purpose == "pilot")
+    is_same_day = any(step.stimulus.name == trial.stimulus for step in visit.steps)
+    return LastSession(
+        trial.participant,
+        trial.source,
+        is_pilot=trial.purpose == "pilot",
+        is_unfinished=is_same_day and bool(visit.remaining),
+    )
