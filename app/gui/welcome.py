@@ -24,7 +24,7 @@ class Welcome(QWidget):
             STRETCH,
             label("SalScope", "hero"),
             label(
-                "Record, map, predict and compare where people look in 360° images and video.",
+                "Record, map, predict and compare where people look in 360° images and flat video.",
                 "muted",
             ),
             row(*self.tiles.values(), spacing=14),

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 
 from salscope.capture.study.annotations import Note, Region, Tag, annotations, exclude, trials_of
 from salscope.capture.study.quality_rules import QualityRules
+from salscope.capture.study.records import Event
 from salscope.model.attention.maps import peak_deg
 from salscope.model.attention.regions import area_of
 
@@ -112,18 +113,36 @@ def test_tags_and_notes_are_saved_at_once(tab, user, qtbot, window, viewed_study
     assert annotations(viewed_study, Tag) == annotations(viewed_study, Note) == []
 
 
+def test_notes_follow_the_viewer_and_list_the_operators(tab, window, viewed_study):
+    (trial,) = viewed_study.trials("a", participant="R2")
+    viewed_study.add_event(Event("note", "a sneeze", "R2", trial.id, 1.5))
+    window.workspace.reload()
+    assert [(r["text"], r["who"], r["time_s"]) for r in tab.notes.table.rows] == [
+        ("a sneeze", "R2", 1.5)
+    ]
+    tab.viewers.choose(["R1"])
+    assert tab.notes.trial.currentText() == "R1"
+
+
 def test_an_exclusion_in_the_grid_changes_the_map(tab, user, qtbot, window):
     page = window.pages["Explore"]
     user.pick_tab(page.tabs, "Quality")
     user.wait_for_jobs()
     header = page.quality.grid.verticalHeader()
     user.click(header.viewport(), QPoint(5, header.sectionViewportPosition(2) + 10))
-    qtbot.keyClicks(page.quality.reason, "unwell")
     user.click(page.quality.exclude)
+    assert page.quality.reason_wanted.isVisible()
+    qtbot.keyClicks(page.quality.reason, "unwell\r")
     assert page.quality.summary.text().endswith("3 excluded")
     user.pick_tab(page.tabs, "Stimulus")
     wait_for_peak(user, tab, (-90, 0))
     assert len(tab.scene.traces()) == 3
+    assert [bool(tab.viewers.list.item(n).toolTip()) for n in range(4)] == [
+        False,
+        False,
+        True,
+        False,
+    ]
     window.undo.trigger()
     assert len(tab.scene.traces()) == 4
 

@@ -7,7 +7,8 @@ import sys
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QLocale, QPoint, Qt, QTimer
+from PIL import Image
+from PySide6.QtCore import QLocale, QPoint, Qt
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from salscope.app.gui.widgets.settings_form import SettingsForm
@@ -16,19 +17,13 @@ from salscope.capture.study.protocol import Protocol
 from salscope.model.attention.maps import peak_deg
 
 
-def answer_dialog(user, fill):
-    """Fill in the dialog that is about to open, and press its main button."""
-
-    def answer():
-        dialog = QApplication.activeModalWidget()
-        try:
-            fill(dialog)
-            user.click(next(each for each in dialog.findChildren(QPushButton) if each.isDefault()))
-        finally:
-            if dialog.isVisible():
-                dialog.reject()
-
-    QTimer.singleShot(200, answer)
+def answer_dialog(user, **texts):
+    """Type into the open dialog's path fields, and press its main button."""
+    dialog = QApplication.activeModalWidget()
+    for name, text in texts.items():
+        type_into(user, getattr(dialog, name).line, text)
+    user.click(dialog.go)
+    return dialog
 
 
 def type_into(user, line, text):
@@ -38,12 +33,8 @@ def type_into(user, line, text):
 
 
 def test_from_import_to_figure_region_table_and_report(window, user, shared_data, tmp_path):
-    def fill(dialog):
-        type_into(user, dialog.sources.line, shared_data / "avtrack360")
-        type_into(user, dialog.study.line, tmp_path / "study")
-
-    answer_dialog(user, fill)
     user.click(window.welcome.tiles["Import recordings"])
+    answer_dialog(user, sources=shared_data / "avtrack360", study=tmp_path / "study")
     user.wait_for_jobs()
     assert "48 participants · 768 complete trials" in window.pages["Study"].summary.text()
 
@@ -75,6 +66,7 @@ def test_from_training_to_comparison_and_export(window, user, qtbot, avtrack_fol
     user.wait_for_jobs()
     assert train.curves.points["validation_cc"][0][-1] == 3
     assert train.view.heats
+    assert window.statusBar().currentMessage() == f"salgail-1: {train.status.text()}"
 
     user.click(train.compare)
     compare = window.pages["Compare"]
@@ -99,16 +91,16 @@ def test_from_training_to_comparison_and_export(window, user, qtbot, avtrack_fol
     user.save_as(compare.export, "Overall table…", tmp_path / "scores.tex")
     assert "human split-half" in (tmp_path / "scores.tex").read_text()
 
-    answer_dialog(user, lambda dialog: type_into(user, dialog.out.line, tmp_path / "dataset"))
     user.pick(user.go_to("Study").export.menu(), "Dataset…")
+    answer_dialog(user, out=tmp_path / "dataset")
     user.wait_for_jobs()
     assert (tmp_path / "dataset" / "samples.csv").stat().st_size > 5_000_000
 
 
 def test_a_new_study_says_what_to_do_next(window, user, write_panoramas, tmp_path):
     images = write_panoramas(tmp_path / "images", "ab")
-    answer_dialog(user, lambda dialog: type_into(user, dialog.images.line, images))
     user.click(window.welcome.tiles["New study"])
+    answer_dialog(user, images=images)
     user.wait_for_jobs()
     assert list(window.workspace.stimuli) == ["a", "b"]
     type_into(user, window.pages["Study"].protocol.inputs["seconds"], 7.5)
@@ -119,6 +111,35 @@ def test_a_new_study_says_what_to_do_next(window, user, write_panoramas, tmp_pat
             each.text() for each in user.go_to(name).findChildren(QPushButton) if each.isVisible()
         ]
         assert shown == ["Record", "Import…"]
+
+
+def test_a_refused_import_comes_back_with_its_answers(window, user, study, tmp_path):
+    rows = [f"p,{stimulus},{n / 10},{n},0" for stimulus in ("a", "unknown") for n in range(9)]
+    table = tmp_path / "head.csv"
+    table.write_text("\n".join(["participant,stimulus,time_s,lon_deg,lat_deg", *rows]))
+    window.open_study(study.folder)
+    window.shell.actions.import_recordings()
+    dialog = answer_dialog(user, sources=table)
+    user.wait_for_jobs()
+    assert "“Leave out stimuli that have no file”" in dialog.problem.text()
+    assert "--" not in dialog.problem.text()
+    dialog.skip_unknown.click()
+    answer_dialog(user)
+    user.wait_for_jobs()
+    assert "1 participant · 1 complete trial" in window.pages["Study"].summary.text()
+
+
+def test_a_new_study_asks_how_a_square_image_fits(window, user, tmp_path):
+    (images := tmp_path / "images").mkdir()
+    Image.new("RGB", (64, 64), "teal").save(images / "square.png")
+    window.shell.actions.new_study(images)
+    dialog = answer_dialog(user)
+    user.wait_for_jobs()
+    assert dialog.problem.text().endswith("“Images not 2:1”.")
+    dialog.fit.setCurrentIndex(1)
+    answer_dialog(user)
+    user.wait_for_jobs()
+    assert list(window.workspace.stimuli) == ["square"]
 
 
 def test_a_failure_is_shown_and_the_open_study_stays(window, qtbot, study, tmp_path):

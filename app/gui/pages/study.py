@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QTabWidget
 
 from ....capture.errors import SalScopeError
@@ -9,6 +10,7 @@ from ....capture.study.analysis import Analysis
 from ....capture.study.catalogue import PRACTICE
 from ....capture.study.protocol import Protocol
 from ....capture.study.results import Progress, progress
+from ....model.publish.wording import counted
 from ..shell import Shell
 from ..widgets.basics import (
     STRETCH,
@@ -30,7 +32,7 @@ from .page import Page
 
 PARTICIPANT_COLUMNS = (
     Column("name", "ID"),
-    Column("note", "", tip="Fields, and what is simulated, interrupted or excluded"),
+    Column("note", "About", tip="What is simulated, interrupted or excluded; fields", fills=True),
     Column("done", "Done", ".0%", "The share of the stimuli that they have completed"),
 )
 
@@ -59,7 +61,7 @@ class StudyPage(Page):
         )
         self.protocol, self.analysis = SettingsForm(Protocol()), SettingsForm(Analysis())
         self._frozen = label("Frozen at the first real trial.", "muted")
-        self.participants = Table()
+        self.participants = Table("Nobody yet. Start a session on the Record page, or import one.")
         self._for_one = [
             button(
                 "Set a field…", action=self._set_field, tip="Such as sex or age, to form groups by"
@@ -101,22 +103,23 @@ class StudyPage(Page):
         rows = []
         for each in workspace.participants:
             own = done.get(each.name, Progress())
-            notes = ["simulated"] * each.simulated + list(each.fields.values()) + _troubles([own])
+            notes = ["simulated"] * each.simulated + _troubles([own])
+            notes += [f"{name}={value}" for name, value in each.fields.items()]
             share = own.stimuli_done / (to_show or 1)
-            rows.append({"name": each.name, "note": ", ".join(notes)[:28], "done": share})
+            rows.append({"name": each.name, "note": ", ".join(notes), "done": share})
         self.participants.show_rows(PARTICIPANT_COLUMNS, rows)
         self._enable_buttons()
 
         held_out = sum(each.split == "test" for each in workspace.stimuli.values())
         counts = [
-            f"{len(workspace.stimuli)} stimuli, {held_out} held out for testing",
-            f"{len(workspace.participants)} participants",
-            f"{sum(each.complete for each in done.values()):,} complete trials",
+            f"{counted(len(workspace.stimuli), 'stimulus')}, {held_out} held out for testing",
+            counted(len(workspace.participants), "participant"),
+            counted(sum(each.complete for each in done.values()), "complete trial"),
             *_troubles(done.values()),
         ]
         self._title.setText(workspace.folder.name)
         self.summary.setText(" · ".join(counts))
-        self._simulated.setVisible(any(each.simulated for each in workspace.participants))
+        self._simulated.setVisible(any(each.simulated for each in workspace.scenes.values()))
         self.stimuli.refresh(self._search.text())
         self._add.setText(f"Add {workspace.noun}s…")
         self.protocol.suit(workspace.kind)
@@ -125,6 +128,10 @@ class StudyPage(Page):
         self.analysis.show_settings(study.analysis)
         self.protocol.setEnabled(not study.protocol_is_frozen)
         self._frozen.setVisible(study.protocol_is_frozen)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.stimuli.setFocus()  # the search box would take Ctrl+E and Ctrl+Z for itself
 
     def _enable_buttons(self) -> None:
         for each in self._for_one:

@@ -4,12 +4,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox, QComboBox, QProgressBar, QStackedWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QProgressBar, QSizePolicy, QStackedWidget
 
 from ....capture.stimuli.clip import Clip
 from ....capture.study.withdrawal import WITHDRAWN_NOTICE, is_flagged
 from ....model.attention.clip_maps import CHECKED_STEPS, step_times_s
 from ....model.predictors.plus.backbone import backbone_is_here
+from ....model.publish.wording import counted
 from ....model.training.runs import PREVIEW, Run
 from ....model.training.settings import TRAINABLE
 from ....model.training.study_runs import new_run_folder, run_title, runs_in
@@ -66,7 +67,7 @@ class TrainPage(Page):
         self.compare = button(
             "Compare", "compare", self._compare, tip="Score it on the held-out stimuli"
         )
-        self.runs = Table()
+        self.runs = Table("Each run is kept in the study, and listed here.")
 
         settings = card(
             self.model,
@@ -78,11 +79,13 @@ class TrainPage(Page):
             width=320,
         )
         runs = card(self.runs, row(self.resume, self.compare), title="Runs", width=320)
+        for each in (settings, runs):  # whatever they hold, Start and Stop stay in place
+            each.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
         top = row(self._title, self._simulated, STRETCH, self._legend)
         centre = column(
             top, self.status, self._progress, (self.view, 5), (card(self.curves), 2), spacing=6
         )
-        self._content = widget_of(row((centre, 1), column((settings, 2), (runs, 1)), spacing=12))
+        self._content = widget_of(row((centre, 1), column((settings, 5), (runs, 3)), spacing=12))
         self._hint = no_trials_hint(shell, "train a predictor on them")
         self.setLayout(column(self._content, self._hint, margin=16))
 
@@ -106,8 +109,9 @@ class TrainPage(Page):
         self._clear(None, "Train")
         self.view.show_file(training[0].medium.path if training else None)
         self.view.show_captions("Press Start: the model's map appears here as it learns")
+        held_out = len(scenes) - len(training)
         self.status.setText(
-            f"{len(training)} stimuli to learn from; {len(scenes) - len(training)} are held out."
+            f"{counted(len(training), 'stimulus')} to learn from, and {held_out} held out."
         )
 
     def busy_with(self) -> str | None:
@@ -117,6 +121,7 @@ class TrainPage(Page):
         if self.job:
             self.job.stop()
             self.status.setText("Stopping after this cycle…")
+            self.stop.setEnabled(False)
 
     def _offer_models(self) -> None:
         chosen, kind = self.model.currentText(), self.workspace.kind
@@ -144,6 +149,7 @@ class TrainPage(Page):
         self.job = self.shell.run(["train", self.workspace.folder, "--out", self._folder, *flags])
         self.job.reported.connect(self._follow)
         self.job.succeeded.connect(self._offer)
+        self.job.succeeded.connect(self._tell_outcome)
         self.job.ended.connect(self._end)
         self.status.setText("Starting…")
         self._progress.setValue(0)
@@ -169,6 +175,11 @@ class TrainPage(Page):
         self.job = None
         self.invalidate()
 
+    def _tell_outcome(self) -> None:
+        """In place of the command's last words, which are for a terminal."""
+        if self._folder:
+            self.shell.told.emit(f"{self._folder.name}: {_outcome(Run(self._folder))}")
+
     def _offer(self) -> None:
         if self._folder and Run(self._folder).best:
             self.workspace.offer_run(self._folder)
@@ -192,15 +203,15 @@ class TrainPage(Page):
         self._title.setText(title)
         self.curves.show_history([])
         self.view.show_heat()
+        self._legend.hide()
         self.view.show_captions()
         self.runs.select("folder", folder)
         self._enable_controls()
 
     def _show_run(self, run: Run) -> None:
         self._clear(run.folder, run.folder.name)
-        history = run.history
-        self.curves.show_history(history)
-        about = f"{run.model}, {run.state} after {len(history)} cycles."
+        self.curves.show_history(run.history)
+        about = _outcome(run)
         self.status.setText(f"{about} {WITHDRAWN_NOTICE}" if is_flagged(run.folder) else about)
         if run.record.validation and (run.folder / PREVIEW).exists():
             self._show_preview(run.record.validation[0].name, run.folder / PREVIEW)
@@ -209,14 +220,13 @@ class TrainPage(Page):
         stimulus, density = self.workspace.stimuli.get(name), np.load(path)
         time_s = None
         if stimulus and stimulus.kind == "clip":
-            steps_s = step_times_s(Clip(stimulus.path))[
-                :CHECKED_STEPS
-            ]  # the preview is the middle one's
-            time_s = float(steps_s[len(steps_s) // 2])
+            steps_s = step_times_s(Clip(stimulus.path))[:CHECKED_STEPS]
+            time_s = float(steps_s[len(steps_s) // 2])  # the preview is the middle one's
         self.view.show_file(stimulus.path if stimulus else None, time_s)
         self.view.show_heat(Heat(density / (density.max() or 1)))
-        self.view.show_captions(f"Predicted for {name}, a validation {self.workspace.noun}")
+        self.view.show_captions(f"The latest map for {name}, a validation {self.workspace.noun}")
         self._legend.show_scale(density.max())
+        self._legend.show()
 
     def _enable_controls(self) -> None:
         is_idle, shown = self.job is None, self.runs.current or {}
@@ -230,6 +240,15 @@ class TrainPage(Page):
         lacks_backbone = self.model.currentText().endswith("-plus") and not backbone_is_here()
         self._download.setVisible(lacks_backbone)
         self._pick.setVisible(lacks_backbone)
+
+
+def _outcome(run: Run) -> str:
+    text = f"{run.model}, {run.state} after {counted(len(run.history), 'cycle')}."
+    if (best := run.best) and best.validation_cc is not None:
+        text += (
+            f" It predicts as at cycle {best.step}, with validation CC {best.validation_cc:.3f}."
+        )
+    return text
 
 
 def _row(run: Run) -> Row:

@@ -26,6 +26,9 @@ class Legend(QWidget):
         self.setLayout(
             row(self._low, self._bar, self._high, label("  Opacity", "muted"), self.opacity)
         )
+        policy = self.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.setSizePolicy(policy)
         self.show_scale(1)
 
     def show_scale(self, peak: float, ends: tuple[str, str] | None = None) -> None:

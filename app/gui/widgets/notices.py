@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QWidget
+from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStatusBar, QWidget
 
 from ...jobs.process import Job
 from .basics import label, row, shrinking, tool
@@ -37,6 +37,9 @@ class JobProgress(QWidget):
         cancel = tool("close", "Cancel", job.cancel)
         cancel.setFixedSize(20, 20)
         self.setLayout(row(self._text, self._bar, cancel))
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
+        self.setContentsMargins(16, 0, 4, 0)
+        status_bar.clearMessage()
         status_bar.addPermanentWidget(self)
         job.reported.connect(self._show)
         job.ended.connect(self.deleteLater)

@@ -22,6 +22,7 @@ UNITS = {
     "px": "px",
     "cm": "cm",
     "percent": "%",
+    "rest_every": "trials",
 }
 
 
@@ -129,5 +130,5 @@ class SettingsForm(_Signals, Generic[S]):
 
 def _as_text(value: object) -> str:
     if isinstance(value, float):
-        return f"{value:.6g}".replace(".", QLocale().decimalPoint())
+        return f"{value:.{3 if abs(value) < 1 else 6}g}".replace(".", QLocale().decimalPoint())
     return "" if value is None else str(value)

@@ -3,12 +3,11 @@
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from math import ceil
 from pathlib import Path
 
 from PySide6.QtCore import (
-    QModelIndex,
     QObject,
-    QPersistentModelIndex,
     QRectF,
     QSize,
     QSizeF,
@@ -34,10 +33,12 @@ from ...state.workspace import Workspace
 from ..theme import colours
 from .basics import plain_tip
 from .mark_painter import paint_tag
+from .table import Index
 
 THUMBNAIL_WIDTH_PX = 480
 THUMBNAIL_TIME_S = 0.5  # of a clip: past a fade-in, and still quick to reach
-Index = QModelIndex | QPersistentModelIndex
+LEAST_TILE_WIDTH_PX = 230
+CAPTION_HEIGHT_PX = 50
 
 
 class Thumbnails(QObject):
@@ -116,6 +117,7 @@ class StimulusList(QListView):
                 or search.casefold() in f"{name} {self.detail(each)} {each.split}".casefold()
             ]
         )
+        self._fit_tiles()
         self._follow()
 
     def stimulus_at(self, index: Index) -> Stimulus | None:
@@ -128,11 +130,20 @@ class StimulusList(QListView):
         return " · ".join(filter(None, [stimulus.category, *tags, trials, size]))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if not self._is_strip:
-            room = self.width() - 14
-            width = room // max(1, room // 230)
-            self.setGridSize(QSize(width, width // 2 + 50))
+        self._fit_tiles()
         super().resizeEvent(event)
+
+    def _fit_tiles(self) -> None:
+        """As large as shows all of the study's stimuli at once."""
+        if self._is_strip:
+            return
+        room_px, count = self.width() - 14, len(self._workspace.stimuli)
+        most_columns = max(1, room_px // LEAST_TILE_WIDTH_PX)
+        for columns in range(max(1, room_px // THUMBNAIL_WIDTH_PX), most_columns + 1):
+            size = QSize(room_px // columns, room_px // columns // 2 + CAPTION_HEIGHT_PX)
+            if ceil(count / columns) * size.height() <= self.height():
+                break
+        self.setGridSize(size)
 
     def _follow(self) -> None:
         if self._workspace.stimulus in (names := self._names.stringList()):

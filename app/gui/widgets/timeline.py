@@ -106,6 +106,7 @@ class _Track(QWidget):
         super().__init__()
         self._timeline, self._held = timeline, "time"
         self.setMinimumSize(120, 28)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # or Space would go on typing in some box
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setToolTip(
             "Click to go to a moment."

@@ -26,7 +26,6 @@ class ScorePlot(QWidget):
     def __init__(self, timeline: Timeline) -> None:
         super().__init__()
         self._timeline, self.plot = timeline, plain_plot()
-        self.plot.setLabel("left", "1 − χ²")
         self.plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
         self.plot.setYRange(0, 1)
         self.plot.setToolTip("1 − χ² over the clip's seconds. Click to go to a moment.")
@@ -35,7 +34,12 @@ class ScorePlot(QWidget):
         for each in self._key:
             each.setFixedWidth(KEY_WIDTH_PX)
         self.setFixedHeight(HEIGHT_PX)
-        self.setLayout(row((self.plot, 1), column(STRETCH, *self._key, STRETCH, spacing=1)))
+        self.setLayout(
+            row(
+                (self.plot, 1),
+                column(label("1 − χ² over time", "heading"), *self._key, STRETCH, spacing=1),
+            )
+        )
         self.plot.scene().sigMouseClicked.connect(self._seek)
 
     def show_scores(

@@ -22,6 +22,12 @@ TIPS = {
     "sAUC": "Shuffled AUC: against fixations on the other stimuli",
     "IG": "Information gain over the prior, in bits per fixation",
     "1 − χ²": "One minus the χ² distance from each frame's true map; 1 is a perfect match",
+    "DTW °": "Distance per step from people's paths, along the best alignment in time",
+    "Levenshtein": "Edits per step that turn the path into a person's",
+    "Recurrence": "The share of all pairs of points of two paths that match",
+    "Fixating": "The share of time in fixations",
+    "Moving °/s": "The median speed between fixations",
+    "Covered °": "The longitude that a viewer covers",
     "n": "The number of stimuli in the mean",
     GAIN: "The gain in CC over the prior, with its paired 95% bootstrap interval",
     GAINS["clip"][1]: "The gain over the centred Gaussian, with its paired 95% bootstrap interval",
@@ -61,7 +67,7 @@ class ScoreTabs(QWidget):
         self.shown_metric.setCurrentText(chosen)
         left.setTabText(0, f"By {workspace.noun}")
         right.setTabVisible(1, not workspace.has_clips)
-        overall = score_tables.overall_rows(summary) if summary else []
+        overall = score_tables.scored_rows(summary) if summary else []
         for each in overall:
             low, high = each.pop("95% from"), each.pop("95% to")
             interval = f"  ({low:+.2f} to {high:+.2f})" if low != high else ""

@@ -1,5 +1,7 @@
 """The stimulus's tags, and notes on its trials."""
 
+from collections.abc import Collection
+
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from .....capture.study.annotations import Note, Tag, annotations
@@ -21,10 +23,14 @@ class NotesPanel(QWidget):
         self._workspace, self._timeline = workspace, timeline
         self._tags: list[Tag] = []
         self.tags = QLineEdit(placeholderText="crowd, outdoors")
-        self.trial, self.table = QComboBox(), Table()
+        self.trial, self.table = QComboBox(), Table("No notes on these trials yet.", wrap=True)
         self.trial.setToolTip("Whose trial the note is about")
         self.text = QLineEdit(placeholderText="A note at the replay's time, then Enter")
-        remove = tool("delete-outline", "Remove the selected note", self._remove_note)
+        remove = tool(
+            "delete-outline",
+            "Remove the selected note; gray ones, typed while recording, stay",
+            self._remove_note,
+        )
         self.setLayout(
             column(
                 heading("Tags"),
@@ -51,13 +57,24 @@ class NotesPanel(QWidget):
         for trial_id, participant in who.items():
             self.trial.addItem(participant, trial_id)
         self.trial.setCurrentText(before)
-        notes = [note for note in annotations(study, Note) if note.trial_id in who]
         rows = [
-            {"note": n, "text": n.text, "who": who[n.trial_id], "time_s": n.time_s} for n in notes
+            {"note": n, "text": n.text, "who": who[n.trial_id], "time_s": n.time_s}
+            for n in annotations(study, Note)
+            if n.trial_id in who
+        ] + [  # the operator's, which belong to the recording's log and stay
+            {"muted": True, "text": e.message, "who": who[e.trial_id], "time_s": e.time_s}
+            for e in study.events()
+            if e.kind == "note" and e.trial_id in who and e.time_s is not None
         ]
         self.table.show_rows(COLUMNS, rows)
-        self._timeline.pins_s = [note.time_s for note in notes]
+        self._timeline.pins_s = [each["time_s"] for each in self.table.rows]
         self._timeline.track.update()
+
+    def offer_viewers(self, shown: Collection[str]) -> None:
+        """A new note should be about someone who is in the picture."""
+        if self.trial.currentText() not in shown:
+            names = map(self.trial.itemText, range(self.trial.count()))
+            self.trial.setCurrentText(next((name for name in names if name in shown), ""))
 
     def _save_tags(self) -> None:
         if not self.tags.isModified():
@@ -75,5 +92,5 @@ class NotesPanel(QWidget):
             self.text.clear()
 
     def _remove_note(self) -> None:
-        if chosen := self.table.current:
-            self._workspace.annotate("note removal", remove=[chosen["note"]])
+        if note := (self.table.current or {}).get("note"):
+            self._workspace.annotate("note removal", remove=[note])

@@ -6,11 +6,11 @@ from typing import Any
 from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QLineEdit
 
-from .....capture.errors import SalScopeError
 from .....capture.study.annotations import Exclusion, annotations, new_exclusions
 from .....capture.study.quality_rules import QualityRules
 from .....capture.study.results import progress
 from .....model.attention.quality import TrialQuality, exclusions_by_rule, quality_rules
+from .....model.publish.wording import counted
 from ...shell import Shell
 from ...widgets.basics import STRETCH, button, card, column, label, row
 from ...widgets.settings_form import SettingsForm
@@ -27,7 +27,9 @@ class QualityTab(Page):
         self._measured: object = None  # what `checked` was measured from
         self.grid, self.rules = QualityGrid(), SettingsForm(QualityRules())
         self.summary, self._details = label(), label(role="muted", wrap=True)
-        self.reason = QLineEdit(placeholderText="Reason")
+        self.reason = QLineEdit(placeholderText="The reason, which the report lists")
+        self.reason_wanted = label("Give a reason first.", "problem")
+        self.reason_wanted.hide()
         self.exclude = button("Exclude", "eye-off-outline", self._exclude)
         self.include = button("Include again", "eye-outline", self._include)
         self.exclude_flagged = button("Exclude all flagged", action=self._exclude_flagged)
@@ -37,6 +39,7 @@ class QualityTab(Page):
             (
                 card(
                     self.reason,
+                    self.reason_wanted,
                     row(self.exclude, self.include),
                     self._details,
                     STRETCH,
@@ -54,6 +57,8 @@ class QualityTab(Page):
         )
         self.workspace.annotated.connect(self.invalidate)
         self.grid.selectionModel().selectionChanged.connect(self._follow_selection)
+        self.reason.textChanged.connect(self.reason_wanted.hide)
+        self.reason.returnPressed.connect(self.exclude.click)
         self.grid.doubleClicked.connect(self._open_trial)
         self._follow_selection()
 
@@ -93,9 +98,8 @@ class QualityTab(Page):
         people = [each.name for each in self.workspace.participants]
         self.grid.show_trials(people, list(self.workspace.stimuli), self.checked)
         flagged = [each for each in self.checked if each.flags]
-        self.summary.setText(
-            f"{len(self.checked):,} trials · {len(flagged):,} flagged · {len(reasons):,} excluded"
-        )
+        trials = counted(len(self.checked), "trial")
+        self.summary.setText(f"{trials} · {len(flagged):,} flagged · {len(reasons):,} excluded")
         self.exclude_flagged.setEnabled(any(not each.excluded for each in flagged))
         self._follow_selection()
 
@@ -110,7 +114,8 @@ class QualityTab(Page):
     def _exclude(self) -> None:
         if not (reason := self.reason.text().strip()):
             self.reason.setFocus()
-            raise SalScopeError("Give a reason for the exclusion. The report lists it.")
+            self.reason_wanted.show()
+            return
         reasons = {each.trial_id: reason for each in self.grid.chosen()}
         self.workspace.annotate("exclusion", new_exclusions(self.workspace.study, reasons))
 

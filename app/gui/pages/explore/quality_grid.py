@@ -25,7 +25,7 @@ def _looks() -> dict[str, tuple[str, str]]:
     """State → its sign and colour. The signs serve those who cannot tell the colours apart."""
     theme = colours()
     return {
-        "sound": ("", theme.good),
+        "good": ("", theme.good),
         "flagged": ("!", theme.warning),
         "excluded": ("×", theme.muted),
     }
@@ -95,7 +95,7 @@ class _Cell(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         trials, box = self._cells.at(index), QRectF(option.rect).adjusted(2, 2, -2, -2)
         kept = [each for each in trials if not each.excluded]
-        state = "excluded" if not kept else "flagged" if any(t.flags for t in kept) else "sound"
+        state = "excluded" if not kept else "flagged" if any(t.flags for t in kept) else "good"
         sign, colour = _looks()[state] if trials else ("", colours().line)
         fill = QColor(colour)
         fill.setAlphaF(0.9 if sign == "!" else 0.28)
@@ -174,5 +174,5 @@ class QualityGrid(QTableView):
 
     def _fit_columns(self) -> None:
         width = self.viewport().width() // max(1, len(self._cells.stimuli))
-        self.horizontalHeader().setDefaultSectionSize(min(max(width, 24), 140))
+        self.horizontalHeader().setDefaultSectionSize(min(max(width, 24), 240))
         self.updateGeometries()

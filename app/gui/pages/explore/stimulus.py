@@ -173,9 +173,14 @@ class StimulusTab(Page):
         self.view.show_heat()
         self.view.show_marks([])
         self.timeline.set_duration(self._overlay.duration_s() if self._overlay else 1)
+        self.legend.setVisible(self.workspace.scene is not None)
+        self.viewers.gray_all_but(self._counted_viewers())
         self.editor.reload()
         self.notes.reload()
         self._follow_selection()
+
+    def _counted_viewers(self) -> set[str]:
+        return {trace.participant for trace in self.scene.traces()} if self.scene else set()
 
     def _open_clip(self) -> None:
         clip = self.scene.clip if isinstance(self.scene, ClipScene) else None
@@ -190,6 +195,7 @@ class StimulusTab(Page):
         self._overlay = overlay_of(scene, selection) if scene else None
         about = self._overlay.describe() if self._overlay else "no trials count for it"
         self._name.setText(f"{self.workspace.stimulus}: {about}")
+        self.notes.offer_viewers(selection.group or self._counted_viewers())
         self.regions.measure(scene if isinstance(scene, Scene) else None, selection)
         self._draw_marks()
         self._is_map_stale = True
@@ -275,13 +281,15 @@ class StimulusTab(Page):
         selection = self.selection()
         if self._is_replaying() and (frame := self.player.frame):
             selection = replace(selection, start_s=frame.time_s, end_s=frame.time_s + MOMENT_S)
-        if out := self.shell.ask_new_file("Save the figure", self.workspace.stimulus, FIGURE_KINDS):
+        if out := self.shell.ask_new_file(
+            "Save the figure", f"{self.workspace.stimulus} map", FIGURE_KINDS
+        ):
             options = [*self._arguments(selection), "--kind=map", "--out", out]
             self.shell.run(["figures", *options], "Figure")
 
     def _export_replay(self) -> None:
         if out := self.shell.ask_new_file(
-            "Save the replay", self.workspace.stimulus, {".mp4": "MP4"}
+            "Save the replay", f"{self.workspace.stimulus} replay", {".mp4": "MP4"}
         ):
             options = self._arguments(self.selection(), *["trails"] * (not self.player.reel))
             options += [f"--ride={rider.trace.participant}"] if (rider := self._rider()) else []

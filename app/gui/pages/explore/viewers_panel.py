@@ -3,11 +3,13 @@
 from collections.abc import Collection
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox, QGridLayout, QListWidget, QWidget
 
 from .....model.attention.scenes import Scene
 from .....model.attention.selection import Selection, groups_by_field
 from ....state.workspace import Workspace
+from ...theme import colours
 from ...widgets.basics import Slider, column, label
 
 EVERYONE, CHOSEN, NOBODY, THE_REST = "Everyone", "Chosen below", "Nobody", "Everyone else"
@@ -21,7 +23,9 @@ class ViewersPanel(QWidget):
         self._workspace = workspace
         self._groups: dict[str, frozenset[str]] = {}
         self._stored: object = None  # the study's settings that the sliders were last set from
-        self.sigma = Slider("σ", "°", 1, 30, 0.1, "Width of each fixation's Gaussian, in degrees")
+        self.sigma = Slider(
+            "Map blur σ", "°", 1, 30, 0.1, "Width of each fixation's Gaussian, in degrees"
+        )
         self.threshold = Slider(
             "Fixation threshold",
             "°/s",
@@ -77,6 +81,16 @@ class ViewersPanel(QWidget):
                 self._stored = stored
                 self.sigma.set_value(sigma_deg)
                 self.threshold.set_value(scene.detector.threshold_deg_per_s)
+
+    def gray_all_but(self, names: Collection[str]) -> None:
+        """`names` are those with a trial that counts for the shown stimulus."""
+        why = "No trial of theirs counts here: there is none, or it is excluded or simulated"
+        for item in map(self.list.item, range(self.list.count())):
+            counts = item.text() in names
+            item.setData(
+                Qt.ItemDataRole.ForegroundRole, None if counts else QColor(colours().faint)
+            )
+            item.setToolTip("" if counts else why)
 
     def selection(self) -> Selection:
         group, minus = self._chosen() or None, self._groups.get(self.minus.currentText())
