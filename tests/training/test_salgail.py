@@ -100,9 +100,16 @@ def test_ablations_make_a_table_and_plots(tiny, tmp_path, monkeypatch):
 def test_the_command_stops_on_request_and_resumes(tiny, tmp_path, salscope):
     out = tmp_path / "run"
     flags = ["--model", "salgail", "--preset", "paper", "--cycles", 3]
-    result = salscope("--events", "train", tiny, "--out", out, *flags, input="stop\n")
-    events = [json.loads(line) for line in result.stdout.splitlines()]
-    assert {"metrics", "preview", "progress"} <= {event["event"] for event in events}
+    command = [sys.executable, "-m", "salscope.app", "--events", "train", tiny, "--out", out]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    events = []
+    with subprocess.Popen([*command, *map(str, flags)], text=True, **pipes) as child:
+        for line in child.stdout:
+            events.append(json.loads(line)["event"])
+            if events[-1] == "preview" and "metrics" not in events:  # in the first cycle
+                print("stop", file=child.stdin, flush=True)
+    assert child.returncode == 0
+    assert {"metrics", "preview", "progress"} <= set(events)
     assert Run(out).state == "stopped"
     assert "finished after 3 cycles" in salscope("train", tiny, "--out", out, "--resume").stderr
 
