@@ -25,6 +25,7 @@ VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpe
 CONTAINERS = "mov,matroska,avi,mpeg,mpegts,asf,ogg"  # no playlists: they can name any address
 MOST_FRAMES = 1_000_000
 SEEK_BEYOND_FRAMES = 300
+SEEK_BACK_FRAMES = 16
 MISSING_END_S = 1.0  # sound often runs on a little after the pictures
 
 
@@ -35,6 +36,7 @@ class VideoTrack:
     is_depth: bool
     size_px: Size  # upright
     time_s: Array  # presentation time stamps, in order
+    is_stamped: bool  # else its frames are known only by counting them
     can_seek: bool
     is_numbered = False
 
@@ -58,7 +60,7 @@ class VideoTrack:
 
         with _opened(path) as container:
             stream = next(each for each in container.streams.video if each.index == index)
-            stamps, first, packets, can_seek = [], None, 0, True
+            stamps, first, packets, is_stamped = [], None, 0, True
             for packet in container.demux(stream):
                 first = first or next(iter(packet.decode()), None)
                 packets += bool(packet.size)
@@ -66,7 +68,7 @@ class VideoTrack:
                     raise ValueError("it is truncated or damaged")
                 if packet.size and not packet.is_discard:
                     stamps.append(packet.dts if packet.pts is None else packet.pts)
-                    can_seek &= packet.pts is not None
+                    is_stamped &= packet.pts is not None
                 if len(stamps) > MOST_FRAMES:
                     raise ValueError(f"it has more than {MOST_FRAMES:,} frames")
             if not isinstance(first, av.VideoFrame) or None in stamps:
@@ -75,31 +77,55 @@ class VideoTrack:
             if "avi" not in container.format.name:  # it counts skipped frames, and guesses stamps
                 _require_whole(container, packets < stream.frames, time_s)
             else:
-                can_seek = False
+                is_stamped = False
+            # After a seek in an MPEG program stream, the stamps can be a few frames off.
+            can_seek = is_stamped and container.format.name != "mpeg"
         size_px = (
             (first.height, first.width) if first.rotation % 180 else (first.width, first.height)
         )
-        return cls(path, index, first.format.name.startswith("gray16"), size_px, time_s, can_seek)
+        is_depth = first.format.name.startswith("gray16")
+        return cls(path, index, is_depth, size_px, time_s, is_stamped, can_seek)
 
     def read(self, indices: Iterable[int], size_px: Size) -> Iterator[Array]:
         """The frames at these places: RGB of this size, or raw depth at its own size."""
+        at = last = -1
+        for index in indices:
+            if not 0 <= last <= index or (self.can_seek and index > at + SEEK_BEYOND_FRAMES):
+                frames, at = self._frames_near(index), -1
+            if at < index:
+                at, frame = next(each for each in frames if each[0] >= index)
+                with _decoding(self.path):
+                    picture = self._converted(frame, size_px)
+            last = index
+            yield picture
+
+    def _frames_near(self, index: int) -> Iterator[tuple[int, "VideoFrame"]]:
+        """Frames with their places, starting at this one or before it."""
+        # A seek can land too late, as on the key frame that is stored before it and shown after.
+        start = index * self.can_seek
+        while start > 0:
+            frames = self._frames_from(start)
+            if (first := next(frames, None)) and first[0] <= index:
+                yield first
+                break
+            start -= 2 * (index - start) + SEEK_BACK_FRAMES
+        else:
+            frames = self._frames_from(0)
+        yield from frames
+        raise SalScopeError(f"Cannot read the clip {self.path}: it is truncated or damaged.")
+
+    def _frames_from(self, start: int) -> Iterator[tuple[int, "VideoFrame"]]:
         with _opened(self.path) as container:
             stream = next(each for each in container.streams.video if each.index == self.stream)
             stream.codec_context.thread_type = "AUTO"
-            frames, at, last = container.decode(stream), -1, -1
-            for index in indices:
-                if index < last or (self.can_seek and index > at + SEEK_BEYOND_FRAMES):
-                    stamp = self.time_s[index * self.can_seek] / float(stream.time_base or 1)
-                    container.seek(round(stamp), stream=stream)
-                    frames, at = container.decode(stream), -1
-                while at < index:
-                    if (frame := next(frames, None)) is None or frame.is_corrupt:
-                        raise ValueError(f"it is truncated or damaged at frame {at + 1}")
-                    at = self._place_of(frame) if self.can_seek else at + 1
-                    if at >= index:
-                        picture = self._converted(frame, size_px)
-                last = index
-                yield picture
+            if start:
+                stamp = round(self.time_s[start] / float(stream.time_base or 1))
+                container.seek(stamp, stream=stream)
+            for count, frame in enumerate(container.decode(stream)):
+                place = self._place_of(frame) if self.is_stamped else count
+                if frame.is_corrupt:
+                    raise ValueError(f"it is truncated or damaged at frame {place}")
+                yield place, frame
 
     def _place_of(self, frame: "VideoFrame") -> int:
         return int(np.searchsorted(self.time_s, frame.time + 1e-6, "right")) - 1
@@ -178,17 +204,22 @@ Track = VideoTrack | ImageTrack
 def _opened(path: Path) -> Iterator["InputContainer"]:
     import av
 
-    try:
+    with _decoding(path), path.open("rb") as file:
         if not path.stat().st_size:
             raise ValueError("the file is empty")
-        options = {"format_whitelist": CONTAINERS}
-        with (
-            path.open("rb") as file,
-            av.open(file, "r", container_options=options) as container,
-        ):
+        with av.open(file, "r", container_options={"format_whitelist": CONTAINERS}) as container:
             yield container
+
+
+@contextmanager
+def _decoding(path: Path) -> Iterator[None]:
+    """Word whatever is wrong with a video file."""
+    import av
+
+    try:
+        yield
     except av.FFmpegError as error:
-        reason = "it is truncated or damaged, or no video file"
+        reason = f"it is truncated or damaged, or no known video (FFmpeg: {reason_of(error)})"
         raise SalScopeError(f"Cannot read the clip {path}: {reason}.") from error
     except (OSError, ValueError) as error:
         raise SalScopeError(f"Cannot read the clip {path}: {reason_of(error)}.") from error

@@ -17,8 +17,8 @@ def write_video():
         with av.open(path, "w", options=options) as container:
             stream = container.add_stream(codec, 25)
             stream.codec_context.width, stream.codec_context.height = size_px
-            stream.codec_context.gop_size = 12
-            if path.suffix != ".avi":
+            stream.codec_context.gop_size, stream.codec_context.max_b_frames = 12, 2
+            if path.suffix not in (".avi", ".mpg"):
                 stream.codec_context.time_base = Fraction(1, 1000)
             if rotation:
                 stream.set_display_rotation(rotation)

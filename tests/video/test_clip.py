@@ -31,12 +31,15 @@ def test_frames_go_by_their_time_stamps(tmp_path, write_video, suffix):
     assert numbers(clip.frames([-1, 0.04, 0.5, 0.99, 1, 9, 0.05])) == [0, 1, 2, 2, 3, 5, 1]
 
 
-@pytest.mark.parametrize(("name", "codec"), [("a.mp4", "libx264"), ("a.avi", "libx264")])
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [("a.mp4", "libx264"), ("a.avi", "libx264"), ("a.mov", "mpeg4"), ("a.mpg", "mpeg2video")],
+)
 def test_jumping_gives_the_frames_that_playing_does(tmp_path, write_video, name, codec):
     clip = Clip(write_video(tmp_path / name, np.arange(400) / 25, codec=codec))
     played = [frame.pixels for frame in clip.frames()]
     assert clip.duration_s == pytest.approx(16)
-    places = [390, 17, 18, 350, 0]
+    places = [399, 17, 18, 18, 350, *range(26, -1, -1)]
     for place, frame in zip(places, clip.frames(clip.time_s[places]), strict=True):
         assert (frame.pixels == played[place]).all()
 
