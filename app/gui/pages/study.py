@@ -61,7 +61,9 @@ class StudyPage(Page):
         )
         self.protocol, self.analysis = SettingsForm(Protocol()), SettingsForm(Analysis())
         self._frozen = label("Frozen at the first real trial.", "muted")
-        self.participants = Table("Nobody yet. Start a session on the Record page, or import one.")
+        self.participants = Table(
+            "Nobody yet. Participants appear when you record or import them.", wrap=True
+        )
         self._for_one = [
             button(
                 "Set a field…", action=self._set_field, tip="Such as sex or age, to form groups by"

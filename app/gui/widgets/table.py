@@ -14,6 +14,7 @@ from .basics import plain_tip
 Row = dict[str, Any]  # a true "muted" grays the row
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
+ROW_HEIGHT_PX = 24
 FILLER_CLAIM_PX = 130  # text up to this width is never cut short
 
 
@@ -103,7 +104,8 @@ class Table(QTableView):
         self.setWordWrap(wrap)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(24)
+        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT_PX)
+        self.verticalHeader().setMinimumSectionSize(ROW_HEIGHT_PX)
         header = self.horizontalHeader()
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setResizeContentsPrecision(30)

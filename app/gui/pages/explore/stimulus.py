@@ -174,13 +174,10 @@ class StimulusTab(Page):
         self.view.show_marks([])
         self.timeline.set_duration(self._overlay.duration_s() if self._overlay else 1)
         self.legend.setVisible(self.workspace.scene is not None)
-        self.viewers.gray_all_but(self._counted_viewers())
+        self.viewers.suit(self.scene.traces() if self.scene else [])
         self.editor.reload()
         self.notes.reload()
         self._follow_selection()
-
-    def _counted_viewers(self) -> set[str]:
-        return {trace.participant for trace in self.scene.traces()} if self.scene else set()
 
     def _open_clip(self) -> None:
         clip = self.scene.clip if isinstance(self.scene, ClipScene) else None
@@ -195,7 +192,8 @@ class StimulusTab(Page):
         self._overlay = overlay_of(scene, selection) if scene else None
         about = self._overlay.describe() if self._overlay else "no trials count for it"
         self._name.setText(f"{self.workspace.stimulus}: {about}")
-        self.notes.offer_viewers(selection.group or self._counted_viewers())
+        everyone = {trace.participant for trace in scene.traces()} if scene else set()
+        self.notes.offer_viewers(selection.group or everyone)
         self.regions.measure(scene if isinstance(scene, Scene) else None, selection)
         self._draw_marks()
         self._is_map_stale = True

@@ -1,11 +1,12 @@
 """Who is mapped, and how."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QComboBox, QGridLayout, QListWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QListWidget, QListWidgetItem, QWidget
 
+from .....capture.trace import Trace
 from .....model.attention.scenes import Scene
 from .....model.attention.selection import Selection, groups_by_field
 from ....state.workspace import Workspace
@@ -82,15 +83,20 @@ class ViewersPanel(QWidget):
                 self.sigma.set_value(sigma_deg)
                 self.threshold.set_value(scene.detector.threshold_deg_per_s)
 
-    def gray_all_but(self, names: Collection[str]) -> None:
-        """`names` are those with a trial that counts for the shown stimulus."""
+    def suit(self, traces: Sequence[Trace]) -> None:
+        """Gray out what cannot change the map of these, the shown stimulus's traces."""
+        self.threshold.setEnabled(any(each.signal != "fixation" for each in traces))
+        names = {each.participant for each in traces}
         why = "No trial of theirs counts here: there is none, or it is excluded or simulated"
-        for item in map(self.list.item, range(self.list.count())):
+        for item in self._items():
             counts = item.text() in names
             item.setData(
                 Qt.ItemDataRole.ForegroundRole, None if counts else QColor(colours().faint)
             )
             item.setToolTip("" if counts else why)
+        first = next((item for item in self._items() if item.text() in names), None)
+        if first and not self._chosen():
+            self.list.scrollToItem(first, QListWidget.ScrollHint.PositionAtCenter)
 
     def selection(self) -> Selection:
         group, minus = self._chosen() or None, self._groups.get(self.minus.currentText())
@@ -106,12 +112,15 @@ class ViewersPanel(QWidget):
             self.list.scrollToItem(item)
         self._follow_list()
 
+    def _items(self) -> list[QListWidgetItem]:
+        return [self.list.item(number) for number in range(self.list.count())]
+
     def _chosen(self) -> frozenset[str]:
         return frozenset(item.text() for item in self.list.selectedItems())
 
     def _highlight(self, names: Collection[str]) -> None:
         self.list.blockSignals(True)
-        for item in map(self.list.item, range(self.list.count())):
+        for item in self._items():
             item.setSelected(item.text() in names)
         self.list.blockSignals(False)
 
