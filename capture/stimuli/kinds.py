@@ -1,19 +1,19 @@
 """The two kinds of stimulus, and finding them on disk."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from ..errors import SalScopeError, listed
 from ..reporting import report
 from .clip import DEPTH_ENDINGS, Clip, colour_part
 from .clip_tracks import VIDEO_SUFFIXES
-from .panorama import SUFFIXES, Panorama, find_panoramas
+from .panorama import SUFFIXES, Panorama, require_own_names
 
 Kind = Literal["panorama", "clip"]
 Medium = Panorama | Clip
 
+KINDS: tuple[Kind, ...] = get_args(Kind)
 ALL_SUFFIXES = (*SUFFIXES, *VIDEO_SUFFIXES)
 
 
@@ -27,23 +27,20 @@ def medium_at(path: Path, kind: Kind) -> Medium:
 
 def find_media(places: Iterable[Path]) -> Sequence[Medium]:
     """The clips or the panoramas at and under these places: whichever there are more of."""
-    places = list(places)
-    if missing := [place for place in places if not place.exists()]:
-        raise SalScopeError(f"{missing[0]} does not exist.")
-    found = list(dict.fromkeys(each for place in places for each in _media_under(place)))
-    clips = [each for each in found if isinstance(each, Clip)]
-    panoramas = [each for each in found if isinstance(each, Panorama)]
-    groups: list[Sequence[Medium]] = [panoramas, clips]
+    found: list[Medium] = []
+    for place in _without_depth(list(places)):
+        if not place.exists():
+            raise SalScopeError(f"{place} does not exist.")
+        if not (media := list(_media_under(place))):
+            raise SalScopeError(f"{place} holds no JPEG, PNG, TIFF or WebP images, and no clips.")
+        found += media
+    groups = [[each for each in dict.fromkeys(found) if kind_of(each) == kind] for kind in KINDS]
     others, kept = sorted(groups, key=len)
     if others:
         names = listed(each.path.name for each in others)
         report("message", text=f"Left out, as the others are {kind_of(kept[0])}s: {names}.")
-    if not clips or kept is panoramas:
-        return find_panoramas([each.path for each in panoramas] if clips else places)
-    uses = Counter(clip.name.casefold() for clip in clips)
-    if clashes := [clip.path for clip in clips if uses[clip.name.casefold()] > 1]:
-        raise SalScopeError(f"Each clip needs a name of its own. Rename {listed(clashes)}.")
-    return clips
+    require_own_names([(each.name, each.path) for each in kept])
+    return kept
 
 
 def clips_under(place: Path) -> list[Path]:
@@ -54,14 +51,17 @@ def _media_under(place: Path, is_given: bool = True) -> Iterator[Medium]:
     if not place.is_dir():
         if place.suffix.lower() in VIDEO_SUFFIXES:
             yield Clip(place)
-        elif is_given or place.suffix.lower() in SUFFIXES:
+        elif is_given or (place.suffix.lower() in SUFFIXES and place.is_file()):
             yield Panorama(place)
     elif colour_part(place):
         yield Clip(place.resolve())
     elif is_given or not place.is_symlink():
-        paths = sorted(place.glob("[!.]*"))
-        videos = [path.stem for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
-        depths = {name + ending for name in videos for ending in DEPTH_ENDINGS}
-        for path in paths:
-            if not {path.name, path.stem} & depths:
-                yield from _media_under(path, is_given=False)
+        for path in _without_depth(sorted(place.glob("[!.]*"))):
+            yield from _media_under(path, is_given=False)
+
+
+def _without_depth(paths: list[Path]) -> list[Path]:
+    """The depth beside a video is a part of that clip."""
+    videos = [path.with_suffix("") for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
+    depths = {Path(f"{video}{ending}") for video in videos for ending in DEPTH_ENDINGS}
+    return [path for path in paths if not {path, path.parent / path.stem} & depths]

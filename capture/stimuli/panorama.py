@@ -1,7 +1,7 @@
 """The one loader of 360° images, so that headset, overlay and model see the same pixels."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -67,6 +67,10 @@ class Panorama:
             self.pixels(FINGERPRINT_WIDTH_PX, "right")
         return Fingerprint.of(self.pixels(min(8 * FINGERPRINT_WIDTH_PX, max(self.size_px[0], 2))))
 
+    def check(self) -> None:
+        """Refuse a damaged or misshapen file."""
+        _ = self.fingerprint
+
     def pixels(self, width_px: int, eye: Eye = "left") -> Pixels:
         """Upright RGB at `width_px` × `width_px`/2, gray where the image shows nothing."""
         with reading(self.path):
@@ -104,10 +108,14 @@ def find_panoramas(places: Iterable[Path]) -> list[Panorama]:
             raise SalScopeError(f"{place} holds no JPEG, PNG, TIFF or WebP images.")
         paths += found
     paths = list(dict.fromkeys(paths))
-    uses = Counter(path.stem.casefold() for path in paths)
-    if clashes := [path for path in paths if uses[path.stem.casefold()] > 1]:
-        raise SalScopeError(f"Each image needs a name of its own. Rename {listed(clashes)}.")
+    require_own_names([(path.stem, path) for path in paths])
     return [Panorama(path) for path in paths]
+
+
+def require_own_names(named: Sequence[tuple[str, Path]]) -> None:
+    uses = Counter(name.casefold() for name, _ in named)
+    if clashes := [path for name, path in named if uses[name.casefold()] > 1]:
+        raise SalScopeError(f"Each stimulus needs a name of its own. Rename {listed(clashes)}.")
 
 
 def images_under(folder: Path) -> Iterator[Path]:

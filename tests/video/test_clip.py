@@ -82,7 +82,7 @@ def test_numbered_depth_goes_with_the_frames_in_order(tmp_path, write_tum, write
 
     video = write_video(tmp_path / "clips" / "b.mp4", np.arange(12) / 5)
     shutil.move(folder / "depth", tmp_path / "clips" / "b_depth")
-    assert find_media([video.parent]) == [Clip(video)]
+    assert find_media([video.parent]) == find_media(video.parent.iterdir()) == [Clip(video)]
     assert depths_m(Clip(video)) == list(range(5, 65, 5))
 
 
