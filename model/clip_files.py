@@ -1,5 +1,6 @@
 """A clip's maps as `<stimulus>.npz`, written and read one map at a time."""
 
+import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
@@ -29,8 +30,8 @@ def save_clip_maps(path: Path, time_s: Array, maps: Iterable[Array]) -> bool:
 
 
 def read_clip_maps(path: Path, time_s: Array) -> Iterator[Array]:
-    """The file's map nearest to each of these rising times."""
-    faults = (OSError, ValueError, KeyError, EOFError, BadZipFile)
+    """The file's map nearest to each of these rising times, which span the clip."""
+    faults = (OSError, ValueError, TypeError, KeyError, EOFError, BadZipFile, zlib.error)
     with explained(f"Cannot use the maps {path}", *faults), ZipFile(path) as archive:
         with archive.open("time_s.npy") as file:
             own_s = npy.read_array(file)
@@ -41,6 +42,11 @@ def read_clip_maps(path: Path, time_s: Array) -> Iterator[Array]:
                 raise ValueError("it needs time_s (n) and maps (n × height × width, in C order)")
             if not (np.diff(own_s) >= 0).all():
                 raise ValueError("its times must rise")
+            if not own_s[-1] <= 2 * time_s[-1] + 2:  # as milliseconds or frame numbers would
+                raise ValueError(
+                    f"its times run to {own_s[-1]:g}, far past the clip's end. "
+                    "time_s must be seconds from the first frame"
+                )
             start, size = file.tell(), shape[1] * shape[2] * dtype.itemsize
             last, density = -1, np.empty(0)
             for index in np.rint(np.interp(time_s, own_s, np.arange(len(own_s)))).astype(int):

@@ -1,5 +1,6 @@
 """Folders of true and predicted maps, one `<stimulus>.npy` each, or `.npz` for a clip."""
 
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -9,11 +10,11 @@ from ..capture.errors import SalScopeError, listed
 from ..capture.folders import staged
 from ..capture.reporting import report, track
 from ..capture.stimuli.clip import Clip
-from ..capture.stimuli.kinds import find_media, kind_of
+from ..capture.stimuli.kinds import Medium, find_media, kind_of
 from ..capture.study.store import Study
 from ..capture.trace import Signal, Trace
 from .attention.clip_maps import CLIP_WIDTH_PX, STEPS_PER_S, between_steps
-from .attention.clip_scenes import ClipScene, require_any_scenes
+from .attention.clip_scenes import AnyScene, ClipScene, require_any_scenes
 from .attention.clip_selection import selected_maps
 from .attention.maps import DEFAULT_WIDTH_PX
 from .attention.selection import EVERYONE, Selection
@@ -51,7 +52,8 @@ def write_maps(
         Path(out, name + SUFFIXES[study.kind]).unlink(missing_ok=True)  # from before an exclusion
     if empty:
         report("message", text=f"Nobody fixated on {listed(empty)}: these maps are all zeros.")
-    _label(out, any(scene.simulated for scene in scenes), "These maps show simulated viewers.")
+    is_simulated = any(scene.simulated for scene in scenes)
+    _label(Path(out), scenes, is_simulated, "These maps show simulated viewers.")
     return len(scenes)
 
 
@@ -71,10 +73,7 @@ def write_predictions(
     if kind == "clip" and viewing != Viewing(width_px=viewing.width_px, seed=viewing.seed):
         raise SalScopeError("σ in degrees, a start, viewers and seconds are for panoramas only.")
     for medium in track(media, "Checking stimuli"):
-        if isinstance(medium, Clip):
-            medium.check()
-        else:
-            _ = medium.fingerprint  # decodes it
+        medium.check()
     loaded = load_model(model, kind)
     without_viewers = []
     with staged(Path(out), replace=True) as folder:
@@ -88,15 +87,17 @@ def write_predictions(
                 without_viewers += [medium.name] * (not prediction.traces)
     for name in without_viewers:  # another model's would pass for this one's
         Path(out, f"{name}.scanpaths.csv").unlink(missing_ok=True)
-    _label(out, loaded.simulated, f"{loaded.name} learned from simulated viewers.")
+    _label(Path(out), media, loaded.simulated, f"{loaded.name} learned from simulated viewers.")
     return len(media)
 
 
-def _label(out: str | PathLike[str], is_simulated: bool, text: str) -> None:
-    """A map file has no room for a label, so one lies beside it."""
+def _label(out: Path, written: Sequence[AnyScene | Medium], is_simulated: bool, text: str) -> None:
+    """A map file has no room for a label, so one lies beside it, until all maps are replaced."""
     if is_simulated:
-        Path(out, "SIMULATED.txt").write_text(text + "\n", "utf-8")
+        (out / "SIMULATED.txt").write_text(text + "\n", "utf-8")
         report("message", text=text)
+    elif {path.stem for path in out.glob("*.np[yz]")} <= {each.name for each in written}:
+        (out / "SIMULATED.txt").unlink(missing_ok=True)
 
 
 def save_prediction(folder: Path, stimulus: str, prediction: Prediction) -> None:

@@ -11,40 +11,23 @@ import numpy as np
 from ...capture.errors import SalScopeError, listed
 from ...capture.geometry.screen import Screen, is_inside
 from ...capture.stimuli.clip import Clip
-from ...capture.stimuli.fingerprint import Fingerprint
-from ...capture.study.records import Split, Trial
+from ...capture.study.records import Trial
 from ...capture.study.results import watched
 from ...capture.study.store import Study
 from ...capture.trace import Signal, Trace
 from .fixations import Detector, Fixations, fixation_spans
-from .scenes import Scene, no_trials, require_scenes
+from .scenes import Scene, Watched, no_trials, require_scenes
 
 
 @dataclass(frozen=True, eq=False)
-class ClipScene:
-    """`traces()` reads one for each trial: the tracker's fixations, or else the gaze samples."""
+class ClipScene(Watched[Clip]):
+    """Each trial's trace holds the tracker's fixations, or else the gaze samples."""
 
-    clip: Clip
-    fingerprint: Fingerprint
-    traces: Callable[[], Sequence[Trace]]
-    detector: Detector
     screen: Screen
-    category: str = ""
-    split: Split = "train"
-    simulated: bool = False  # whether any of its viewers is
 
     @property
-    def name(self) -> str:
-        return self.clip.name
-
-    @property
-    def medium(self) -> Clip:
-        return self.clip
-
-    def in_memory(self) -> "ClipScene":
-        """With its traces read once, so that any thread can use it."""
-        traces = self.traces()
-        return replace(self, traces=lambda: traces)
+    def clip(self) -> Clip:
+        return self.medium
 
     def viewers(self) -> dict[str, Fixations]:
         """Each participant's fixations on the picture: centre in pixels, onset and duration."""
@@ -90,9 +73,9 @@ def clip_scenes_of(study: Study) -> list[ClipScene]:
             partial(_read_traces, study, trials),
             detector,
             screen,
-            stimulus.category,
-            stimulus.split,
-            simulated,
+            category=stimulus.category,
+            split=stimulus.split,
+            simulated=simulated,
         )
         for stimulus, trials, simulated in watched(study)
     ]

@@ -14,6 +14,7 @@ from ...capture.geometry.sphere import HEADSET_FOV_DEG, to_points_deg, to_vector
 from ...capture.render.camera import Camera
 from ...capture.study.annotations import Region
 from ...capture.trace import Trace
+from .clip_maps import overlap_s
 from .fixations import HEAD, Detector, Fixations, fixation_events, gaps, runs_of, speeds_deg_per_s
 from .regions import area_of
 
@@ -97,9 +98,7 @@ class Viewer:
             marks.append(Line(self._saccades_deg[kept], self.colour, 3.2, opacity))
         if "fixations" in layers:
             events = self._events
-            shown_s = np.minimum(events.time_s + events.duration_s, end_s) - events.time_s.clip(
-                start_s
-            )
+            shown_s = overlap_s(events, start_s, end_s)
             radii_px = 2 + 4 * np.sqrt(shown_s[shown_s > 0])
             marks.append(Spots(events.points[shown_s > 0], radii_px, self.colour, 0.6 * opacity))
         return marks

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic
 
@@ -10,12 +10,11 @@ import numpy as np
 
 from ...capture.arrays import Array, Pixels
 from ...capture.errors import SalScopeError, listed
-from ...capture.geometry.screen import SIGMA_SHARE
 from ...capture.stimuli.kinds import Kind
 from ...capture.stimuli.reel import still
-from .clip_maps import CLIP_WIDTH_PX, frame_map, gaussians, is_under_way, levelled, refuse_sigma_deg
+from .clip_maps import CLIP_WIDTH_PX, overlap_s, under_way
 from .clip_scenes import AnyScene, ClipScene, S
-from .fixations import Fixations
+from .clip_selection import Audience
 from .marks import (
     COLOURS,
     Line,
@@ -41,7 +40,6 @@ PANORAMA_WIDTH_PX = 512
 GAZE_TRAIL_S = 0.7
 MOMENT_S = 0.001  # a time window that stands for one frame
 BRIEF_S = 0.1  # a shorter time window is taken as one moment
-FIXATIONS_AT_ONCE = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,57 +123,37 @@ class ClipOverlay(Overlay[ClipScene]):
         when = (
             f"{start_s:.1f}–{end_s:.1f} s" if end_s - start_s >= BRIEF_S else f"at {start_s:.2f} s"
         )
-        return f"{self.selection.headcount(self._everyone)}, {when}"
+        return f"{self.selection.headcount(self._audience.everyone)}, {when}"
 
     def pixels(self, width_px: int) -> Pixels:
         return still(self.scene.clip, width_px, self.middle_s)
 
     def map(self, time_s: float | None = None) -> Array:
-        maps = [self._map_of(fixations, time_s) for fixations in self._groups]
-        return maps[0] - maps[1] if self.is_signed else maps[0]
+        if time_s is None:
+            return self._audience.map_between(*self.window_s, CLIP_WIDTH_PX)
+        return next(self._audience.maps_at(time_s, CLIP_WIDTH_PX))
 
     def marks(self, layers: Sequence[str], time_s: float | None = None) -> list[Mark]:
         start_s, end_s = self.window_s if time_s is None else (time_s - GAZE_TRAIL_S, time_s)
-        group = self.selection.group
-        chosen = [own for name, own in self._everyone.items() if group is None or name in group]
+        chosen = self._audience.chosen
         opacity = faintness(len(chosen)) if time_s is None else 0.7
         is_moment = time_s is not None or end_s - start_s < BRIEF_S
         marks: list[Mark] = []
         for number, own in enumerate(chosen):
-            colour, lasting_s = COLOURS[number % len(COLOURS)], _overlap_s(own, start_s, end_s)
+            colour, lasting_s = COLOURS[number % len(COLOURS)], overlap_s(own, start_s, end_s)
             points, radii_px = own.points[lasting_s > 0], 2 + 8 * np.sqrt(lasting_s[lasting_s > 0])
             if "trails" in layers:
                 marks.append(Line(points, colour, 1.2, opacity))
             if "fixations" in layers:
                 marks.append(Spots(points, radii_px, colour, 0.6 * opacity))
             if "gaze" in layers and is_moment:
-                now = own.points[is_under_way(own, start_s if time_s is None else time_s)]
+                now = own.points[next(under_way(own, start_s if time_s is None else time_s))]
                 marks.append(Spots(now, np.full(len(now), 4.5), colour))
         return marks
 
     @cached_property
-    def _everyone(self) -> dict[str, Fixations]:
-        refuse_sigma_deg(self.selection.sigma_deg)
-        return replace(self.scene, detector=self.selection.detector(self.scene)).viewers()
-
-    @cached_property
-    def _groups(self) -> list[Fixations]:
-        everyone = self._everyone.items()
-        return [
-            Fixations.joined([own for name, own in everyone if group is None or name in group])
-            for group in [self.selection.group, self.selection.minus][: 1 + self.is_signed]
-        ]
-
-    def _map_of(self, fixations: Fixations, time_s: float | None) -> Array:
-        clip = self.scene.clip
-        if time_s is not None:
-            return frame_map(fixations.points[is_under_way(fixations, time_s)], clip, CLIP_WIDTH_PX)
-        size_px, weights_s = clip.size_at(CLIP_WIDTH_PX), _overlap_s(fixations, *self.window_s)
-        total, counted = np.zeros(size_px[::-1]), np.flatnonzero(weights_s)
-        for some in np.array_split(counted, len(counted) // FIXATIONS_AT_ONCE + 1):
-            spots = gaussians(fixations.points[some] / clip.size_px, size_px, SIGMA_SHARE)
-            total += np.tensordot(weights_s[some], spots, 1)
-        return levelled(total)
+    def _audience(self) -> Audience:
+        return Audience.of(self.scene, self.selection)
 
 
 AnyOverlay = PanoramaOverlay | ClipOverlay
@@ -191,8 +169,3 @@ def checked_layers(layers: Sequence[str], kind: Kind) -> Sequence[str]:
     if others := [name for name in layers if LAYERS_ONLY_FOR.get(name, kind) != kind]:
         raise SalScopeError(f"A study of {kind}s has no layer {listed(others)}.")
     return layers
-
-
-def _overlap_s(fixations: Fixations, start_s: float, end_s: float) -> Array:
-    ends_s = np.minimum(fixations.time_s + fixations.duration_s, end_s)
-    return np.asarray((ends_s - np.maximum(fixations.time_s, start_s)).clip(0))

@@ -1,49 +1,58 @@
 """A stimulus with what people did on it: the unit of maps, training and evaluation."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
+from typing import Generic, Self, TypeVar
 
 from ...capture.arrays import Array
 from ...capture.errors import SalScopeError
 from ...capture.stimuli.fingerprint import Fingerprint
+from ...capture.stimuli.kinds import Medium
 from ...capture.stimuli.panorama import Panorama
 from ...capture.study.annotations import Exclusion, annotations
 from ...capture.study.records import Split, Stimulus, Trial
 from ...capture.study.results import watched
 from ...capture.study.store import Study
 from ...capture.trace import Signal, Trace
-from .fixations import HEAD, Detector, Fixations, pooled_fixations
+from .fixations import Detector, Fixations, pooled_fixations
 from .maps import fixation_map
 
 LATEST_FIRST_SAMPLE_S = 3.0
 
+M = TypeVar("M", bound=Medium)
+
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class Watched(Generic[M]):
     """`traces()` reads from the study on each call, so a list of all scenes costs no memory."""
 
-    panorama: Panorama
+    medium: M
     fingerprint: Fingerprint
     traces: Callable[[], Sequence[Trace]]
-    detector: Detector = HEAD
-    sigma_deg: float = 10.3
+    detector: Detector
+    _: KW_ONLY
     category: str = ""
     split: Split = "train"
     simulated: bool = False  # whether any of its viewers is
 
     @property
     def name(self) -> str:
-        return self.panorama.name
+        return self.medium.name
 
-    @property
-    def medium(self) -> Panorama:
-        return self.panorama
-
-    def in_memory(self) -> "Scene":
+    def in_memory(self) -> Self:
         """With its traces read once, so that any thread can use it."""
         traces = self.traces()
         return replace(self, traces=lambda: traces)
+
+
+@dataclass(frozen=True, eq=False)
+class Scene(Watched[Panorama]):
+    sigma_deg: float
+
+    @property
+    def panorama(self) -> Panorama:
+        return self.medium
 
     def fixations(self) -> Fixations:
         return pooled_fixations(self.traces(), self.detector)
@@ -74,9 +83,9 @@ def scenes_of(
             partial(_read_traces, study, trials, signal),
             Detector.of(analysis, signal),
             analysis.sigma_deg_for(signal),
-            stimulus.category,
-            stimulus.split,
-            simulated,
+            category=stimulus.category,
+            split=stimulus.split,
+            simulated=simulated,
         )
         for stimulus, trials, simulated in watched(study, signal, stimuli)
     ]

@@ -5,10 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...capture.arrays import Array
-from ...capture.geometry.screen import SIGMA_SHARE
 from ...capture.reporting import track
 from ...capture.study.store import Study
-from ..attention.clip_maps import SCORING_WIDTH_PX, gaussians, is_under_way, step_times_s
+from ..attention.clip_maps import (
+    SCORING_WIDTH_PX,
+    gaussians,
+    step_times_s,
+    summed_gaussians,
+    under_way,
+)
 from ..attention.clip_scenes import ClipScene, require_clip_scenes
 from ..attention.fixations import Fixations
 from ..metrics.frames import chi_squared, frame_auc, frame_cc
@@ -35,32 +40,28 @@ class ClipTruth:
         pooled = Fixations.joined(parts)
         owners = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
         shares = pooled.points / scene.clip.size_px
-        steps = [np.flatnonzero(is_under_way(pooled, at_s)) for at_s in step_times_s(scene.clip)]
+        steps = list(under_way(pooled, step_times_s(scene.clip)))
         steps[0] = steps[0][:0]  # as the clip appears, nobody has yet seen it
         size_px = scene.clip.size_at(SCORING_WIDTH_PX)
         return cls(size_px, [shares[at] for at in steps], [owners[at] for at in steps], len(parts))
 
     def curves(self, maps: Array) -> Curves:
         """Scores over time, of one map for each step."""
-        return _curves(
-            [
-                _scores(predicted, gaussians(shares, self.size_px, SIGMA_SHARE).sum(axis=0), shares)
-                for predicted, shares in zip(maps, self.shares, strict=True)
-            ]
-        )
+        rows = [
+            _scores(predicted[None], summed_gaussians(shares, self.size_px)[None], [shares])
+            for predicted, shares in zip(maps, self.shares, strict=True)
+        ]
+        return _curves(rows)
 
     def human_curves(self, seed: int = 0) -> Curves:
         """Half the viewers as a prediction of the others. Its 1 − χ² is Q, equation 1."""
         rng = np.random.default_rng(seed)
-        halves = [rng.permutation(self.viewer_count) % 2 == 0 for _ in range(HALVINGS)]
+        halves = np.array([rng.permutation(self.viewer_count) % 2 == 0 for _ in range(HALVINGS)])
         rows = []
         for shares, viewers in zip(self.shares, self.viewers, strict=True):
-            spots = gaussians(shares, self.size_px, SIGMA_SHARE)
-            halvings = [
-                _scores(spots[mine].sum(axis=0), spots[~mine].sum(axis=0), shares[~mine])
-                for mine in (half[viewers] for half in halves)
-            ]
-            rows.append(list(means(_curves(halvings)).values()))
+            mine, spots = halves[:, viewers], gaussians(shares, self.size_px)
+            predicted, truth = np.tensordot([mine, ~mine], spots, 1)
+            rows.append(_scores(predicted, truth, [shares[~each] for each in mine]))
         return _curves(rows)
 
 
@@ -77,9 +78,11 @@ def homogeneity(study: Study, seed: int = 0) -> dict[str, float]:
     }
 
 
-def _scores(predicted: Array, truth: Array, shares: Array) -> list[float]:
-    likeness = 1 - float(chi_squared(predicted, truth))
-    return [likeness, frame_auc(predicted, shares), float(frame_cc(predicted, truth))]
+def _scores(predicted: Array, truth: Array, shares: list[Array]) -> list[float]:
+    """Each metric's mean over pairs of maps. `shares` are the fixations of each true map."""
+    aucs = list(map(frame_auc, predicted, shares))
+    likenesses, ccs = 1 - chi_squared(predicted, truth), frame_cc(predicted, truth)
+    return [mean_of(each) for each in (likenesses.tolist(), aucs, ccs.tolist())]
 
 
 def _curves(rows: list[list[float]]) -> Curves:

@@ -6,8 +6,11 @@ import pytest
 from salscope.capture.errors import SalScopeError
 from salscope.capture.stimuli.clip import Clip
 from salscope.capture.study.store import Study
-from salscope.model.attention.clip_maps import between_steps
+from salscope.model.attention.clip_maps import between_steps, under_way
 from salscope.model.attention.clip_scenes import clip_scenes_of
+from salscope.model.attention.fixations import Fixations
+from salscope.model.attention.overlays import overlay_of
+from salscope.model.attention.selection import Selection
 from salscope.model.datasets.exporting import export_study
 from salscope.model.datasets.importing import import_dataset
 from salscope.model.evaluation.clip_scores import homogeneity
@@ -82,6 +85,46 @@ def test_true_maps_score_perfectly_as_a_model(imported, tmp_path):
     assert result.mean(str(tmp_path / "maps"), "one_minus_chi2") > 0.999
     assert result.mean(str(tmp_path / "maps"), "auc") > 0.999
     assert result.mean("centre", "one_minus_chi2") < 0.5
+
+
+def test_maps_timed_in_other_units_are_refused(imported, tmp_path):
+    (maps := tmp_path / "maps").mkdir()
+    np.savez(maps / "a.npz", time_s=np.arange(50), maps=np.ones((50, 3, 4)))
+    refusal = pytest.raises(SalScopeError, match="run to 49, far past the clip's end")
+    with imported([("p", "a", 0, 30, 60, 2)]) as study, refusal:
+        evaluate(study, maps)
+
+
+def test_the_simulated_label_goes_with_the_last_simulated_map(imported, tmp_path):
+    (maps := tmp_path / "maps").mkdir()
+    for name in ("SIMULATED.txt", "a.npz", "other.npz"):
+        (maps / name).touch()
+    with imported([("p", "a", 0, 30, 60, 2)]) as study:
+        write_maps(study, maps)
+        assert (maps / "SIMULATED.txt").exists()
+        (maps / "other.npz").unlink()
+        write_maps(study, maps)
+    assert [path.name for path in maps.iterdir()] == ["a.npz"]
+
+
+def test_a_fixation_is_under_way_from_its_onset_until_its_end():
+    fixations = Fixations(np.zeros((3, 2)), np.array([250.0, 0, 255]), np.array([10.0, 600, 1]))
+    found = [each.tolist() for each in under_way(fixations, np.arange(601))]
+    assert found[249:251] + found[255:257] == [[1], [0, 1], [0, 1, 2], [0, 1]]
+    assert found[259:261] + found[599:] == [[0, 1], [1], [1], []]
+
+
+def test_a_time_window_weighs_fixations_by_their_time_in_it(imported):
+    rows = [("p", "a", 0, 30, 60, 1), ("q", "a", 0.75, 130, 60, 1)]
+    with imported(rows) as study:
+        scene = clip_scenes_of(study)[0]
+        both = overlay_of(scene, Selection(end_s=1)).map()
+        apart = overlay_of(scene, Selection(["p"], minus=["q"]))
+        at_once, summed = apart.map(0.8), apart.map()
+    assert both[:, :64].sum() / both[:, 64:].sum() == pytest.approx(4, abs=1e-3)
+    assert at_once == pytest.approx(-at_once[:, ::-1], abs=1e-4)
+    assert summed == pytest.approx(at_once, abs=1e-4)
+    assert summed[48, 24] > 0
 
 
 def test_an_export_reads_back_as_the_same_trials(imported, tmp_path):

@@ -10,7 +10,6 @@ from torch import Tensor, nn
 
 from ....capture.arrays import Array
 from ....capture.errors import SalScopeError
-from ....capture.geometry.screen import SIGMA_SHARE
 from ....capture.stimuli.clip import Clip
 from ...attention.clip_maps import fitted_to, gaussians
 from ...metrics.frames import values_at
@@ -89,7 +88,7 @@ def reach_chances(source_saliency: Array, confidence: Array) -> Array:
 
 def saliency_of(chances: Array, shares: Array, size_px: tuple[int, int]) -> Array:
     """Equation 3."""
-    return np.asarray((chances[:, None, None] * gaussians(shares, size_px, SIGMA_SHARE)).mean(0))
+    return np.asarray((chances[:, None, None] * gaussians(shares, size_px)).mean(0))
 
 
 class BaselineLearner:
