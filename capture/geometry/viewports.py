@@ -36,7 +36,7 @@ def view_places_px(lat_deg: float, size_px: int, fov_deg: float, width_px: int) 
     from_pole = np.arctan2(np.sqrt(right**2 + ahead**2), height)
     places = np.stack([np.arctan2(right, ahead), from_pole]) * np.float32(width_px / (2 * np.pi))
     places[1] -= 0.5
-    return places
+    return np.asarray(places)
 
 
 def with_poles(image: Array) -> Array:

@@ -23,7 +23,7 @@ def with_heat(pixels: Pixels, heat: Array, opacity: float = 0.7, signed: bool = 
     """What the shader draws, for figures and movies, which are made without a display."""
     heat = cv2.resize(heat, pixels.shape[1::-1])
     levels = np.clip(0.5 + heat / 2 if signed else heat, 0, 1)
-    tints = heat_colours(signed)[np.round(levels * 255).astype(np.uint8)]
+    tints = heat_colours(signed).take(np.round(levels * 255).astype(np.uint8), axis=0)
     ramp = np.clip(np.abs(heat) / 0.3, 0, 1)
     shares = (opacity * (0.3 + 0.7 * ramp**2 * (3 - 2 * ramp))).astype(np.float32)
     return np.asarray(cv2.blendLinear(tints, pixels, shares, 1 - shares), np.uint8)
