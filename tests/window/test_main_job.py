@@ -173,6 +173,14 @@ def test_a_dropped_folder_is_stimuli_or_recordings(
     assert taken == [action]
 
 
+def test_pages_that_wait_do_not_enlarge_the_window(window, user):
+    window.preload_pages()
+    user.wait_until(lambda: len(window.pages) == len(window.rail))
+    QApplication.processEvents()
+    assert window.minimumSizeHint().width() <= 1200
+    assert window.minimumSizeHint().height() <= 640
+
+
 def test_a_decimal_comma_is_a_decimal_point(qtbot, request):
     QLocale.setDefault(QLocale("fr_FR"))
     request.addfinalizer(lambda: QLocale.setDefault(QLocale.system()))

@@ -52,7 +52,8 @@ class Page(QWidget):
 
 
 def no_trials_hint(shell: Shell, purpose: str) -> Hint:
-    return Hint(
+    """Hidden at first: a page that waits with all its parts showing would enlarge the window."""
+    hint = Hint(
         "account-eye-outline",
         "No trials yet",
         f"Record a participant or import recordings, then {purpose} here.",
@@ -64,6 +65,8 @@ def no_trials_hint(shell: Shell, purpose: str) -> Hint:
         ),
         button("Import…", "import", shell.actions.import_recordings),
     )
+    hint.hide()
+    return hint
 
 
 class SignalSwitch(Choice):

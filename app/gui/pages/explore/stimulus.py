@@ -72,6 +72,7 @@ class StimulusTab(Page):
                 "depth": tool("cube-outline", "The clip's depth, if it has any", text="Depth"),
             }
         )
+        self.channel.hide()  # until there are clips
         self.layers = {
             "heat": tool("blur", "Heat map", checked=True),
             "gaze": tool("eye-outline", "Gaze points, in a replay", checked=True),
