@@ -39,6 +39,8 @@ def write_study(folder, stimuli, viewers=30):
                 )
             )
         add_images(study, *Path(scratch).glob("*.jpg"))
+        front = {"name": "Front", "shape": "circle", "points_deg": [(0, 0), (20, 0)]}
+        api.annotate(study, [api.Region(stimulus=str(each), **front) for each in range(stimuli)])
         for number, group in enumerate(paths):
             for name, points in zip(names, group, strict=True):
                 study.add_trial(

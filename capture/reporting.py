@@ -22,7 +22,8 @@ def listening(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listeners.remove(listener)
-        _stop.clear()
+        if not _listeners:
+            _stop.clear()
 
 
 def report(event: str, /, **fields: Any) -> None:
