@@ -83,7 +83,8 @@ class Job(QObject):
         if "\nError: " in text:
             return text.partition("\nError: ")[2].strip()
         last_words = text.strip().rpartition("\n")[2]
+        cause = f" ({last_words})" if last_words else ""
         return (
-            f"“{self._name}” ended without warning{f' ({last_words})' * bool(last_words)}. "
+            f"The “{self._name}” command ended without warning{cause}. "
             "What was saved is safe. Start it again to go on."
         )

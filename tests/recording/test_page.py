@@ -71,6 +71,7 @@ def test_the_operator_runs_a_session(window, make_study, steamvr, monkeypatch, q
     assert outcomes(study) == [("interrupted", 1), ("skipped", 0)]
     assert {"note", "paused", "resumed", "stopped"} <= set(event_kinds(study))
     assert window.workspace.participants[0].fields == {"age": "24", "glasses": "no"}
+    assert sum(row["message"].startswith("Trial of") for row in page.log.rows) == 2
     assert (page.start.text(), page.setup.name) == ("Continue", "P01")
     assert not window.banner.isVisible()
 

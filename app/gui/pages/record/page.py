@@ -66,7 +66,7 @@ class RecordPage(Page):
         self._lay_out()
         self.controls.ordered.connect(lambda order: self.job and self.job.order(order))
         self.setup.changed.connect(self._show_plan)
-        self.workspace.opened.connect(self._forget_participant)
+        self.workspace.opened.connect(self._forget_study)
         # After a freeze, reports arrive in a heap. Only the newest is drawn.
         self._redraw = QTimer(self, singleShot=True, interval=0)
         self._redraw.timeout.connect(self._show_status)
@@ -96,7 +96,7 @@ class RecordPage(Page):
         self.stage.signal = self.workspace.signal
         self.stage.sigma_deg = self.workspace.study.analysis.sigma_deg_for(self.workspace.signal)
         if not self.job:
-            self._show_events(self.workspace.study.events())
+            self._reload_log()
             self.setup.offer(self.workspace.participants, self.setup.name)
         if self._is_new_study:
             self._is_new_study = False
@@ -120,8 +120,14 @@ class RecordPage(Page):
 
     # Between recordings
 
-    def _forget_participant(self) -> None:
-        self._is_new_study = True
+    def _forget_study(self) -> None:
+        self._is_new_study, self._events = True, []
+
+    def _reload_log(self) -> None:
+        """The study stores no event for a trial's end, so those that were shown live are kept."""
+        known = {each.name for each in self.workspace.participants}
+        live = [e for e in self._events if e.kind == "trial_ended" and e.participant in known]
+        self._show_events(sorted([*self.workspace.study.events(), *live], key=lambda e: e.at_utc))
 
     def _show_plan(self) -> None:
         if self.job or not self.isVisible():
