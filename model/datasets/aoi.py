@@ -16,7 +16,7 @@ from .dataset import ImportedTrial, Request
 from .export import Export, save_gray
 from .sheet_files import Places
 from .sheets import Block, read_table
-from .traces import points_of, trace_of
+from .traces import Extent, points_of, trace_of
 
 NAMES = ("subject", "fixation", "time", "longitude", "latitude")
 COLUMNS = Places({name: place for place, name in enumerate(NAMES)}, NAMES, width=len(NAMES))
@@ -43,6 +43,9 @@ def _trials(table: Block, is_ours: bool) -> Iterator[ImportedTrial]:
     for name, values in zip(NAMES, (subjects, numbers), strict=False):
         table.refuse((values % 1 != 0) | (values < 0), name, "is no whole number")
     points_deg = points_of(table, *NAMES[3:])
+    if not is_ours:
+        (extent := Extent()).add(points_deg)
+        extent.require_degrees(table.path)
     for subject in np.unique(subjects):
         own = np.flatnonzero(subjects == subject)
         is_repeated = (numbers[own] == 1).sum() > 1 and (np.diff(time_ms[own]) < 0).any()

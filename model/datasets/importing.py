@@ -115,7 +115,7 @@ class _Import:
             for name, medium in self._on_offer(sources, kind, home, manifest):
                 files.offer(name, medium)
             request = self._request(study, sources, files, kind, bool(home))
-            intake = Intake(study, files, manifest, self.format, self.prefix)
+            intake = Intake(study, files, request.kind, manifest, self.format, self.prefix)
             trials = iter(reader.read(request))
             while batch := list(islice(trials, BATCH_TRIALS)):
                 for trial in batch:
@@ -163,7 +163,8 @@ class _Import:
     ) -> Request:
         clips = {s.name: medium_at(s.path, s.kind) for s in study.stimuli() if s.kind == "clip"}
         media = clips | files.at_hand()
-        kind = kind or next(map(kind_of, media.values()), "panorama")
+        if kind is None:
+            kind = kind_of(next(iter(media.values()))) if media else "panorama"
         screen = study.protocol.screen
         return Request(sources, media, kind, is_ours, self.mapping, screen, self.screen_px)
 

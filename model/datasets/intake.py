@@ -11,6 +11,7 @@ from ...capture.errors import SalScopeError, listed
 from ...capture.geometry.sphere import to_vectors
 from ...capture.reporting import report
 from ...capture.stimuli.clip import Clip
+from ...capture.stimuli.kinds import Kind
 from ...capture.study.annotations import (
     Annotation,
     Exclusion,
@@ -39,23 +40,22 @@ class Intake:
         self,
         study: Study,
         files: StimulusFiles,
+        kind: Kind,
         manifest: Manifest | None,
         source: str,
         prefix: str,
     ) -> None:
         self._study, self._files, self._manifest = study, files, manifest
-        self._source, self._prefix = source, prefix
+        self._kind, self._source, self._prefix = kind, source, prefix
         self._stored: dict[tuple[str, str], list[Trial]] = defaultdict(list)
         for each in study.trials():
             self._stored[each.participant, each.stimulus].append(each)
-        self._on_clips = any(isinstance(each, Clip) for each in files.at_hand().values())
         self._earlier_people = {each.name for each in study.participants()}
-        self._entries: dict[tuple[str, str, str], TrialEntry] = {}
-        for entry in reversed(manifest.trials) if manifest else ():
-            for label in ("", str(entry.id)):
-                self._entries[tidy(entry.participant_label), tidy(entry.stimulus_label), label] = (
-                    entry
-                )
+        self._entries = {  # by what the source calls them; without a trial's label, the first
+            (tidy(entry.participant_label), tidy(entry.stimulus_label), label): entry
+            for entry in reversed(manifest.trials if manifest else [])
+            for label in ("", str(entry.id))
+        }
         self._people = {each.name: each for each in manifest.participants} if manifest else {}
         self._taken: dict[tuple[str, str], list[int]] = defaultdict(list)
         self._new_ids: dict[int, int] = {}  # by the manifest's
@@ -95,7 +95,7 @@ class Intake:
         trial_id = self._store(name, stimulus, trial, entry)
         self._taken[name, stimulus].append(trial_id)
         self.durations_s.append(trial.traces[0].duration_s)
-        if self._on_clips and not entry:
+        if self._kind == "clip" and not entry:
             self._gaze[stimulus].append(trial)
 
     def finish(self, *, namesakes_clash: bool) -> None:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ def as_cell(text: str) -> str:
     return FORMULA_START.sub("'", text)
 
 
+@lru_cache(maxsize=4096)
 def tidy(text: str) -> str:
     """Without the differences that nobody can see: kinds of space, and the coding of accents."""
     return " ".join(unicodedata.normalize("NFC", text).translate(INVISIBLE).split())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -127,3 +128,10 @@ class Extent:
         if self.low.min() >= 0 and self.high.max() <= 1 and span[0] > 0.3:
             return "shares of the image, from 0 to 1"
         return "radians" if reach[0] < 6.3 and reach[1] < 1.58 and span[0] > 1.5 else None
+
+    def require_degrees(self, path: Path) -> None:
+        if doubt := self.doubt():
+            raise SalScopeError(
+                f"{path}: longitude and latitude look like {doubt}, not like degrees. "
+                "State their unit in a mapping."
+            )

@@ -91,6 +91,12 @@ def test_every_aoi_row_is_a_fixation_of_equal_weight(tmp_path, images, separator
         )
 
 
+def test_aoi_in_shares_of_the_image_is_refused(imported):
+    rows = [f"1 {number} {100 * number} {number / 60} {number / 90}" for number in range(1, 60)]
+    with pytest.raises(SalScopeError, match="look like shares of the image"):
+        imported("\n".join(rows), "a.txt", format="aoi")
+
+
 @pytest.mark.parametrize("mark", ["", "# "])
 def test_salient360(tmp_path, images, traces_in, mark):
     (tmp_path / "set/H/Scanpaths").mkdir(parents=True)

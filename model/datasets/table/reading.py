@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 import numpy as np
 
 from ....capture.arrays import Array
-from ....capture.errors import SalScopeError, listed
+from ....capture.errors import listed
 from ....capture.reporting import track
 from ....capture.stimuli.kinds import Kind
 from ....capture.study.channels import FIXATION, POINT
@@ -41,12 +41,20 @@ def read(request: Request) -> Iterator[ImportedTrial]:
 def _trials(request: Request) -> Iterator[ImportedTrial]:
     with TemporaryFile() as spill:
         gatherer = Gatherer(spill)
-        for path in request.files(*SUFFIXES):  # of an export's folder, only those with samples
-            if not request.is_ours or path.stem in STEMS.values() or path in request.sources:
-                _gather(path, request, gatherer)
+        for path in track(_tables(request), "Reading files"):
+            _gather(path, request, gatherer)
         signals = [list(keys) for _, keys in groupby(gatherer.keys(), lambda key: key[:-1])]
         for keys in track(signals, "Storing trials"):
             yield _trial(keys[0], {key[-1]: gatherer.take(key) for key in keys[::-1]}, request)
+
+
+def _tables(request: Request) -> list[Path]:
+    """Of an export's folder, only those with samples."""
+    return [
+        path
+        for path in request.files(*SUFFIXES)
+        if not request.is_ours or path.stem in STEMS.values() or path in request.sources
+    ]
 
 
 def _gather(path: Path, request: Request, gatherer: Gatherer) -> None:
@@ -56,11 +64,8 @@ def _gather(path: Path, request: Request, gatherer: Gatherer) -> None:
         samples = _gaze_samples(block) if is_gaze else _direction_samples(block)
         extent.add(samples["point"])
         gatherer.add(block, _labels(block), samples)
-    if not (request.is_ours or is_gaze) and (doubt := extent.doubt()):
-        raise SalScopeError(
-            f"{path}: lon_deg and lat_deg look like {doubt}, not like degrees. "
-            "State their unit in a mapping."
-        )
+    if not (request.is_ours or is_gaze):
+        extent.require_degrees(path)
 
 
 def _direction_samples(block: Block) -> Array:
