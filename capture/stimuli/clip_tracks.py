@@ -128,6 +128,8 @@ class VideoTrack:
                 yield place, frame
 
     def _place_of(self, frame: "VideoFrame") -> int:
+        if frame.time is None:
+            raise ValueError("a frame has no time stamp")
         return int(np.searchsorted(self.time_s, frame.time + 1e-6, "right")) - 1
 
     def _converted(self, frame: "VideoFrame", size_px: Size) -> Array:
