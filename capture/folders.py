@@ -9,6 +9,7 @@ from uuid import uuid4
 from filelock import FileLock
 
 from .errors import SalScopeError, listed
+from .study.database import DATABASE, STIMULI
 
 SCRATCH = ".salscope-"
 LEAST_FREE_BYTES = 1 << 20
@@ -37,12 +38,23 @@ def staged(folder: Path, *, replace: bool = False) -> Iterator[Path]:
         taken = [name for name in names if (folder / name).exists()]
         if taken and not replace:
             raise SalScopeError(f"{folder} already holds {listed(taken)}. Choose another folder.")
+        if kept := [name for name in taken if _is_of_a_study(folder.resolve() / name)]:
+            raise SalScopeError(
+                f"{folder / kept[0]} is a part of a study, and is never overwritten. "
+                "Choose another name."
+            )
         if folder.exists():
             for name in names:
                 (scratch / name).replace(folder / name)
         else:
             folder.parent.mkdir(parents=True, exist_ok=True)
             scratch.rename(folder)
+
+
+def _is_of_a_study(path: Path) -> bool:
+    """Whether it is a study's database, or lies among its stimuli."""
+    homes = (each.parent for each in path.parents if each.name == STIMULI)
+    return path.name == DATABASE or any((home / DATABASE).exists() for home in homes)
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from .attention.clip_selection import selected_maps
 from .attention.maps import DEFAULT_WIDTH_PX
 from .attention.selection import EVERYONE, Selection
 from .clip_files import save_clip_maps
-from .predictors.catalog import load_model
+from .predictors.catalog import SIMULATED, load_model
 from .predictors.protocol import Prediction, Viewing
 
 WIDTHS_PX = {"panorama": DEFAULT_WIDTH_PX, "clip": CLIP_WIDTH_PX}  # unless another is asked for
@@ -94,10 +94,10 @@ def write_predictions(
 def _label(out: Path, written: Sequence[AnyScene | Medium], is_simulated: bool, text: str) -> None:
     """A map file has no room for a label, so one lies beside it, until all maps are replaced."""
     if is_simulated:
-        (out / "SIMULATED.txt").write_text(text + "\n", "utf-8")
+        (out / SIMULATED).write_text(text + "\n", "utf-8")
         report("message", text=text)
     elif {path.stem for path in out.glob("*.np[yz]")} <= {each.name for each in written}:
-        (out / "SIMULATED.txt").unlink(missing_ok=True)
+        (out / SIMULATED).unlink(missing_ok=True)
 
 
 def save_prediction(folder: Path, stimulus: str, prediction: Prediction) -> None:
@@ -107,7 +107,8 @@ def save_prediction(folder: Path, stimulus: str, prediction: Prediction) -> None
         return
     np.save(folder / f"{stimulus}.npy", prediction.map)
     if prediction.traces:
-        from .datasets.table import trace_rows, write_rows
+        from .datasets.sheet_writing import write_rows
+        from .datasets.table.writing import trace_rows
 
         rows = (trace_rows(trace, stimulus, simulated=True) for trace in prediction.traces)
         write_rows(folder / f"{stimulus}.scanpaths.csv", rows)

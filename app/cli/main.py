@@ -1,5 +1,6 @@
 """The `salscope` command. A command's module is imported only when it runs."""
 
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -90,6 +91,8 @@ def cli(ctx: click.Context, events: bool) -> None:
 
 
 def main() -> None:
+    # NumPy's matrices are small here: more threads only spin, for up to ten times the CPU time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):  # Windows pipes default to a code page without σ
         stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     # On Windows, click would expand ~, % and * in every argument, notes and reasons included.

@@ -11,6 +11,7 @@ from ...capture.study.store import Study
 from ...capture.trace import Signal
 from ...model.map_files import WIDTHS_PX, write_maps, write_predictions
 from ...model.predictors.protocol import Viewing
+from ...model.publish.wording import counted
 from .options import out_option, paths_argument, signal_option, study_argument
 from .selection import selection_from, selection_options
 
@@ -32,7 +33,7 @@ def maps(folder: Path, out: Path, width: int | None, signal: Signal, **flags: An
     with Study(folder) as study:
         selection = selection_from(study, flags)
         count = write_maps(study, out, selection=selection, width_px=width, signal=signal)
-    report("message", text=f"Wrote {count} maps to {out}.")
+    report("message", text=f"Wrote {counted(count, 'map')} to {out}.")
 
 
 def _parse_start(_: click.Context, __: click.Parameter, text: str) -> tuple[float, float] | None:
@@ -76,7 +77,8 @@ def predict(
 
     MODEL is a run folder or a built-in name. INPUT is an image or a clip, or a folder of them.
     """
-    width = WIDTHS_PX[kind_of(find_media(inputs)[0])] if width is None else width
+    media = find_media(inputs)
+    width = WIDTHS_PX[kind_of(media[0])] if width is None else width
     viewing = Viewing(sigma_deg, width, start, viewers, seconds, seed)
-    count = write_predictions(model, *inputs, out=out, viewing=viewing)
-    report("message", text=f"Wrote {count} {'map' if count == 1 else 'maps'} to {out}.")
+    count = write_predictions(model, *(each.path for each in media), out=out, viewing=viewing)
+    report("message", text=f"Wrote {counted(count, 'map')} to {out}.")

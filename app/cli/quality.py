@@ -13,6 +13,7 @@ from ...capture.study.relevance import refuse_irrelevant
 from ...capture.study.store import Study
 from ...model.attention.quality import check_quality, exclude_flagged, quality_rules
 from ...model.publish.tables import check_table_path
+from ...model.publish.wording import counted
 from .analysis import show_rows
 from .options import given, json_option, settings_options, study_argument, table_option
 
@@ -60,7 +61,9 @@ def exclude(
             count = annotations.exclude(study, trials, reason)
         else:
             count = exclude_flagged(study)
-    report("message", text=f"Excluded {count:,} trials. `salscope include` takes that back.")
+    report(
+        "message", text=f"Excluded {counted(count, 'trial')}. `salscope include` takes that back."
+    )
 
 
 @click.command()
@@ -74,7 +77,7 @@ def include(folder: Path, participant: str | None, stimulus: str | None, everyth
         raise click.UsageError("Give --participant or --stimulus, or else --all.")
     with Study(folder) as study:
         count = annotations.include(study, annotations.trials_of(study, participant, stimulus))
-    report("message", text=f"Included {count:,} trials again.")
+    report("message", text=f"Included {counted(count, 'trial')} again.")
 
 
 @click.command()

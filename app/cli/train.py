@@ -11,6 +11,7 @@ import click
 
 from ...capture.errors import SalScopeError, listed
 from ...capture.reporting import report, request_stop
+from ...model.publish.wording import counted
 from ...model.training import train as training
 from ...model.training.runs import Run
 from ...model.training.settings import TRAINABLE
@@ -64,7 +65,8 @@ def _settings(flags: dict[str, Any], model: str) -> dict[str, Any]:
 def _summary(run: Run) -> str:
     best, history = run.best, run.history
     data = ", trained on simulated viewers" if run.simulated else ""
-    lines = [f"{run.folder} holds {run.model}{data}. It {run.state} after {len(history)} cycles."]
+    cycles = counted(len(history), "cycle")
+    lines = [f"{run.folder} holds {run.model}{data}. It {run.state} after {cycles}."]
     if best and best.validation_cc is not None:
         prior_cc = next(row["prior_cc"] for row in history if "prior_cc" in row)
         lines.append(

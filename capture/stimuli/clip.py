@@ -49,6 +49,10 @@ class Clip:
 
     path: Path
 
+    def __post_init__(self) -> None:
+        if isinstance(self.path, str):  # as scripts write it
+            object.__setattr__(self, "path", Path(self.path))
+
     @property
     def name(self) -> str:
         return self.path.resolve().name if self.path.is_dir() else self.path.stem

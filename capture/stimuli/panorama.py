@@ -1,7 +1,7 @@
 """The one loader of 360° images, so that headset, overlay and model see the same pixels."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -26,6 +26,10 @@ class Panorama:
     """An equirectangular image file. Nothing is read until it is asked for."""
 
     path: Path
+
+    def __post_init__(self) -> None:
+        if isinstance(self.path, str):  # as scripts write it
+            object.__setattr__(self, "path", Path(self.path))
 
     @property
     def name(self) -> str:
@@ -95,21 +99,6 @@ class Panorama:
         """Whether the top and bottom halves show one scene, as two eyes would."""
         top, bottom = to_pixels(self.picture.scaled(64, 64)).reshape(2, 32, 64, 3).astype(float)
         return bool(np.mean((top - bottom) ** 2) < STEREO_MISMATCH * top.var(axis=(0, 1)).mean())
-
-
-def find_panoramas(places: Iterable[Path]) -> list[Panorama]:
-    """The given image files, and those in the given folders and their subfolders."""
-    paths: list[Path] = []
-    for place in places:
-        if not place.exists():
-            raise SalScopeError(f"{place} does not exist.")
-        found = sorted(images_under(place)) if place.is_dir() else [place]
-        if not found:
-            raise SalScopeError(f"{place} holds no JPEG, PNG, TIFF or WebP images.")
-        paths += found
-    paths = list(dict.fromkeys(paths))
-    require_own_names([(path.stem, path) for path in paths])
-    return [Panorama(path) for path in paths]
 
 
 def require_own_names(named: Sequence[tuple[str, Path]]) -> None:

@@ -16,9 +16,10 @@ from ..stimuli.clip import Clip
 from ..stimuli.copies import Fit, fitted
 from ..stimuli.kinds import Medium, find_media, kind_of, medium_at
 from ..stimuli.panorama import Panorama
+from .database import STIMULI
 from .protocol import Protocol
 from .records import Split, Stimulus
-from .store import STIMULI, Study
+from .store import Study
 
 STIMULI_PER_TEST_STIMULUS = 6  # the paper's 5:1 split
 MOST_STIMULI = 20_000

@@ -11,6 +11,7 @@ from ..errors import SalScopeError, explained
 from .schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
 
 DATABASE = "study.sqlite"
+STIMULI = "stimuli"  # the folder beside it
 
 
 def create_database(folder: Path) -> None:

@@ -8,19 +8,17 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, as_pairs
 from ..errors import SalScopeError
 from ..folders import is_vacant, staged
 from ..stimuli.fingerprint import Fingerprint
 from ..trace import Signal, Trace
 from .analysis import Analysis
 from .channels import CHANNELS
-from .database import create_database
+from .database import STIMULI, create_database
 from .ledger import Ledger
 from .protocol import Protocol
 from .records import Status, Stimulus, Trial, natural_key
-
-STIMULI = "stimuli"
 
 
 class Study(Ledger):
@@ -85,6 +83,14 @@ class Study(Ledger):
                     self.query(delete, channel, trial_id)
                     self.append_samples(trial_id, channel, samples)
 
+    def append_trace(self, trial_id: int, trace: Trace) -> None:
+        samples = np.empty(len(trace.time_s), CHANNELS[trace.signal])
+        samples["time_s"] = trace.time_s
+        as_pairs(samples["point"])[:] = as_pairs(trace.points)
+        if trace.lasting_s is not None:
+            samples["lasting_s"] = trace.lasting_s
+        self.append_samples(trial_id, trace.signal, samples)
+
     def add_trial(
         self, stimulus: str, traces: Sequence[Trace], source: str, status: Status = "complete"
     ) -> int:
@@ -92,10 +98,6 @@ class Study(Ledger):
         with self.transaction():
             trial_id = self.start_trial(traces[0].participant, stimulus, source)
             for trace in traces:
-                samples = np.empty(len(trace.time_s), CHANNELS[trace.signal])
-                samples["time_s"], samples["point"] = trace.time_s, trace.points
-                if trace.lasting_s is not None:
-                    samples["lasting_s"] = trace.lasting_s
-                self.append_samples(trial_id, trace.signal, samples)
+                self.append_trace(trial_id, trace)
             self.end_trial(trial_id, status)
         return trial_id

@@ -21,7 +21,6 @@ from ...capture.study.annotations import (
     annotate,
     annotations,
 )
-from ...capture.study.channels import CHANNELS
 from ...capture.study.records import Participant, Trial
 from ...capture.study.store import Study
 from ...capture.trace import Trace
@@ -30,7 +29,7 @@ from .images import StimulusFiles
 from .manifest import Manifest, TrialEntry
 from .screen_gaze import check_gaze_units
 from .sheets import tidy
-from .traces import as_pairs, time_order
+from .traces import time_order
 
 PREFIX_ADVICE = "If they are other people, set their IDs apart with a prefix: --prefix lab2-"
 
@@ -143,12 +142,7 @@ class Intake:
     def _append(self, trial_id: int, trial: ImportedTrial) -> None:
         for trace in trial.traces:
             if len(trace.time_s):
-                samples = np.empty(len(trace.time_s), CHANNELS[trace.signal])
-                samples["time_s"] = trace.time_s
-                as_pairs(samples["point"])[:] = as_pairs(trace.points)
-                if trace.lasting_s is not None:
-                    samples["lasting_s"] = trace.lasting_s
-                self._study.append_samples(trial_id, trace.signal, samples)
+                self._study.append_trace(trial_id, trace)
         if trial.poses is not None and len(trial.poses):
             self._study.append_samples(trial_id, "pose", trial.poses)
 

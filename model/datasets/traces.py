@@ -33,11 +33,6 @@ def points_of(block: Block, lon: str, lat: str) -> Array:
     return np.array([wrap_lon_deg(lon_deg), lat_deg], np.float32).T
 
 
-def as_pairs(points: Array) -> Array:
-    """A view of float32 points as one value each, which NumPy copies ten times as fast."""
-    return points.view(np.complex64)
-
-
 def time_order(time_s: Array, points: Array) -> Array | slice:
     """Ties go by position, so that the order of a file's rows never matters."""
     if (time_s[1:] > time_s[:-1]).all():

@@ -29,6 +29,7 @@ PRIORS: dict[str, Callable[[Prior], Predictor]] = {
     "front-centre": lambda prior: prior,
 }
 UNTRAINED: dict[str, Callable[[], Predictor]] = {**CLASSIC}  # built-in models that need no data
+SIMULATED = "SIMULATED.txt"  # in a folder of maps that stem from simulated viewers
 SHIPPED = {"default": resources.FOLDER / "weights" / "default"}  # runs that come with SalScope
 
 
@@ -86,7 +87,9 @@ def load_model(name_or_folder: str | PathLike[str], kind: Kind = "panorama") -> 
         known = f"for {kind}s: {listed(family.names, most=20)}"
         raise SalScopeError(f"{name} is neither a run folder nor a built-in model ({known}).")
     if not is_run(name):
-        return Model(Path(name).resolve().name, family.map_folder(Path(name)))
+        folder = Path(name)
+        is_simulated = (folder / SIMULATED).exists()
+        return Model(folder.resolve().name, family.map_folder(folder), simulated=is_simulated)
     run = Run(name)
     run.settings.require_kind(kind, name)
     if is_flagged(run.folder):

@@ -12,7 +12,7 @@ from PIL import Image
 
 from ...capture.arrays import Array, Pixels
 from ...capture.geometry.sphere import distance_deg, pixel_grid_deg, wrap_lon_deg
-from ...capture.stimuli.panorama import find_panoramas
+from ...capture.stimuli.kinds import find_media
 from ...capture.study.catalogue import add_stimuli
 from ...capture.study.records import Participant
 from ...capture.study.store import Study
@@ -36,7 +36,7 @@ def write_disc_study(
     with TemporaryDirectory() as images, Study.creating(folder) as study:
         for name, layout in layouts.items():
             Image.fromarray(draw(layout, rng)).save(Path(images, f"{name}.png"))
-        add_stimuli(study, find_panoramas([Path(images)]))
+        add_stimuli(study, find_media([Path(images)]))
         for participant in names:
             study.add_participant(Participant(participant, simulated=True))
             for name, layout in layouts.items():

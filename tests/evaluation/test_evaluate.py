@@ -17,6 +17,7 @@ from salscope.model.evaluation.folds import divide
 from salscope.model.map_files import write_maps, write_predictions
 from salscope.model.metrics.intervals import bootstrap_interval
 from salscope.model.metrics.maps import cc, kl
+from salscope.model.predictors.catalog import load_model
 from salscope.model.predictors.priors import Prior
 from salscope.model.predictors.protocol import Viewing
 from salscope.model.training.train import train
@@ -143,3 +144,4 @@ def test_maps_of_simulated_viewers_are_labelled(study, add_path, tmp_path):
     add_path(study, "robot", "a", (0, 0, 0), (1, 0, 0), simulated=True)
     write_maps(study, tmp_path / "maps", width_px=64)
     assert "simulated viewers" in (tmp_path / "maps" / "SIMULATED.txt").read_text()
+    assert load_model(tmp_path / "maps").simulated

@@ -116,3 +116,11 @@ def test_a_damaged_cache_is_made_again(write_panoramas, tmp_path):
         copy.write_bytes(whole[:2000])
         prepare_stimuli(study)
     assert copy.read_bytes() == whole
+
+
+def test_no_output_overwrites_a_stimulus_of_a_study(viewed_study):
+    stimulus = viewed_study.stimuli()[0]
+    before = stimulus.path.read_bytes()
+    with pytest.raises(api.SalScopeError, match="is a part of a study"):
+        api.write_figures(viewed_study, stimulus.path, kinds=["map"], stimuli=[stimulus.name])
+    assert stimulus.path.read_bytes() == before

@@ -25,7 +25,7 @@ def write_clips():
             band = np.random.default_rng(list(name.encode())).integers(0, 256, (1, 8, 3))
             with av.open(folder / f"{name}.mp4", "w") as container:
                 stream = container.add_stream("libx264", Fraction(10))
-                stream.width, stream.height = SIZE_PX
+                stream.codec_context.width, stream.codec_context.height = SIZE_PX
                 for number in range(round(10 * seconds)):
                     pixels = np.full((*SIZE_PX[::-1], 3), min(40 + 8 * number, 230), np.uint8)
                     pixels[:20] = band.repeat(20, axis=1)

@@ -8,7 +8,8 @@ from PIL import ExifTags, Image
 
 from salscope.capture.errors import SalScopeError
 from salscope.capture.stimuli.copies import anonymous_copy, fitted
-from salscope.capture.stimuli.panorama import Panorama, find_panoramas
+from salscope.capture.stimuli.kinds import find_media
+from salscope.capture.stimuli.panorama import Panorama
 
 Turn = Image.Transpose
 
@@ -35,7 +36,7 @@ def test_every_kind_of_file_gives_its_picture(tmp_path, scene, name, mode):
     image.save(
         tmp_path / name, **({} if name.lower().endswith(("tif", "tiff")) else {"quality": 98})
     )
-    [panorama] = find_panoramas([tmp_path])
+    [panorama] = find_media([tmp_path])
     assert panorama.size_px == (256, 128)
     assert error(panorama.pixels(256), image.convert("RGB")) < 3
 

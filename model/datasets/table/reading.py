@@ -7,7 +7,7 @@ from tempfile import TemporaryFile
 
 import numpy as np
 
-from ....capture.arrays import Array
+from ....capture.arrays import Array, as_pairs
 from ....capture.errors import listed
 from ....capture.reporting import track
 from ....capture.stimuli.kinds import Kind
@@ -18,7 +18,7 @@ from ..dataset import ImportedTrial, Request
 from ..gathering import Gatherer, Key, Labels
 from ..sheet_files import SUFFIXES, first_rows
 from ..sheets import Block, read_blocks
-from ..traces import Extent, as_pairs, check_trace, on_own_clocks, points_of, time_order
+from ..traces import Extent, check_trace, on_own_clocks, points_of, time_order
 from .layout import CHOICES, COLUMNS, DURATION, POSE_COLUMNS, STEMS, kinds_in
 
 POSED_POINT = np.dtype([*POINT.descr, ("pose", "<f4", len(POSE_COLUMNS))])
