@@ -131,25 +131,30 @@ def _spread(points_deg: Array, weights: Array, columns: int) -> Array:
 
 def _blurred(grid: Array, sigma_deg: float) -> Array:
     kernels = _kernel_spectra(grid.shape[1], sigma_deg)
-    _, band, frequencies = kernels.shape
-    spectra = np.fft.rfft(grid)[:, :frequencies]
-    parts = np.pad([spectra.real, spectra.imag], ((0, 0), (band // 2, band // 2), (0, 0)))
-    real, imaginary = np.einsum("rbf,prfb->prf", kernels, sliding_window_view(parts, band, axis=1))
-    return np.fft.irfft(real + 1j * imaginary, grid.shape[1])
+    rows, band, frequencies = kernels.shape
+    spectra = np.pad(np.fft.rfft(grid)[:, :frequencies], ((band // 2, band // 2), (0, 0)))
+    halves = np.stack([spectra[: rows + band - 1], spectra[::-1][: rows + band - 1]])
+    parts = sliding_window_view(np.stack([halves.real, halves.imag]), band, axis=2)
+    real, imaginary = np.einsum("rbf,phrfb->phrf", kernels, parts)
+    north, south = real + 1j * imaginary
+    return np.fft.irfft(np.concatenate([north, south[-2::-1]]), grid.shape[1])
 
 
 @lru_cache(maxsize=4)
 def _kernel_spectra(columns: int, sigma_deg: float) -> Array:
-    """What each row takes from each nearby row at each frequency: rows × band × frequencies."""
+    """What each row takes from each nearby row at each frequency: rows × band × frequencies.
+
+    The rows run from the north down to the equator. The south mirrors them.
+    """
     cell_deg = 360 / columns
     reach = int(np.ceil(REACH_SIGMAS * sigma_deg / cell_deg))
     lon_deg = np.arange(columns // 2 + 1) * cell_deg  # the other half mirrors these
     offsets_deg = np.arange(reach, -reach - 1, -1)[:, None] * cell_deg
     frequencies = min(len(lon_deg), max(40, int(7 / np.radians(sigma_deg))))  # the rest is nil
-    spectra = np.empty((_row_count(columns), 2 * reach + 1, frequencies))
+    spectra = np.empty((_row_count(columns) // 2 + 1, 2 * reach + 1, frequencies))
     waves = 2 * np.cos(np.outer(np.radians(lon_deg), np.arange(frequencies)))
     waves[[0, -1]] /= 2  # 0° and 180° are their own mirror images
-    for row in range((len(spectra) + 1) // 2):
+    for row in range(len(spectra)):
         lat_deg = 90 - (row - ROWS_BEYOND_POLE) * cell_deg
         # Unless it takes in a pole, a Gaussian reaches only so far in longitude.
         sine = np.sin(np.radians(reach * cell_deg)) / np.cos(np.radians(lat_deg))
@@ -157,8 +162,7 @@ def _kernel_spectra(columns: int, sigma_deg: float) -> Array:
         near = int(widest_deg / cell_deg) + 2
         apart_deg = haversine_deg(lon_deg[:near], lat_deg, lat_deg + offsets_deg)
         gaussians = np.exp(-0.5 * np.minimum(apart_deg / sigma_deg, 2 * REACH_SIGMAS) ** 2)
-        spectra[row] = gaussians @ waves[:near]
-        spectra[-1 - row] = spectra[row, ::-1]  # the southern half mirrors the northern
+        np.matmul(gaussians, waves[:near], out=spectra[row])
     return spectra
 
 
