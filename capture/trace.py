@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from .arrays import Array
+from .geometry.sphere import to_points_deg, to_vectors
 
 Signal = Literal["head", "eye", "fixation"]  # the last: as an eye tracker found them
 
@@ -40,3 +41,13 @@ class Trace:
     def tracked(self) -> Array:
         """Which samples have a position."""
         return np.asarray(np.isnan(self.points).view(np.uint16)[:, 0] == 0)  # both flags at once
+
+    def directions_deg(self, time_s: Array) -> Array:
+        """On a panorama, the points at any times. Gaps in tracking are bridged."""
+        tracked = np.flatnonzero(self.tracked)
+        places = np.interp(time_s, self.time_s[tracked], np.arange(len(tracked)))
+        before, after = (
+            to_vectors(self.points[tracked[near(places).astype(int)]])
+            for near in (np.floor, np.ceil)
+        )
+        return to_points_deg(before + (after - before) * (places % 1)[:, None])

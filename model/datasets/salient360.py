@@ -8,7 +8,6 @@ import numpy as np
 
 from ...capture.arrays import Array
 from ...capture.errors import SalScopeError
-from ...capture.geometry.sphere import to_points_deg, to_vectors
 from ...capture.reporting import track
 from ...capture.study.records import Trial
 from ...capture.trace import Trace
@@ -103,15 +102,8 @@ def _write_scanpaths(
 
 def _evenly_timed(trace: Trace) -> Array:
     """Longitude and latitude from 0 to 1, and time in ms. Lost tracking is bridged."""
-    tracked = np.flatnonzero(trace.tracked)
-    if not len(tracked):
+    if not len(time_s := trace.time_s[trace.tracked]):
         return np.empty((0, 3))
-    time_s = trace.time_s[tracked]
     count = max(ROWS_PER_VIEWER, int((time_s[-1] - time_s[0]) / LONGEST_INTERVAL_S))
     moments_s = np.linspace(time_s[0], time_s[-1], count)
-    places = np.interp(moments_s, time_s, np.arange(len(tracked)))  # among the tracked samples
-    before, after = (
-        to_vectors(trace.points[tracked[near(places).astype(int)]]) for near in (np.floor, np.ceil)
-    )
-    between = before + (after - before) * (places % 1)[:, None]
-    return np.column_stack([to_points_deg(between) / (360, -180) + 0.5, moments_s * 1000])
+    return np.column_stack([trace.directions_deg(moments_s) / (360, -180) + 0.5, moments_s * 1000])

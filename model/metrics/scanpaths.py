@@ -10,7 +10,7 @@ from itertools import combinations, product
 import numpy as np
 
 from ...capture.arrays import Array
-from ...capture.geometry.sphere import distance_deg, to_points_deg, to_vectors
+from ...capture.geometry.sphere import distance_deg
 from ...capture.trace import Trace
 from ..attention.fixations import HEAD, Detector, fixated_samples, speeds_deg_per_s
 
@@ -134,11 +134,7 @@ def _usable(traces: Sequence[Trace]) -> list[Trace]:
 
 
 def _sampled(trace: Trace, since_start_s: Array) -> Array:
-    """Points at these times. Gaps in tracking are bridged."""
-    time_s = trace.time_s[trace.tracked] - trace.time_s[0]
-    vectors = to_vectors(trace.points[trace.tracked]).T
-    between = np.stack([np.interp(since_start_s, time_s, axis) for axis in vectors], axis=1)
-    return to_points_deg(between).astype(np.float32)
+    return trace.directions_deg(trace.time_s[0] + since_start_s).astype(np.float32)
 
 
 def _cut(trace: Trace, duration_s: float) -> Trace:

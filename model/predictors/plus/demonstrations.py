@@ -10,7 +10,6 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from ....capture.errors import SalScopeError
-from ....capture.geometry.sphere import to_points_deg, to_vectors
 from ....capture.trace import Trace
 from ...attention.fixations import speeds_deg_per_s
 from .walkers import STEP_S, TERRAIN_PX, Starts, Walkers, action_of, degrees_per_unit
@@ -35,8 +34,7 @@ class Path:
         if not steps:
             return None
         time_s = tracked_s[0] + np.arange(steps + 1) * STEP_S
-        vectors = to_vectors(trace.points[trace.tracked]).T
-        points_deg = to_points_deg(np.stack([np.interp(time_s, tracked_s, v) for v in vectors], 1))
+        points_deg = trace.directions_deg(time_s)
         points_deg[:, 0] = np.unwrap(points_deg[:, 0], period=360)
         speeds = speeds_deg_per_s(trace)[trace.time_s.searchsorted(time_s[:-1] + STEP_S / 2) - 1]
         return cls(torch.tensor(points_deg).float(), torch.tensor(speeds).float(), scene, scattered)

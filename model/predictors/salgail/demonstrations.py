@@ -13,8 +13,6 @@ from ....capture.errors import SalScopeError
 from ....capture.geometry.sphere import (
     bearing_deg,
     distance_deg,
-    to_points_deg,
-    to_vectors,
     wrap_lon_deg,
 )
 from ....capture.reporting import track
@@ -33,8 +31,7 @@ def steps_of(trace: Trace, threshold_deg_per_s: float) -> tuple[Array, Array, Ar
     if not count or not trace.tracked.any():
         return np.zeros((0, 2), np.float32), np.zeros(0, np.int64), np.zeros(0)
     times_s = trace.time_s[0] + np.arange(count + 1) * STEP_S
-    known_s, vectors = trace.time_s[trace.tracked], to_vectors(trace.points[trace.tracked])
-    points_deg = to_points_deg(np.stack([np.interp(times_s, known_s, v) for v in vectors.T], -1))
+    points_deg = trace.directions_deg(times_s)
     lengths_deg = distance_deg(points_deg[:-1], points_deg[1:])
     actions = np.round(bearing_deg(points_deg[:-1], points_deg[1:]) / 45).astype(np.int64) % 8 + 1
     actions[lengths_deg < threshold_deg_per_s * STEP_S] = STAY
