@@ -18,7 +18,9 @@ STOP_PATIENCE_MS = 60_000
 
 
 class Shell(QObject):
-    failed = Signal(str)  # shown until the user dismisses it
+    failed = Signal(str)  # shown until the user dismisses it, tries again or turns the page
+    retried = Signal()
+    wrote = Signal(Path)  # a file or folder that the status bar offers to open
     told = Signal(str)  # shown in the status bar
     job_started = Signal(object, str)  # one whose progress the status bar shows, and its title
     page_wanted = Signal(str)
@@ -46,6 +48,12 @@ class Shell(QObject):
         if title:
             self.job_started.emit(job, title)
         return job
+
+    def write(self, out: Path, arguments: Sequence[object], title: str) -> None:
+        """Run a command that takes the open study, and writes `out`."""
+        command, *options = arguments
+        whole = [command, *self.study_arguments(), *options, "--out", out]
+        self.run(whole, title, lambda: self.wrote.emit(out))
 
     def wait_for_stopping_jobs(self) -> None:
         for job in [job for job in self.jobs if job.is_stopping]:
@@ -78,6 +86,7 @@ class Shell(QObject):
         if out := self.ask_new_file("Save the table", name, TABLE_KINDS):
             write_table(rows, out)
             self.told.emit(f"Wrote {out}.")
+            self.wrote.emit(out)
 
     def _nearby(self) -> Path:
         return self.workspace.folder.parent if self.workspace.is_open else Path.home()

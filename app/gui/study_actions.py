@@ -100,11 +100,11 @@ class StudyActions:
         from .dialogs.export_dialog import ExportDialog
 
         dialog = ExportDialog(self._shell.window, self._workspace.folder)
-        self._offer(dialog, lambda: None)
+        self._offer(dialog, lambda: self._shell.wrote.emit(dialog.out.path))
 
     def export_maps(self) -> None:
         if out := self._shell.ask_folder("Folder for the maps"):
-            self._shell.run(["maps", *self._shell.study_arguments(), "--out", out], "Maps")
+            self._shell.write(out, ["maps"], "Maps")
 
     def export_figures(self) -> None:
         kinds = ["PNG", "SVG", "PDF"]
@@ -112,15 +112,12 @@ class StudyActions:
             self._shell.window, "Figures", "Format", kinds, 0, False
         )
         if is_chosen and (out := self._shell.ask_folder("Folder for the figures")):
-            options = ["--format", kind.lower(), "--out", out]
-            self._shell.run(["figures", *self._shell.study_arguments(), *options], "Figures")
+            self._shell.write(out, ["figures", "--format", kind.lower()], "Figures")
 
     def write_report(self, flags: Sequence[str] = ()) -> None:
         name = f"{self._workspace.folder.name} report"
         if out := self._shell.ask_new_file("Write the report", name, {".html": "Web page"}):
-            self._shell.run(
-                ["report", *self._shell.study_arguments(), *flags, "--out", out], "Report"
-            )
+            self._shell.write(out, ["report", *flags], "Report")
 
     def choose_photo(self) -> None:
         if photo := QFileDialog.getOpenFileName(

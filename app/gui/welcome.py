@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QToolButton, QWidget
 from .theme import colours, icon
 from .widgets.basics import STRETCH, Action, column, heading, label, plain_tip, row, tool
 
+PURPOSE = "Record, map, predict and compare where people look in 360° images and flat video."
+
 
 class Welcome(QWidget):
     def __init__(
@@ -23,10 +25,7 @@ class Welcome(QWidget):
         content = column(
             STRETCH,
             label("SalScope", "hero"),
-            label(
-                "Record, map, predict and compare where people look in 360° images and flat video.",
-                "muted",
-            ),
+            label(PURPOSE, "muted"),
             row(*self.tiles.values(), spacing=14),
             label(
                 "You can also drop a study, a folder of stimuli, a table of recordings "

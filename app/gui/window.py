@@ -12,7 +12,7 @@ from psygnal import EmitLoopError
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
-from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QMessageBox, QStackedWidget, QWidget
 
 from ...capture.errors import SalScopeError
 from ...capture.study.database import DATABASE
@@ -21,9 +21,9 @@ from ..jobs.background import Newest
 from .pages.page import Page
 from .shell import Shell
 from .theme import colours, icon
-from .welcome import Welcome
+from .welcome import PURPOSE, Welcome
 from .widgets.basics import STRETCH, Action, ask, column, row, tool, widget_of
-from .widgets.notices import Banner, JobProgress
+from .widgets.notices import Banner, JobProgress, OpenButton
 
 # Each is pages/<name>'s <Name>Page, built after the first paint.
 PAGES = {
@@ -34,6 +34,7 @@ PAGES = {
     "Compare": "compare",
 }
 MOST_RECENT = 6
+USUAL_SIZE = QSize(1366, 768)
 BUILDING_PAUSE_MS = 50  # between two pages, for what the user does meanwhile
 
 
@@ -62,9 +63,13 @@ class Window(QMainWindow):
         self._build_menus()
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().setFixedHeight(26)
+        self.open_button = OpenButton()
+        self.statusBar().addPermanentWidget(self.open_button)
 
         self.shell.failed.connect(self.banner.show_error)
         self.shell.job_started.connect(self.banner.hide)
+        self.shell.retried.connect(self.banner.hide)
+        self.shell.wrote.connect(self.open_button.offer)
         self.shell.told.connect(lambda text: self.statusBar().showMessage(text, 20_000))
         self.shell.job_started.connect(lambda job, title: JobProgress(self.statusBar(), job, title))
         self.shell.page_wanted.connect(self.show_page)
@@ -72,8 +77,7 @@ class Window(QMainWindow):
         self.setWindowTitle("SalScope")
         self.setWindowIcon(icon("panorama-sphere", colours().accent))
         self.setAcceptDrops(True)
-        self.resize(1366, 768)
-        self.restoreGeometry(cast(QByteArray, self._settings.value("geometry", QByteArray())))
+        self._restore_size()
         self.welcome.show_recent(self._recent())
         self._update_actions()
 
@@ -87,7 +91,6 @@ class Window(QMainWindow):
         recent = dict.fromkeys([folder, *self._recent()])
         self._settings.setValue("recent", "\n".join(map(str, list(recent)[:MOST_RECENT])))
         self.setWindowTitle(f"{folder.name} – SalScope")
-        self.banner.hide()
         self._update_actions()
         self.show_page(page)
 
@@ -96,6 +99,7 @@ class Window(QMainWindow):
         Newest(self).submit(_import_pages, lambda _: self._build_next_page())
 
     def show_page(self, name: str) -> None:
+        self.banner.hide()
         self._build_page(name)
         self.rail[name].setChecked(True)
         self._stack.setCurrentWidget(self.pages[name])
@@ -129,6 +133,14 @@ class Window(QMainWindow):
         self.shell.actions.take_dropped(
             [Path(url.toLocalFile()) for url in urls if url.isLocalFile()]
         )
+
+    def _restore_size(self) -> None:
+        """At first, all of a screen on which a frame would push the status bar out of sight."""
+        room = self.screen().availableSize() * 0.9
+        self.resize(USUAL_SIZE.boundedTo(room))
+        stored = cast(QByteArray, self._settings.value("geometry", QByteArray()))
+        if not self.restoreGeometry(stored) and self.size() != USUAL_SIZE:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def _build_page(self, name: str) -> None:
         if name not in self.pages:
@@ -203,6 +215,12 @@ class Window(QMainWindow):
         for number, (name, each) in enumerate(self.rail.items(), 1):
             self._needing_study.append(add(view, name, f"Ctrl+{number}", each.click))
         self._needing_study.append(add(view, "Reload the study", "F5", self.workspace.reload))
+        add(self.menuBar().addMenu("&Help"), "&About SalScope", "", self._show_version)
+
+    def _show_version(self) -> None:
+        from importlib.metadata import version
+
+        QMessageBox.about(self, "About SalScope", f"SalScope {version('salscope')}\n\n{PURPOSE}")
 
     def _fill_recent(self, menu: QMenu) -> None:
         menu.clear()

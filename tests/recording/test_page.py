@@ -86,6 +86,11 @@ def test_a_killed_recorder_is_logged_and_said(window, make_study, until, click):
     assert window.banner.isVisible()
     assert "ended without warning" in page.log.rows[0]["message"]
     assert [(t.participant, t.status) for t in study.trials()] == [("S01", "interrupted")]
+    assert "What was saved is safe" in window.banner.message.text()
+    click(page.start)
+    assert window.banner.isHidden()
+    click(page.controls.buttons["stop"])
+    until(lambda: not page.job)
 
 
 def test_the_doctor_reports_in_the_window(window, study, until):

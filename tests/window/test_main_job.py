@@ -4,14 +4,17 @@ import csv
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QLocale, QPoint, Qt
+from PySide6.QtCore import QLocale, QPoint, QSettings, QSize, Qt
+from PySide6.QtGui import QDesktopServices, QScreen
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from salscope.app.gui.widgets.settings_form import SettingsForm
+from salscope.app.gui.window import Window
 from salscope.capture.errors import SalScopeError
 from salscope.capture.study.protocol import Protocol
 from salscope.model.attention.maps import peak_deg
@@ -151,6 +154,24 @@ def test_a_failure_is_shown_and_the_open_study_stays(window, qtbot, study, tmp_p
     qtbot.waitUntil(window.banner.isVisible, timeout=60_000)
     assert "broken.jpg" in window.banner.message.text()
     assert len(window.workspace.study.stimuli()) == 3
+    window.show_page("Record")
+    assert window.banner.isHidden()
+
+
+def test_what_was_written_is_offered(window, user, viewed_study, tmp_path, monkeypatch):
+    opened = []
+    monkeypatch.setattr(QDesktopServices, "openUrl", opened.append)
+    window.open_study(viewed_study.folder, "Explore")
+    user.save_as(window.pages["Explore"].stimulus.export, "Figure…", tmp_path / "a & #1.png")
+    user.click(window.open_button)
+    assert [Path(url.toLocalFile()) for url in opened] == [tmp_path / "a & #1.png"]
+
+
+def test_the_window_fits_a_small_screen(qtbot, tmp_path, monkeypatch):
+    monkeypatch.setattr(QScreen, "availableSize", lambda _: QSize(1366, 728))
+    qtbot.addWidget(window := Window(QSettings(str(tmp_path / "ini"), QSettings.Format.IniFormat)))
+    assert window.isMaximized()
+    assert window.height() < 700
 
 
 @pytest.mark.parametrize(

@@ -146,6 +146,7 @@ class TrainPage(Page):
             self._train("--resume")
 
     def _train(self, *flags: str) -> None:
+        self.shell.retried.emit()
         self.job = self.shell.run(["train", self.workspace.folder, "--out", self._folder, *flags])
         self.job.reported.connect(self._follow)
         self.job.succeeded.connect(self._offer)

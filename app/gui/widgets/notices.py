@@ -1,12 +1,14 @@
-"""How the window tells of errors and of running work."""
+"""How the window tells of errors, of running work and of its results."""
 
+from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStatusBar, QWidget
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStatusBar, QToolButton, QWidget
 
 from ...jobs.process import Job
-from .basics import label, row, shrinking, tool
+from .basics import label, plain_tip, row, shrinking, tool
 
 
 class Banner(QFrame):
@@ -22,6 +24,24 @@ class Banner(QFrame):
 
     def show_error(self, text: str) -> None:
         self.message.setText(text)
+        self.show()
+
+
+class OpenButton(QToolButton):
+    """Opens what was last written, in the program that the system has for it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._url = QUrl()
+        self.setProperty("role", "link")
+        self.clicked.connect(lambda: QDesktopServices.openUrl(self._url))
+        self.hide()
+
+    def offer(self, path: Path) -> None:
+        self._url = QUrl.fromLocalFile(path)
+        name = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 260)
+        self.setText(f"Open {name}".replace("&", "&&"))
+        self.setToolTip(plain_tip(str(path)))
         self.show()
 
 

@@ -251,10 +251,8 @@ class ComparePage(Page):
                 f"--stimulus={stimulus}",
                 *self._model_flags(),
                 *(self._moment_flags() if kind == "comparison" else []),
-                "--out",
-                out,
             ]
-            self.shell.run(["figures", *self.shell.study_arguments(), *options], "Figure")
+            self.shell.write(out, ["figures", *options], "Figure")
 
     def _export_table(self, name: str) -> None:
         self.shell.save_table(

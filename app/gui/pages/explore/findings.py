@@ -71,8 +71,7 @@ class FindingsTab(Page):
 
     def _export_figure(self) -> None:
         if out := self.shell.ask_new_file("Save the figure", "findings", FIGURE_KINDS):
-            options = ["--kind=findings", "--out", out]
-            self.shell.run(["figures", *self.shell.study_arguments(), *options], "Figure")
+            self.shell.write(out, ["figures", "--kind=findings"], "Figure")
 
     def _export_table(self) -> None:
         if self.findings:

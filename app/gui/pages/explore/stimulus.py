@@ -269,7 +269,6 @@ class StimulusTab(Page):
     def _arguments(self, selection: Selection, *more_layers: str) -> list[object]:
         """What is on the screen, as flags."""
         return [
-            *self.shell.study_arguments(),
             *selection_flags(selection),
             f"--stimulus={self.workspace.stimulus}",
             f"--opacity={self.view.heat_opacity}",
@@ -283,8 +282,7 @@ class StimulusTab(Page):
         if out := self.shell.ask_new_file(
             "Save the figure", f"{self.workspace.stimulus} map", FIGURE_KINDS
         ):
-            options = [*self._arguments(selection), "--kind=map", "--out", out]
-            self.shell.run(["figures", *options], "Figure")
+            self.shell.write(out, ["figures", *self._arguments(selection), "--kind=map"], "Figure")
 
     def _export_replay(self) -> None:
         if out := self.shell.ask_new_file(
@@ -293,16 +291,9 @@ class StimulusTab(Page):
             options = self._arguments(self.selection(), *["trails"] * (not self.player.reel))
             options += [f"--ride={rider.trace.participant}"] if (rider := self._rider()) else []
             options += ["--depth"] * (self.channel.value == "depth")
-            self.shell.run(
-                ["replay", *options, f"--speed={self.timeline.speed}", "--out", out], "Replay"
-            )
+            self.shell.write(out, ["replay", *options, f"--speed={self.timeline.speed}"], "Replay")
 
     def _export_regions(self) -> None:
         if out := self.shell.ask_new_file("Save the region table", "regions", TABLE_KINDS):
-            options = [
-                *selection_flags(self.selection()),
-                *self.regions.model_flags(),
-                "--out",
-                out,
-            ]
-            self.shell.run(["regions", *self.shell.study_arguments(), *options], "Regions")
+            options = [*selection_flags(self.selection()), *self.regions.model_flags()]
+            self.shell.write(out, ["regions", *options], "Regions")

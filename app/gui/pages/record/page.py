@@ -154,6 +154,7 @@ class RecordPage(Page):
         self.shell.run(["prepare", self.workspace.folder], "Preparing images", self.invalidate)
 
     def _start(self) -> None:
+        self.shell.retried.emit()
         self.job = self.shell.run(["record", self.workspace.folder, *self.setup.flags()])
         self.job.reported.connect(self._take_report)
         self.job.ended.connect(self._end)
