@@ -112,9 +112,8 @@ def add_gain(row, prior):
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("work", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--model", "models", multiple=True, default=MODELS, type=click.Choice(MODELS))
-@click.option("--salgail-cycles", default=0, help="0 is the default schedule of 10 minutes.")
 @click.option("--jobs", default=1, help="How many runs to train at once.")
-def main(data, work, models, salgail_cycles, jobs):
+def main(data, work, models, jobs):
     results, source = {}, data / SETS[1]
     with terminal_listener(), ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
         import_dataset(work / SETS[0], data / SETS[0], format="avtrack360")
@@ -124,8 +123,7 @@ def main(data, work, models, salgail_cycles, jobs):
         for model in models:
             cycles = 0
             if model in TRAINABLE:
-                asked = salgail_cycles if model == "salgail" else 0
-                cycles = asked or TRAINABLE[model]().planned_cycles()
+                cycles = TRAINABLE[model]().planned_cycles()
                 list(pool.map(partial(train_run, data, work, model, cycles), range(FOLDS + 1)))
             path = work / f"{model}.{cycles}.json"
             if not path.exists():
