@@ -76,6 +76,7 @@ def scattered_deg(count):
 
 
 def views(photo):
+    """Twenty batches in a row, as in a rollout."""
     import py360convert
     from equilib import equi2pers
 
@@ -94,18 +95,24 @@ def views(photo):
             """py360convert caches a view's grid, but a moving head never repeats one."""
             return (centres + RNG.normal(0, 5, centres.shape)).clip((-180, -90), (180, 90))
 
-        source.at([(0, lat_deg) for lat_deg in np.arange(-90, 90, 0.1)])  # as after some training
-        (equilib_s, convert_s, our_s), _ = race(
+        source.at([(0, lat_deg) for lat_deg in np.arange(-90, 90, 0.1)])  # each latitude's places
+        works = (
             partial(equi2pers, batch, turns, 84, 84, 110, clip_output=False),
             lambda: one_by_one(centres=moved()),
             lambda source=source: source.at(moved()),
         )
+        (*_, cold_s), _ = race(*works)
+        times, _ = race(*(lambda work=work: [len(work()) for _ in range(20)] for work in works))
+        equilib_s, convert_s, our_s = np.divide(times, 20)
         fine = [
             cv2.resize(each, (84, 84), interpolation=cv2.INTER_AREA) for each in one_by_one(840)
         ]
         psnr = cv2.PSNR(np.concatenate(fine), np.concatenate(source.at(centres)))
         peer_s, peer = min((equilib_s, "pyequilib"), (convert_s, "py360convert"))
-        agreement = f"{psnr:.1f} dB against supersampled; filtering once: {once_s * 1e3:.0f} ms"
+        agreement = (
+            f"{psnr:.1f} dB against supersampled; the first batch {cold_s * 1e3:.1f} ms; "
+            f"filtering once {once_s * 1e3:.0f} ms"
+        )
         yield row(f"30 views of 84×84 from {width} px", peer, peer_s, our_s, agreement, psnr >= 35)
 
 

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array
-from .sphere import HEADSET_FOV_DEG
+from .sphere import HEADSET_FOV_DEG, wrap_lon_deg
 
 IMAGE_PX_PER_VIEW_PX = 4  # in the middle of a view; a finer image is scaled down to this
-BLUR_STEP_PX = 0.5
+BLUR_STEP_PX = 1.0  # finer steps make more copies, which crowd the cache
 LATITUDES_PER_VIEW_PX = 10
 KEPT_PX = 8_000_000  # of the views whose places in the image are kept: 64 MB
 
@@ -60,25 +60,23 @@ class Viewports:
             image = cv2.resize(image, (width_px, width_px // 2), interpolation=cv2.INTER_AREA)
         self._places_px, copies = _atlas_layout(size_px, fov_deg, width_px)
         atlas = np.concatenate([with_poles(_blurred(image, n * BLUR_STEP_PX)) for n in copies])
-        self._is_rgb = atlas.shape[2:] == (3,)  # OpenCV samples four channels faster than three
-        self._atlas = cv2.cvtColor(atlas, cv2.COLOR_RGB2RGBA) if self._is_rgb else atlas
+        self._channels = image.shape[2:]
+        # OpenCV is quickest with four channels, and when it need not wrap round the seam.
+        atlas = _wrapped(atlas, width_px // 2 + 1)
+        self._atlas = cv2.cvtColor(atlas, cv2.COLOR_RGB2RGBA) if self._channels == (3,) else atlas
 
     def at(self, centres_deg: ArrayLike) -> Array:
         """n × size × size (× channels)."""
         lon_deg, lat_deg = np.reshape(centres_deg, (-1, 2)).T
-        middles_px = (lon_deg + 180) * (self._width_px / 360) - 0.5
+        middles_px = (wrap_lon_deg(lon_deg) + 360) * (self._width_px / 360) + 0.5
         step_deg = self._pitch_deg / LATITUDES_PER_VIEW_PX
         lat_deg = np.round(lat_deg / step_deg) * step_deg
-        shape = (len(lat_deg), self._size_px, self._size_px)
-        views = np.empty(shape + self._atlas.shape[2:], self._atlas.dtype)
+        shape = (len(lat_deg), self._size_px, self._size_px, *self._channels)
+        views, to_rgb = np.empty(shape, self._atlas.dtype), self._channels == (3,)
         for view, middle_px, lat in zip(views, middles_px.tolist(), lat_deg.tolist(), strict=True):
             columns, rows = self._places_px(lat)
-            cv2.remap(
-                self._atlas, columns + middle_px, rows, cv2.INTER_LINEAR, view, cv2.BORDER_WRAP
-            )
-        if self._is_rgb:
-            stacked = views.reshape(-1, self._size_px, 4)
-            return np.asarray(cv2.cvtColor(stacked, cv2.COLOR_RGBA2RGB)).reshape(*shape, 3)
+            seen = cv2.remap(self._atlas, columns + middle_px, rows, cv2.INTER_LINEAR)
+            view[:] = cv2.cvtColor(seen, cv2.COLOR_RGBA2RGB) if to_rgb else seen
         return views
 
 
@@ -119,5 +117,9 @@ def _blurred(image: Array, sigma_px: float) -> Array:
     if not sigma_px:
         return image
     margin = int(4 * sigma_px) + 1
-    wrapped = cv2.copyMakeBorder(image, 0, 0, margin, margin, cv2.BORDER_WRAP)
-    return np.asarray(cv2.GaussianBlur(wrapped, (0, 0), float(sigma_px)))[:, margin:-margin]
+    blurred = cv2.GaussianBlur(_wrapped(image, margin), (0, 0), float(sigma_px))
+    return np.asarray(blurred)[:, margin:-margin]
+
+
+def _wrapped(image: Array, margin_px: int) -> Array:
+    return np.asarray(cv2.copyMakeBorder(image, 0, 0, margin_px, margin_px, cv2.BORDER_WRAP))
