@@ -21,7 +21,7 @@ from .gathering import Gatherer, Labels
 from .mapping import Mapping
 from .sheet_files import SUFFIXES, Header, Places, Wanted, plain_name
 from .sheets import Block, stream_table
-from .traces import MOST_LON_DEG, Extent, check_trace, from_onset, on_own_clocks, trace_of
+from .traces import MOST_LON_DEG, Extent, check_trace, from_onset, trace_of
 
 PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 LETTERS = {"right": "R", "left": "L", "up": "S", "ahead": "A", "back": "P"}
@@ -37,7 +37,7 @@ def read(request: Request) -> Iterator[ImportedTrial]:
 
 def read_files(files: Sequence[Path], wanted: Wanted, mapping: Mapping) -> Iterator[ImportedTrial]:
     blocks = (b for file in track(files, "Reading files") for b in stream_table(file, wanted))
-    return on_own_clocks(_trials(blocks, mapping, Extent()))
+    return _trials(blocks, mapping, Extent())
 
 
 def preview(sources: Sequence[Path], mapping: Mapping) -> tuple[list[ImportedTrial], str | None]:

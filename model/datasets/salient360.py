@@ -64,6 +64,8 @@ def _trials(file: Path, stimulus: str, is_ours: bool) -> Iterator[ImportedTrial]
         origin = table.origin(rows[0])
         trace = trace_of(f"viewer{number}", time_ms[rows] / 1000, points_deg[rows])
         if not is_ours:
+            if len(rows) > 10 and trace.duration_s < 0.001 * len(rows):
+                raise SalScopeError(f"{origin}: times must be in milliseconds, without separators.")
             check_trace(trace, origin)
         yield ImportedTrial(stimulus, [trace], origin)
 

@@ -111,6 +111,14 @@ def test_salient360(tmp_path, images, traces_in, mark):
     assert traces["viewer2", "P12_64x32"][-1].tolist() == [24.71, 90, 0]
 
 
+def test_salient360_times_in_seconds_are_refused(tmp_path, images):
+    rows = "".join(f"{n}, 0.75, 0.5, {0.6 * n:.1f}\n" for n in range(100))
+    (tmp_path / "Hscanpath_1.txt").write_text("Idx, longitude, latitude, start timestamp\n" + rows)
+    shutil.copy(images / "a.png", tmp_path / "P1_64x32.png")
+    with pytest.raises(SalScopeError, match="times must be in milliseconds"):
+        import_dataset(tmp_path / "study", tmp_path, format="salient360")
+
+
 @pytest.mark.parametrize("name", ["b/P01.csv", "P01_b.csv", "b-P01.csv"])
 def test_toolbox_axes_and_names(imported, name):
     # Unity: a yaw of −120° about y, after a pitch of −20° (upwards) about x. Gaze is 10° higher.

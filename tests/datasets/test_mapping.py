@@ -128,6 +128,8 @@ def test_pixels_with_thousands_separators_are_refused(imported):
         imported("t;a;b\n0;998;500\n1;1,312;500", mapping=mapping)
 
 
-def test_a_trial_that_starts_late_is_moved_to_0(imported):
-    traces = imported("t,a,b\n5000,1,2\n5000.5,3,4", "p.csv", mapping=Mapping(**BASE, **angles()))
-    assert traces["p", "a"].tolist() == [[0, 1, 2], [0.5, 3, 4]]
+@pytest.mark.parametrize(("is_running", "start_s"), [(True, 0), (False, 13)])
+def test_a_late_start_is_moved_to_0_only_on_a_running_clock(imported, is_running, start_s):
+    mapping = Mapping(**BASE, **angles(), running_clock=is_running)
+    traces = imported("t,a,b\n13,1,2\n13.5,3,4", "p.csv", mapping=mapping)
+    assert traces["p", "a"].tolist() == [[start_s, 1, 2], [start_s + 0.5, 3, 4]]
