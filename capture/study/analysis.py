@@ -45,7 +45,7 @@ class Analysis(Settings):
         30.0,
         gt=0,
         le=1000,
-        title="Screen threshold",
+        title="Fixation threshold",
         description="On a flat clip the eye fixates under this speed, in degrees per second.",
     )
     mix_simulated: bool = Field(

@@ -71,7 +71,7 @@ def nss(prediction: Array, fixations: Fixations, shares: Shares = solid_angle_sh
 
 def auc_judd(prediction: Array, fixations: Fixations, shares: Shares = solid_angle_shares) -> float:
     """Area under the ROC curve of fixations against the whole sphere, cut at fixated values."""
-    if not len(fixations):
+    if not fixations.duration_s.any():
         return np.nan
     fixated = _at(prediction, fixations)
     level_of = _levels(fixated, prediction.min())

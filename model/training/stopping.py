@@ -17,7 +17,4 @@ def stoppable() -> Iterator[None]:
 
 def _raise_if_stopped() -> None:
     if stop_requested():
-        raise SalScopeError(
-            "Stopped while the scenes were being read, before any training. "
-            "Run the same command to go on."
-        )
+        raise SalScopeError("Stopped while the scenes were being read, before any training.")

@@ -96,3 +96,7 @@ def test_auc_ranks_values_of_any_range(powers_of_ten):
     stretched = 10 ** (-powers_of_ten * (1 - ranks / 127))
     expected = metrics.auc_judd(ranks, fixations)
     assert metrics.auc_judd(stretched, fixations) == pytest.approx(expected)
+
+
+def test_fixations_without_any_time_have_no_auc():
+    assert np.isnan(metrics.auc_judd(AREAS, fixations_in([3], [0.0])))

@@ -12,6 +12,7 @@ from salscope.capture.study.records import Event, Participant
         ("desktop", "real", "", ("P01", "desktop", False, "Start")),
         ("openxr", "pilot", "ab", ("P01", "openxr", True, "Continue")),
         ("openxr", "pilot", "abc", ("P02", "openxr", False, "Start")),
+        ("openxr", "practice", "", ("P02", "openxr", False, "Start")),
         ("simulated", "real", "abc", ("P02", "openvr", False, "Start")),
     ],
 )

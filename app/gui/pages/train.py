@@ -119,8 +119,12 @@ class TrainPage(Page):
 
     def wind_up(self) -> None:
         if self.job:
-            self.job.stop()
-            self.status.setText("Stopping after this cycle…")
+            if "metrics" in self.job.last:
+                self.job.stop()
+                self.status.setText("Stopping after this cycle…")
+            else:  # there is nothing to keep yet
+                self.job.cancel()
+                self.status.setText("Stopping…")
             self.stop.setEnabled(False)
 
     def _offer_models(self) -> None:

@@ -21,9 +21,10 @@ def last_session(study: Study) -> LastSession | None:
     trial = trials[-1]
     visit = next_visit(study, trial.participant, pilot=trial.purpose == "pilot")
     is_same_day = any(step.stimulus.name == trial.stimulus for step in visit.steps)
+    is_known = trial.purpose != "practice"  # practice does not tell a pilot from a real session
     return LastSession(
         trial.participant,
         trial.source,
         is_pilot=trial.purpose == "pilot",
-        is_unfinished=is_same_day and bool(visit.remaining),
+        is_unfinished=is_known and is_same_day and bool(visit.remaining),
     )
