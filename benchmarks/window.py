@@ -32,8 +32,11 @@ def longest_stall_ms(action, settle_s=0.6):
 
 
 def time_study(window, folder):
-    opening_ms = [longest_stall_ms(lambda: window.open_study(folder)) for _ in range(5)]
-    times = {"Open the study": median(opening_ms)}
+    def open_and_paint():
+        window.open_study(folder)
+        window.repaint()
+
+    times = {"Open and paint the study": median(longest_stall_ms(open_and_paint) for _ in range(5))}
     bar = window.pages["Study"].stimuli.verticalScrollBar()
     times["Scroll the stimuli"] = median(
         longest_stall_ms(lambda step=step: bar.setValue(bar.maximum() * step // 5))

@@ -3,6 +3,7 @@
 import gc
 import sys
 import traceback
+from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 from types import TracebackType
@@ -35,7 +36,7 @@ PAGES = {
 }
 MOST_RECENT = 6
 USUAL_SIZE = QSize(1366, 768)
-BUILDING_PAUSE_MS = 50  # between two pages, for what the user does meanwhile
+BUILDING_PAUSE_MS = 50  # between two steps, for what the user does meanwhile
 
 
 class Window(QMainWindow):
@@ -96,7 +97,7 @@ class Window(QMainWindow):
 
     def preload_pages(self) -> None:
         """Import the pages on a thread, then build them one by one, so that no visit waits."""
-        Newest(self).submit(_import_pages, lambda _: self._build_next_page())
+        Newest(self).submit(_import_pages, lambda _: self._take_steps(self._building_steps()))
 
     def show_page(self, name: str) -> None:
         self.banner.hide()
@@ -147,10 +148,17 @@ class Window(QMainWindow):
             self.pages[name] = _page_class(name)(self.shell)
             self._stack.addWidget(self.pages[name])
 
-    def _build_next_page(self) -> None:
-        if name := next((name for name in PAGES if name not in self.pages), None):
+    def _building_steps(self) -> Iterator[bool]:
+        for name in PAGES:
             self._build_page(name)
-            QTimer.singleShot(BUILDING_PAUSE_MS, self, self._build_next_page)
+            yield True
+            for view in self.pages[name].findChildren(QOpenGLWidget):
+                view.grabFramebuffer()  # makes its context and compiles its shaders
+                yield True
+
+    def _take_steps(self, steps: Iterator[bool]) -> None:
+        if next(steps, False):
+            QTimer.singleShot(BUILDING_PAUSE_MS, self, lambda: self._take_steps(steps))
 
     def _may_cut_work_short(self) -> bool:
         """Ask before ending a recording or a training, then end all running work."""

@@ -39,7 +39,8 @@ def test_from_import_to_figure_region_table_and_report(window, user, shared_data
     user.click(window.welcome.tiles["Import recordings"])
     answer_dialog(user, sources=shared_data / "avtrack360", study=tmp_path / "study")
     user.wait_for_jobs()
-    assert "48 participants · 768 complete trials" in window.pages["Study"].summary.text()
+    summary = window.pages["Study"].summary
+    user.wait_until(lambda: "48 participants · 768 complete trials" in summary.text())
 
     tab = user.go_to("Explore").stimulus
     index = tab.strip.model().index(list(window.workspace.stimuli).index("14"), 0)
@@ -129,7 +130,8 @@ def test_a_refused_import_comes_back_with_its_answers(window, user, study, tmp_p
     dialog.skip_unknown.click()
     answer_dialog(user)
     user.wait_for_jobs()
-    assert "1 participant · 1 complete trial" in window.pages["Study"].summary.text()
+    summary = window.pages["Study"].summary
+    user.wait_until(lambda: "1 participant · 1 complete trial" in summary.text())
 
 
 def test_a_new_study_asks_how_a_square_image_fits(window, user, tmp_path):

@@ -1,6 +1,8 @@
 """The Study page: stimuli, protocol and participants."""
 
 from collections.abc import Collection
+from functools import partial
+from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QTabWidget
@@ -10,7 +12,9 @@ from ....capture.study.analysis import Analysis
 from ....capture.study.catalogue import PRACTICE
 from ....capture.study.protocol import Protocol
 from ....capture.study.results import Progress, progress
+from ....capture.study.store import Study
 from ....model.publish.wording import counted
+from ...jobs.background import Newest
 from ..shell import Shell
 from ..widgets.basics import (
     STRETCH,
@@ -97,10 +101,31 @@ class StudyPage(Page):
         self.protocol.edited.connect(lambda: self.workspace.save_settings(self.protocol.settings()))
         self.analysis.edited.connect(lambda: self.workspace.save_settings(self.analysis.settings()))
         self.workspace.annotated.connect(self.invalidate)
+        self.workspace.opened.connect(self._forget_progress)
+        self._counter = Newest(self)
 
     def refresh(self) -> None:
         workspace, study = self.workspace, self.workspace.study
-        done = progress(study)
+        self._counter.submit(partial(_progress_in, workspace.folder), self._show_progress)
+        self._title.setText(workspace.folder.name)
+        self._simulated.setVisible(any(each.simulated for each in workspace.scenes.values()))
+        self.stimuli.refresh(self._search.text())
+        self._add.setText(f"Add {workspace.noun}s…")
+        self.protocol.suit(workspace.kind)
+        self.analysis.suit(workspace.kind)
+        self.protocol.show_settings(study.protocol)
+        self.analysis.show_settings(study.analysis)
+        self.protocol.setEnabled(not study.protocol_is_frozen)
+        self._frozen.setVisible(study.protocol_is_frozen)
+
+    def _forget_progress(self) -> None:
+        self._counter.drop()
+        self.participants.show_rows(PARTICIPANT_COLUMNS, [])
+        self.summary.clear()
+        self._enable_buttons()
+
+    def _show_progress(self, done: dict[str, Progress]) -> None:
+        workspace = self.workspace
         to_show = sum(each.category.casefold() != PRACTICE for each in workspace.stimuli.values())
         rows = []
         for each in workspace.participants:
@@ -119,17 +144,7 @@ class StudyPage(Page):
             counted(sum(each.complete for each in done.values()), "complete trial"),
             *_troubles(done.values()),
         ]
-        self._title.setText(workspace.folder.name)
         self.summary.setText(" · ".join(counts))
-        self._simulated.setVisible(any(each.simulated for each in workspace.scenes.values()))
-        self.stimuli.refresh(self._search.text())
-        self._add.setText(f"Add {workspace.noun}s…")
-        self.protocol.suit(workspace.kind)
-        self.analysis.suit(workspace.kind)
-        self.protocol.show_settings(study.protocol)
-        self.analysis.show_settings(study.analysis)
-        self.protocol.setEnabled(not study.protocol_is_frozen)
-        self._frozen.setVisible(study.protocol_is_frozen)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -157,6 +172,12 @@ class StudyPage(Page):
             self.workspace.history.clear()
             arguments = ["withdraw", self.workspace.folder, f"--participant={who}", "--yes"]
             self.shell.run(arguments, "Withdrawal").ended.connect(self.workspace.reload)
+
+
+def _progress_in(folder: Path) -> dict[str, Progress]:
+    """It visits every trial, so it runs on a thread, with a connection of its own."""
+    with Study(folder) as study:
+        return progress(study)
 
 
 def _troubles(people: Collection[Progress]) -> list[str]:

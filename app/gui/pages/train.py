@@ -52,9 +52,7 @@ class TrainPage(Page):
         self._simulated = label("Simulated viewers", "badge")
         self._progress = QProgressBar(maximum=1000)
         self.model, self._forms = QComboBox(), QStackedWidget()
-        self.forms = {name: SettingsForm(kind()) for name, kind in TRAINABLE.items()}
-        for form in self.forms.values():
-            self._forms.addWidget(scrolling(widget_of(column(form, STRETCH, margin=2))))
+        self.forms: dict[str, SettingsForm] = {}  # each is built when its model is first chosen
         self._all_scenes = QCheckBox("Train on the test stimuli too")
         self._all_scenes.setToolTip("The model can then be scored only on other studies")
         self._download = label("Needs its backbone, an 88 MB download.", "muted", wrap=True)
@@ -233,9 +231,15 @@ class TrainPage(Page):
         self._legend.show_scale(density.max())
         self._legend.show()
 
+    def _show_form(self, model: str) -> None:
+        if model not in self.forms:
+            form = self.forms[model] = SettingsForm(TRAINABLE[model]())
+            self._forms.addWidget(scrolling(widget_of(column(form, STRETCH, margin=2))))
+        self._forms.setCurrentIndex(list(self.forms).index(model))
+
     def _enable_controls(self) -> None:
         is_idle, shown = self.job is None, self.runs.current or {}
-        self._forms.setCurrentIndex(list(self.forms).index(self.model.currentText()))
+        self._show_form(self.model.currentText())
         for each in (self.start, self.model, self._forms, self._all_scenes, self.runs):
             each.setEnabled(is_idle)
         self.stop.setEnabled(not is_idle)
