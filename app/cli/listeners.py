@@ -3,6 +3,7 @@
 import _thread
 import json
 import os
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
@@ -58,6 +59,8 @@ def pipe_listener() -> Iterator[None]:
     lines: SimpleQueue[str | None] = SimpleQueue()
     writer = Thread(target=_write_lines, args=(lines, sys.stdout), daemon=True)
     writer.start()
+    # A program that a script started in the background inherits a deafness to Ctrl+C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     _take_orders(last=DISCONNECTED)
 
     def send(event: str, fields: dict[str, Any]) -> None:

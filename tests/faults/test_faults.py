@@ -124,3 +124,15 @@ def test_no_output_overwrites_a_stimulus_of_a_study(viewed_study):
     with pytest.raises(api.SalScopeError, match="is a part of a study"):
         api.write_figures(viewed_study, stimulus.path, kinds=["map"], stimuli=[stimulus.name])
     assert stimulus.path.read_bytes() == before
+
+
+def test_cancel_works_where_ctrl_c_is_ignored(avtrack_folder, tmp_path):
+    deaf = "import runpy, signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
+    deaf += "runpy.run_module('salscope.app', run_name='__main__')"
+    words = ["--events", "figures", avtrack_folder, "--out", tmp_path / "out"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", deaf, *words], **pipes) as process:
+        process.stdout.readline()
+        process.communicate(b"cancel\n")
+    assert process.returncode == 1
+    assert not (tmp_path / "out").exists()
