@@ -42,13 +42,19 @@ class Encoding:
 
 
 def encode(panorama: Panorama, device: torch.device) -> Encoding:
-    """The backbone runs on `device`; the result is on the CPU. Recent pictures are remembered."""
+    """The backbone runs on `device`; the result is on the CPU. Recent pictures are remembered.
+
+    It works in small pieces, as each result that is kept pins the heap that they took.
+    """
     pixels = panorama.pixels(PANORAMA_PX)
     key = hashlib.sha256(pixels.tobytes()).digest()
     if key not in _remembered:
-        attention, features = load_dino(device)(torch.from_numpy(views_of(pixels)))
+        views = torch.from_numpy(views_of(pixels))
+        batches = [views] if device.type == "cuda" else torch.split(views, 1)
+        attention, features = map(torch.cat, zip(*map(load_dino(device), batches), strict=True))
+        colours = torch.cat([*map(_colour_shares, np.split(pixels, cells.ROWS))], 1)
         _remembered[key] = Encoding(
-            joined(attention.cpu())[0], joined(features.cpu()).half(), _colour_shares(pixels)
+            joined(attention.cpu())[0], joined(features.cpu()).half(), colours
         )
         if len(_remembered) > MOST_REMEMBERED:
             _remembered.popitem(last=False)
@@ -66,9 +72,13 @@ def views_of(pixels: Pixels) -> Pixels:
 
 def joined(views: Tensor) -> Tensor:
     """views × channels × h × w as channels × cells. Each view fades out towards its edge."""
-    places, weights = _cells_in_views()
-    sampled = F.grid_sample(views, places[:, None], padding_mode="border", align_corners=False)
-    return (sampled[:, :, 0] * weights[:, None]).sum(0)
+    total = torch.zeros(views.shape[1], len(cells.AREAS))
+    for view, places, weights in zip(views, *_cells_in_views(), strict=True):
+        sampled = F.grid_sample(
+            view[None], places[None, None], padding_mode="border", align_corners=False
+        )
+        total.addcmul_(sampled[0, :, 0], weights)
+    return total
 
 
 @cache
@@ -93,6 +103,7 @@ def _cells_in_views() -> tuple[Tensor, Tensor]:
 
 
 def _colour_shares(pixels: Pixels) -> Tensor:
+    """Of one row of cells."""
     levels = torch.from_numpy(pixels).permute(2, 0, 1) * ((COLOUR_LEVELS - 1) / 255)
     red, green, blue = (
         1 - (levels[:, None] - torch.arange(COLOUR_LEVELS)[:, None, None]).abs()

@@ -7,6 +7,7 @@ from typing import Self
 import torch
 from torch import Tensor
 
+from ....capture.reporting import track
 from ...attention.fixations import Fixations
 from . import cells
 from .encoding import Encoding
@@ -69,7 +70,10 @@ def fit_weights(readout: Readout, examples: Examples, penalty: float | None) -> 
         line_search_fn="strong_wolfe",
     )
 
+    passes = track(range(ITERATIONS), "Fitting the map readout")
+
     def objective() -> Tensor:
+        next(passes, None)
         optimizer.zero_grad()
         pairs = zip(readout.parameters(), initial.parameters(), strict=True)
         pull = PULL * sum((now - first).square().sum() for now, first in pairs)
@@ -79,6 +83,7 @@ def fit_weights(readout: Readout, examples: Examples, penalty: float | None) -> 
         return loss.detach()
 
     optimizer.step(objective)  # type: ignore[no-untyped-call]
+    list(passes)  # it may have converged early
 
 
 def choose_penalty(examples: Examples, is_late: Callable[[], bool]) -> float | None:

@@ -1,6 +1,7 @@
 """Training SalGAIL+: encode each scene once, fit the readout, then teach the agent."""
 
 import math
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
 from time import monotonic
@@ -12,6 +13,7 @@ from ....capture.arrays import Array
 from ....capture.errors import SalScopeError
 from ....capture.reporting import report, stop_requested, track
 from ...attention.fixations import pooled_fixations
+from ...attention.scenes import Scene
 from ...attention.starts import common_start_deg
 from ...metrics.maps import cc
 from ...training import processes
@@ -82,11 +84,9 @@ class PlusLearner:
         training, held_out = self._job.training, len(self._job.validation)
         scenes = [check.scene for check in self._job.validation]
         scenes += [training[index] for index in rng.permutation(len(training))]
-        readout, cues = self.model.readout, torch.empty(len(scenes), 1 + LOOKS, len(cells.AREAS))
-        waiting, starts, fixated, durations_s = [], [], [], []
+        starts, fixated, durations_s = [], [], []
         paths: list[Path] = []
-        for number, scene in enumerate(track(scenes, "Encoding scenes")):
-            waiting.append(encode(scene.panorama, self._job.device))
+        for number, scene in enumerate(track(scenes, "Reading trials")):
             traces = scene.traces()
             starts.append(common_start_deg(traces))
             fixated.append(fitting.fixated_shares(pooled_fixations(traces, scene.detector)))
@@ -97,7 +97,28 @@ class PlusLearner:
             chosen = (traces[index] for index in rng.permutation(len(traces))[:room])
             paths += filter(None, (Path.of(trace, number, starts[-1] is None) for trace in chosen))
 
-            count = number + 1
+        cues = self._encode(scenes, held_out)
+        if (count := len(cues)) < len(scenes):
+            report(
+                "message",
+                text=f"There was time to encode only {count} of the {len(scenes)} scenes. "
+                "Allow more minutes to learn from them all.",
+            )
+        self.model.duration_s.fill_(float(np.median(durations_s[:count])))
+        examples = fitting.Examples.of(cues, starts[:count], fixated[:count])
+        return examples, [path for path in paths if path.scene < count]
+
+    def _encode(self, scenes: Sequence[Scene], held_out: int) -> torch.Tensor:
+        """The cues of the first scenes, in one block of memory.
+
+        Whatever is allocated between the backbone's passes and then kept pins megabytes of heap.
+        """
+        readout, cues = self.model.readout, torch.empty(len(scenes), 1 + LOOKS, len(cells.AREAS))
+        waiting = []
+        for count, scene in enumerate(track(scenes, "Encoding scenes"), 1):
+            waiting.append(encode(scene.panorama, self._job.device))
+            if count <= held_out:
+                continue
             is_last = count == len(scenes) or self._is_late(ENCODING_SHARE)
             if count >= LOOK_SCENES or is_last:
                 if count <= LOOK_SCENES:
@@ -106,24 +127,15 @@ class PlusLearner:
                 waiting.clear()
             if is_last:
                 break
-        if count < len(scenes):
-            report(
-                "message",
-                text=f"There was time to encode only {count} of the {len(scenes)} scenes. "
-                "Allow more minutes to learn from them all.",
-            )
-        self.model.duration_s.fill_(float(np.median(durations_s)))
-        return fitting.Examples.of(cues[:count], starts, fixated), paths
+        return cues[:count]
 
     def _fit_readouts(self, examples: fitting.Examples, held_out: int) -> SalGailPlus:
         """Fit the model's readout on all scenes. Returns a copy that never saw the held-out."""
-        report("progress", label="Fitting the map readout", done=0, total=1)
         readout, training = self.model.readout, examples[held_out:]
         penalty = fitting.choose_penalty(training, lambda: self._is_late(FITTING_SHARE))
         fitting.fit_weights(readout, training, penalty)
         tested = deepcopy(self.model)
         fitting.fit_weights(readout, examples, penalty)
-        report("progress", label="Fitting the map readout", done=1, total=1)
         return tested
 
     def _is_late(self, share: float) -> bool:
