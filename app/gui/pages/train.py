@@ -52,7 +52,7 @@ class TrainPage(Page):
         self._simulated = label("Simulated viewers", "badge")
         self._progress = QProgressBar(maximum=1000)
         self.model, self._forms = QComboBox(), QStackedWidget()
-        self.forms: dict[str, SettingsForm] = {}  # each is built when its model is first chosen
+        self.forms: dict[str, SettingsForm[Any]] = {}  # built when a model is first chosen
         self._all_scenes = QCheckBox("Train on the test stimuli too")
         self._all_scenes.setToolTip("The model can then be scored only on other studies")
         self._download = label("Needs its backbone, an 88 MB download.", "muted", wrap=True)
