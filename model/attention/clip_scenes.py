@@ -70,7 +70,7 @@ def clip_scenes_of(study: Study) -> list[ClipScene]:
         ClipScene(
             Clip(stimulus.path),
             stimulus.fingerprint,
-            partial(_read_traces, study, trials),
+            partial(fixations_or_gaze, study, trials),
             detector,
             screen,
             category=stimulus.category,
@@ -102,6 +102,6 @@ def scenes_named(study: Study, names: Sequence[str], signal: Signal = "head") ->
     return [scenes[name] for name in names or scenes]
 
 
-def _read_traces(study: Study, trials: Callable[[], list[Trial]]) -> list[Trace]:
+def fixations_or_gaze(study: Study, trials: Callable[[], list[Trial]]) -> list[Trace]:
     given = [(trial, study.trace(trial, "fixation")) for trial in trials()]
     return [trace if len(trace.time_s) else study.trace(trial, "eye") for trial, trace in given]

@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ...capture.reporting import track
-from ...capture.trace import Trace
 from ..attention.clip_maps import CLIP_WIDTH_PX
-from ..attention.clip_scenes import clip_scenes_of
+from ..attention.clip_scenes import clip_scenes_of, fixations_or_gaze
 from ..attention.clip_selection import selected_maps
 from ..attention.fixations import pooled_fixations
 from ..attention.maps import DEFAULT_WIDTH_PX
@@ -46,11 +45,7 @@ def _write_frames(export: Export, folder: Path) -> None:
     folder.mkdir()
     scenes = [scene for scene in clip_scenes_of(export.study) if scene.name in export.counted]
     for scene in track(scenes, "Making maps"):
-        chosen = replace(scene, traces=partial(_fixations_or_gaze, export, scene.name))
+        trials = export.counted[scene.name].copy
+        chosen = replace(scene, traces=partial(fixations_or_gaze, export.study, trials))
         time_s, maps = selected_maps(Selection(), chosen, CLIP_WIDTH_PX)
         save_clip_maps(folder / f"{scene.name}.npz", time_s, maps)
-
-
-def _fixations_or_gaze(export: Export, clip: str) -> list[Trace]:
-    pairs = zip(export.traces(clip, "fixation"), export.traces(clip, "eye"), strict=True)
-    return [fixations if len(fixations.time_s) else gaze for fixations, gaze in pairs]

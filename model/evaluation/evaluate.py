@@ -186,7 +186,8 @@ def _score_scene(
     predictions = {name: each.predict(scene.panorama, viewing) for name, each in predictors.items()}
     best_prior = "front-centre" if viewing.start_deg else "equator"
 
-    elsewhere = Fixations.of_pixels(less(everywhere, fixation_shares(fixations)))
+    others = Fixations.of_pixels(less(everywhere, fixation_shares(fixations)))
+    elsewhere = Fixations.of_pixels(others.seconds_by_pixel(viewing.width_px))
     truth = Truth.of(fixations, elsewhere, predictions[best_prior].map, viewing.sigma_deg)
     human = truth.score_halves(viewers, viewing.sigma_deg, viewing.seed)
     for name, prediction in predictions.items():

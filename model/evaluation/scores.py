@@ -55,10 +55,8 @@ class Truth:
     ) -> "Truth":
         """At the prior's size. Fixations are pooled by pixel, which is all that a metric sees."""
         width_px = prior.shape[1]
-        here, there = (
-            Fixations.of_pixels(each.seconds_by_pixel(width_px)) for each in (fixations, elsewhere)
-        )
-        return cls(here, fixation_map(fixations, sigma_deg, width_px), there, prior)
+        pooled = Fixations.of_pixels(fixations.seconds_by_pixel(width_px))
+        return cls(pooled, fixation_map(fixations, sigma_deg, width_px), elsewhere, prior)
 
     def score(self, prediction: Array) -> Scores:
         truth, fixations = self.map, self.fixations
