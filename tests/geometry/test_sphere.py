@@ -53,6 +53,12 @@ def test_each_pixel_of_a_view_shows_the_direction_of_its_ray(centre):
     seen = sphere.to_points_deg(viewports(directions, centre)[0])
     assert sphere.distance_deg(seen, expected).max() < 0.16  # a twelfth of a pixel
 
+    # Most of that is the latitude's rounding to a tenth of a pixel.
+    step_deg = np.degrees(2 * np.tan(np.radians(55)) / 84) / 10
+    rounded = (centre[0], np.round(centre[1] / step_deg) * step_deg)
+    expected = Camera.looking_at(rounded, 110).to_points_deg(places)
+    assert sphere.distance_deg(seen, expected).max() < 0.06
+
 
 @given(points, st.floats(5, 70), st.booleans())
 def test_a_polygon_along_a_circle_holds_what_the_circle_does(centre, radius_deg, clockwise):
