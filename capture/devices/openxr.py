@@ -46,6 +46,7 @@ class OpenXRDevice(DrawingDevice):
         except xr.XrException as error:
             advice = ADVICE.get(type(error), "Start the VR runtime, or restart it.")
             raise SalScopeError(f"Cannot use OpenXR ({type(error).__name__}). {advice}") from error
+        self._cleanup.callback(GL.glFinish)  # or a frame cut short is drawn into freed images
         drain_gl_errors()
         GL.glDisable(GL.GL_FRAMEBUFFER_SRGB)  # our pixels are sRGB already
         self.model, self.has_eye_tracker = self._xr.model, self._xr.has_eye_tracker
