@@ -30,25 +30,25 @@ from ..model.attention.fixations import Detector, fixation_events
 from ..model.attention.quality import check_quality, exclude_flagged
 from ..model.attention.scenes import scenes_of
 from ..model.attention.selection import Selection, find_group
-from ..model.datasets.exporting import export_study
-from ..model.datasets.importing import import_dataset
-from ..model.datasets.mapping import Mapping
-from ..model.demo.study import write_demo
 from ..model.evaluation.clip_scores import homogeneity
 from ..model.evaluation.evaluate import evaluate
-from ..model.map_files import write_maps, write_predictions
 from ..model.metrics import maps as metrics
 from ..model.metrics.scanpaths import compare_scanpaths
 from ..model.predictors.catalog import load_model
 from ..model.predictors.plus.backbone import backbone_is_here, fetch_backbone, install_backbone
 from ..model.predictors.protocol import Viewing
-from ..model.predictors.salgail.ablations import ablate
-from ..model.publish.figure_files import write_figures
-from ..model.publish.findings import findings_of
-from ..model.publish.movie import write_replay
-from ..model.publish.region_table import region_table
-from ..model.publish.report import write_report
-from ..model.publish.tables import write_table
 from ..model.training.runs import Run
 from ..model.training.train import resume, train
+from .demo.study import write_demo
 from .doctor import check_directions, check_setup
+from .exchange.exporting import export_study
+from .exchange.importing import import_dataset
+from .exchange.map_files import write_maps, write_predictions
+from .exchange.mapping import Mapping
+from .reports.ablation import ablate
+from .reports.figure_files import write_figures
+from .reports.findings import findings_of
+from .reports.movie import write_replay
+from .reports.region_table import region_table
+from .reports.report import write_report
+from .reports.tables import write_table

@@ -18,7 +18,7 @@ from simulated_study import write_study
 from tabulate import tabulate
 
 from salscope.app import api
-from salscope.model.datasets.formats import WRITERS
+from salscope.app.exchange.formats import WRITERS
 
 SIZES = {"tenth": 60, "full": 600}
 COMMANDS = {

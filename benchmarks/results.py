@@ -17,8 +17,9 @@ import click
 import numpy as np
 
 from salscope.app.cli.listeners import terminal_listener
+from salscope.app.exchange.importing import import_dataset
+from salscope.app.reports.tables import as_text
 from salscope.capture.study.store import Study
-from salscope.model.datasets.importing import import_dataset
 from salscope.model.evaluation.evaluate import evaluate
 from salscope.model.evaluation.folds import divide
 from salscope.model.evaluation.results import HUMAN
@@ -26,7 +27,6 @@ from salscope.model.evaluation.scores import SCANPATH_HEADINGS
 from salscope.model.metrics.intervals import bootstrap_interval
 from salscope.model.predictors.catalog import PRIORS
 from salscope.model.predictors.classic.predictors import CLASSIC
-from salscope.model.publish.tables import as_text
 from salscope.model.training.runs import Run, is_run
 from salscope.model.training.settings import TRAINABLE
 from salscope.model.training.train import fit, opened_scenes

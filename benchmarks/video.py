@@ -11,13 +11,13 @@ from tempfile import TemporaryDirectory
 
 import click
 
+from salscope.app.exchange.importing import import_dataset
+from salscope.app.exchange.map_files import write_predictions
+from salscope.app.reports.tables import as_text
 from salscope.capture.stimuli.clip import Clip
 from salscope.capture.study.store import Study
-from salscope.model.datasets.importing import import_dataset
 from salscope.model.evaluation.evaluate import evaluate
-from salscope.model.map_files import write_predictions
 from salscope.model.metrics.intervals import bootstrap_interval
-from salscope.model.publish.tables import as_text
 from salscope.model.training.train import train
 from salscope.model.training.twins import write_twin_study
 

@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 import click
 
 from salscope.app.cli.listeners import terminal_listener
+from salscope.app.exchange.importing import import_dataset
 from salscope.capture.folders import staged
-from salscope.model.datasets.importing import import_dataset
 from salscope.model.predictors.catalog import SHIPPED
 from salscope.model.training.runs import HISTORY, PRIOR, RECORD, WEIGHTS, Run, SceneRecord
 from salscope.model.training.train import train

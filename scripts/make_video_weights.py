@@ -12,7 +12,7 @@ import click
 from make_default_weights import ship
 
 from salscope.app.cli.listeners import terminal_listener
-from salscope.model.datasets.importing import import_dataset
+from salscope.app.exchange.importing import import_dataset
 from salscope.model.predictors.catalog import FAMILIES
 from salscope.model.training.train import train
 

@@ -41,16 +41,16 @@ def ablate(
 
     Ctrl+C stops it, and the same command goes on.
     """
-    from ...model.predictors.salgail import ablation_report, ablations
-    from ...model.publish.tables import as_text
+    from ..reports import ablation
+    from ..reports.tables import as_text
 
     with stopping_gently():
-        result = ablations.ablate(
+        result = ablation.ablate(
             studies,
             out,
             test_studies=test_studies,
             stream_counts=stream_counts,
             **given(flags, SalGailSettings),
         )
-    click.echo(as_text(ablation_report.table(result)))
+    click.echo(as_text(ablation.table(result)))
     click.echo(f"Scored on {len(result.stimuli)} unseen scenes. The table and plots are in {out}.")

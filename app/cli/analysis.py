@@ -9,9 +9,9 @@ import click
 from ...capture.reporting import report
 from ...capture.study.store import Study
 from ...capture.trace import Signal
-from ...model.publish.findings import findings_of
-from ...model.publish.region_table import region_table
-from ...model.publish.tables import Row, as_text, write_table
+from ..reports.findings import findings_of
+from ..reports.region_table import region_table
+from ..reports.tables import Row, as_text, write_table
 from .options import json_option, models_option, signal_option, study_argument, table_option
 from .selection import selection_from, selection_options
 

@@ -7,7 +7,7 @@ import click
 
 from ...capture.reporting import report
 from ...capture.study.store import Study
-from ...model.datasets.formats import READERS, WRITERS
+from ..exchange.formats import READERS, WRITERS
 from .info import describe
 from .options import PATH, out_option, paths_argument, study_argument
 from .study import fit_option
@@ -32,7 +32,7 @@ def import_(folder: Path, sources: tuple[Path, ...], **options: Any) -> None:
 
     SOURCE is a file, or a dataset's folder. All of it is imported, or nothing.
     """
-    from ...model.datasets.importing import import_dataset
+    from ..exchange.importing import import_dataset
 
     added = import_dataset(folder, *sources, **options)
     report("message", text=f"Imported {added:,} new {'trial' if added == 1 else 'trials'}.")
@@ -54,7 +54,7 @@ def import_(folder: Path, sources: tuple[Path, ...], **options: Any) -> None:
 @click.option("--images/--no-images", default=True, help="Add the images, without their metadata.")
 def export(folder: Path, out: Path, **options: Any) -> None:
     """Write a study as a dataset. No existing file is overwritten."""
-    from ...model.datasets.exporting import export_study
+    from ..exchange.exporting import export_study
 
     with Study(folder) as study:
         count = export_study(study, out, **options)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ...capture.study.store import Study
-from ...model.demo.study import write_demo
+from ..demo.study import write_demo
 from .info import describe
 from .options import PATH
 

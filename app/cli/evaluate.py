@@ -10,10 +10,10 @@ import click
 from ...capture.reporting import report
 from ...capture.study.store import Study
 from ...model.evaluation.evaluate import evaluate as evaluate_models
-from ...model.map_files import save_prediction
 from ...model.predictors.protocol import Prediction
-from ...model.publish.score_tables import SCORE_TABLES, notes, table_for_file
-from ...model.publish.tables import as_text, check_table_path, write_table
+from ..exchange.map_files import save_prediction
+from ..reports.score_tables import SCORE_TABLES, notes, table_for_file
+from ..reports.tables import as_text, check_table_path, write_table
 from .options import PATH, json_option, models_option, signal_option, study_argument, table_option
 
 KEPT_VIEWERS = 48

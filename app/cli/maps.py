@@ -9,9 +9,9 @@ from ...capture.reporting import report
 from ...capture.stimuli.kinds import find_media, kind_of
 from ...capture.study.store import Study
 from ...capture.trace import Signal
-from ...model.map_files import WIDTHS_PX, write_maps, write_predictions
+from ...capture.wording import counted
 from ...model.predictors.protocol import Viewing
-from ...model.publish.wording import counted
+from ..exchange.map_files import WIDTHS_PX, write_maps, write_predictions
 from .options import out_option, paths_argument, signal_option, study_argument
 from .selection import selection_from, selection_options
 

@@ -10,8 +10,8 @@ from ...capture.reporting import report
 from ...capture.study.store import Study
 from ...capture.trace import Signal
 from ...model.attention.marks import LAYERS
-from ...model.publish.figure_files import KINDS, write_figures
-from ...model.publish.report import write_report
+from ..reports.figure_files import KINDS, write_figures
+from ..reports.report import write_report
 from .options import PATH, F, models_option, signal_option, study_argument
 from .selection import selection_from, selection_options
 
@@ -60,7 +60,7 @@ def figures(folder: Path, out: Path, **flags: Any) -> None:
 @signal_option
 def replay(folder: Path, stimulus: str, out: Path, **flags: Any) -> None:
     """Write the viewers' paths over a panorama, or a clip with its overlay, as an MP4 movie."""
-    from ...model.publish.movie import write_replay
+    from ..reports.movie import write_replay
 
     with Study(folder) as study:
         selection = selection_from(study, flags)

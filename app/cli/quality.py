@@ -11,9 +11,9 @@ from ...capture.study import annotations, withdrawal
 from ...capture.study.quality_rules import QualityRules
 from ...capture.study.relevance import refuse_irrelevant
 from ...capture.study.store import Study
+from ...capture.wording import counted
 from ...model.attention.quality import check_quality, exclude_flagged, quality_rules
-from ...model.publish.tables import check_table_path
-from ...model.publish.wording import counted
+from ..reports.tables import check_table_path
 from .analysis import show_rows
 from .options import given, json_option, settings_options, study_argument, table_option
 

@@ -11,7 +11,7 @@ import click
 
 from ...capture.errors import SalScopeError, listed
 from ...capture.reporting import report, request_stop
-from ...model.publish.wording import counted
+from ...capture.wording import counted
 from ...model.training import train as training
 from ...model.training.runs import Run
 from ...model.training.settings import TRAINABLE

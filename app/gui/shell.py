@@ -8,8 +8,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from ...capture.errors import SalScopeError
-from ...model.publish.kinds import TABLE_KINDS
 from ..jobs.process import Job
+from ..reports.kinds import TABLE_KINDS
 from ..state.workspace import Workspace
 from .study_actions import StudyActions
 from .widgets.stimulus_list import Thumbnails
@@ -79,7 +79,7 @@ class Shell(QObject):
         return Path(chosen if Path(chosen).suffix.lower() in kinds else chosen + filters[kind])
 
     def save_table(self, rows: Sequence[dict[str, Any]], name: str) -> None:
-        from ...model.publish.tables import write_table
+        from ..reports.tables import write_table
 
         if not rows:
             raise SalScopeError("This table has no rows yet.")

@@ -148,7 +148,7 @@ class StudyActions:
 
 def _are_recordings(paths: Sequence[Path]) -> bool:
     """Text in a folder of stimuli is a licence or a list of frames, unless it is a dataset."""
-    from ...model.datasets.recognising import likely_format
+    from ..exchange.recognising import likely_format
 
     files = (each for path in paths for each in (path.rglob("*") if path.is_dir() else [path]))
     suffixes = {file.suffix.lower() for file in files}

@@ -13,7 +13,7 @@ from ..stimuli.clip import Clip
 from ..stimuli.kinds import medium_at
 from ..stimuli.panorama import Eye, Panorama
 from ..stimuli.picture import reading, save
-from ..stimuli.reel import still
+from ..stimuli.playback import still
 from ..study.catalogue import digest
 from ..study.records import Stimulus
 from ..study.store import Study

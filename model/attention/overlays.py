@@ -11,7 +11,7 @@ import numpy as np
 from ...capture.arrays import Array, Pixels
 from ...capture.errors import SalScopeError, listed
 from ...capture.stimuli.kinds import Kind
-from ...capture.stimuli.reel import still
+from ...capture.stimuli.playback import still
 from .clip_maps import CLIP_WIDTH_PX, overlap_s, under_way
 from .clip_scenes import AnyScene, ClipScene, S
 from .clip_selection import Audience

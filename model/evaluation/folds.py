@@ -32,7 +32,7 @@ def divide(scenes: Sequence[S], folds: int | str | PathLike[str], seed: int) -> 
 
 
 def _read_folds(path: Path) -> dict[str, str]:
-    from ..datasets.sheets import read_blocks
+    from ..sheets.reading import read_blocks
 
     fold_of: dict[str, str] = {}
     for block in read_blocks(path, ("stimulus", "fold")):

@@ -3,13 +3,13 @@ import csv
 import numpy as np
 import pytest
 
+from salscope.app.reports.region_table import region_table
 from salscope.capture.errors import SalScopeError
 from salscope.capture.study.annotations import Region, annotate
 from salscope.model.attention.maps import peak_deg
 from salscope.model.attention.regions import area_of, moved, region_rows
 from salscope.model.attention.scenes import scenes_of
 from salscope.model.attention.selection import Selection, find_group
-from salscope.model.publish.region_table import region_table
 
 
 def circle(name, lon_deg, lat_deg, radius_deg):

@@ -3,13 +3,13 @@ import hashlib
 import numpy as np
 import pytest
 
+from salscope.app.exchange.importing import import_dataset
 from salscope.capture.devices.poses import quaternion_facing
 from salscope.capture.geometry.sphere import wrap_lon_deg
 from salscope.capture.study.channels import POSE
 from salscope.capture.study.records import Participant
 from salscope.capture.study.store import Study
 from salscope.capture.trace import Trace
-from salscope.model.datasets.importing import import_dataset
 
 
 @pytest.fixture(scope="session")

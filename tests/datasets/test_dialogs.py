@@ -5,12 +5,12 @@ import pytest
 from PySide6.QtCore import QStandardPaths, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from salscope.app.exchange.exporting import export_study
+from salscope.app.exchange.mapping import Mapping
+from salscope.app.exchange.recognising import likely_format
 from salscope.app.gui.dialogs.export_dialog import ExportDialog
 from salscope.app.gui.dialogs.import_dialog import ImportDialog
 from salscope.app.gui.dialogs.mapping_dialog import MappingDialog
-from salscope.model.datasets.exporting import export_study
-from salscope.model.datasets.mapping import Mapping
-from salscope.model.datasets.recognising import likely_format
 
 LEFT = Qt.MouseButton.LeftButton
 ANSWERS = {

@@ -14,6 +14,9 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
+from salscope.app.exchange.exporting import export_study
+from salscope.app.exchange.formats import WRITERS
+from salscope.app.exchange.importing import import_dataset
 from salscope.capture.devices.poses import direction_deg
 from salscope.capture.errors import SalScopeError
 from salscope.capture.geometry.sphere import distance_deg, solid_angle_shares
@@ -24,9 +27,6 @@ from salscope.capture.study.records import Event
 from salscope.capture.study.store import Study
 from salscope.model.attention.maps import peak_deg
 from salscope.model.attention.scenes import scenes_of
-from salscope.model.datasets.exporting import export_study
-from salscope.model.datasets.formats import WRITERS
-from salscope.model.datasets.importing import import_dataset
 
 NOTE = 'SECRET said "ouch",\tthen\nleft'
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from salscope.app.exchange.importing import import_dataset
 from salscope.capture.errors import SalScopeError
 from salscope.capture.geometry.sphere import distance_deg
 from salscope.capture.reporting import listening
@@ -15,7 +16,6 @@ from salscope.capture.study.store import Study
 from salscope.capture.study.summary import summarise
 from salscope.model.attention.maps import peak_deg
 from salscope.model.attention.scenes import scenes_of
-from salscope.model.datasets.importing import import_dataset
 
 
 def test_avtrack360(avtrack_folder):

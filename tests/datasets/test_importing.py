@@ -3,6 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
+from salscope.app.exchange.importing import import_dataset
 from salscope.capture.errors import SalScopeError
 from salscope.capture.reporting import listening
 from salscope.capture.study.annotations import Exclusion, Note, Region, annotate, annotations
@@ -11,7 +12,6 @@ from salscope.capture.study.records import Event
 from salscope.capture.study.results import counted_trials
 from salscope.capture.study.store import Study
 from salscope.capture.study.summary import summarise
-from salscope.model.datasets.importing import import_dataset
 
 
 def write_table(path, *trials, signal="head"):

@@ -3,9 +3,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from salscope.app.exchange.importing import import_dataset
+from salscope.app.exchange.mapping import Mapping
 from salscope.capture.errors import SalScopeError
-from salscope.model.datasets.importing import import_dataset
-from salscope.model.datasets.mapping import Mapping
 
 BASE = {"stimulus": "a", "time_column": "t", "time_unit": "s"}
 C15, S15, C30, HALF = np.cos(np.pi / 12), np.sin(np.pi / 12), np.cos(np.pi / 6), np.sqrt(0.5)

@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
+from salscope.app.exchange import gathering
 from salscope.capture.errors import SalScopeError
 from salscope.capture.reporting import listening
-from salscope.model.datasets import gathering, sheet_text
+from salscope.model.sheets import text as sheet_text
 
 HEADER = ["participant", "stimulus", "time_s", "lon_deg", "lat_deg"]
 ROWS = [

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from salscope.app.demo.canvas import Canvas
+from salscope.app.demo.sheet import EYE_M, facing, wall
 from salscope.capture.geometry.sphere import distance_deg, pixel_grid_deg, to_vectors
-from salscope.model.demo.canvas import Canvas
-from salscope.model.demo.sheet import EYE_M, facing, wall
 
 GRID_DEG = pixel_grid_deg(2048)
 

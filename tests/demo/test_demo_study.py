@@ -3,12 +3,12 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from salscope.app.demo.scenes import SCENES
+from salscope.app.demo.study import VIEWERS, write_demo
 from salscope.capture.errors import SalScopeError
 from salscope.capture.geometry.sphere import distance_deg
 from salscope.capture.stimuli.panorama import Panorama
 from salscope.capture.study.store import Study
-from salscope.model.demo.scenes import SCENES
-from salscope.model.demo.study import VIEWERS, write_demo
 
 
 @pytest.fixture(scope="module")

@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from salscope.app.exchange.importing import import_dataset
+from salscope.app.exchange.map_files import write_maps, write_predictions
 from salscope.capture.errors import SalScopeError
 from salscope.capture.study.annotations import exclude, trials_of
 from salscope.capture.study.catalogue import add_images, new_study
 from salscope.capture.study.store import Study
 from salscope.model.attention.maps import peak_deg
 from salscope.model.attention.scenes import scenes_of
-from salscope.model.datasets.importing import import_dataset
 from salscope.model.evaluation.evaluate import evaluate
 from salscope.model.evaluation.folds import divide
-from salscope.model.map_files import write_maps, write_predictions
 from salscope.model.metrics.intervals import bootstrap_interval
 from salscope.model.metrics.maps import cc, kl
 from salscope.model.predictors.catalog import load_model

@@ -5,6 +5,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from salscope.app.reports.charts import scores_figure
+from salscope.app.reports.figure_files import write_figures
+from salscope.app.reports.methods import methods_paragraph
+from salscope.app.reports.movie import write_replay
+from salscope.app.reports.report import write_report
+from salscope.app.reports.score_tables import table_for_file
+from salscope.app.reports.stimulus_figures import map_figure
+from salscope.app.reports.tables import write_table
 from salscope.capture.errors import SalScopeError
 from salscope.capture.study.annotations import Region, annotate, exclude, trials_of
 from salscope.model.attention.marks import strokes
@@ -12,14 +20,6 @@ from salscope.model.attention.overlays import overlay_of
 from salscope.model.attention.scenes import scenes_of
 from salscope.model.attention.selection import Selection
 from salscope.model.evaluation.evaluate import evaluate
-from salscope.model.publish.charts import scores_figure
-from salscope.model.publish.figure_files import write_figures
-from salscope.model.publish.methods import methods_paragraph
-from salscope.model.publish.movie import write_replay
-from salscope.model.publish.report import write_report
-from salscope.model.publish.score_tables import table_for_file
-from salscope.model.publish.stimulus_figures import map_figure
-from salscope.model.publish.tables import write_table
 
 AWKWARD = r"<b>50% of $\x$ & _"
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from salscope.app.exchange.exporting import export_study
+from salscope.app.exchange.importing import import_dataset
 from salscope.capture.errors import SalScopeError
 from salscope.capture.session.recorder import record
 from salscope.capture.study.store import Study
-from salscope.model.datasets.exporting import export_study
-from salscope.model.datasets.importing import import_dataset
 
 
 @pytest.fixture

@@ -2,9 +2,14 @@ import av
 import numpy as np
 import pytest
 
+from salscope.app.reports.charts import findings_figure
+from salscope.app.reports.figure_files import write_figures
+from salscope.app.reports.findings import findings_of
+from salscope.app.reports.movie import write_replay
+from salscope.app.reports.report import write_report
 from salscope.capture.errors import SalScopeError
 from salscope.capture.stimuli.clip import Clip
-from salscope.capture.stimuli.reel import UNKNOWN_DEPTH_RGB, Reel
+from salscope.capture.stimuli.playback import UNKNOWN_DEPTH_RGB, Reel
 from salscope.capture.study.annotations import exclude, trials_of
 from salscope.capture.study.records import Participant
 from salscope.capture.trace import Trace
@@ -12,11 +17,6 @@ from salscope.model.attention.clip_scenes import clip_scenes_of
 from salscope.model.attention.overlays import overlay_of
 from salscope.model.attention.quality import check_quality, exclude_flagged
 from salscope.model.attention.selection import Selection
-from salscope.model.publish.charts import findings_figure
-from salscope.model.publish.figure_files import write_figures
-from salscope.model.publish.findings import findings_of
-from salscope.model.publish.movie import write_replay
-from salscope.model.publish.report import write_report
 from salscope.model.training.twins import write_rgbd
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from salscope.app.reports.ablation import ablate
 from salscope.capture.geometry.sphere import distance_deg
 from salscope.capture.reporting import listening, request_stop
 from salscope.capture.stimuli.panorama import Panorama
@@ -17,7 +18,6 @@ from salscope.model.metrics.maps import cc
 from salscope.model.predictors.catalog import load_model
 from salscope.model.predictors.protocol import Viewing
 from salscope.model.predictors.salgail import predictor, quick
-from salscope.model.predictors.salgail.ablations import ablate
 from salscope.model.training.discs import write_disc_study
 from salscope.model.training.runs import Run
 from salscope.model.training.train import resume, train

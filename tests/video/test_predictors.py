@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
+from salscope.app.exchange.importing import import_dataset
+from salscope.app.exchange.map_files import write_predictions
 from salscope.capture.errors import SalScopeError
 from salscope.capture.stimuli.clip import Clip, Frame
 from salscope.capture.study.store import Study
 from salscope.model.attention.clip_maps import gaussians
-from salscope.model.datasets.importing import import_dataset
 from salscope.model.evaluation.evaluate import evaluate
-from salscope.model.map_files import write_predictions
 from salscope.model.predictors.catalog import FAMILIES, load_model
 from salscope.model.predictors.protocol import Viewing
 from salscope.model.predictors.video.baseline import reach_chances, saliency_of

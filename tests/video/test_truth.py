@@ -3,6 +3,9 @@ import json
 import numpy as np
 import pytest
 
+from salscope.app.exchange.exporting import export_study
+from salscope.app.exchange.importing import import_dataset
+from salscope.app.exchange.map_files import write_maps
 from salscope.capture.errors import SalScopeError
 from salscope.capture.stimuli.clip import Clip
 from salscope.capture.study.store import Study
@@ -11,11 +14,8 @@ from salscope.model.attention.clip_scenes import clip_scenes_of
 from salscope.model.attention.fixations import Fixations
 from salscope.model.attention.overlays import overlay_of
 from salscope.model.attention.selection import Selection
-from salscope.model.datasets.exporting import export_study
-from salscope.model.datasets.importing import import_dataset
 from salscope.model.evaluation.clip_scores import homogeneity
 from salscope.model.evaluation.evaluate import evaluate
-from salscope.model.map_files import write_maps
 from salscope.model.metrics.frames import chi_squared, frame_auc, frame_cc
 
 HEADER = "participant,stimulus,time_s,x_px,y_px,duration_s"

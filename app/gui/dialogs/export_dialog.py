@@ -10,10 +10,10 @@ from ....capture.errors import SalScopeError
 from ....capture.study.records import natural_key
 from ....capture.study.results import simulated_names
 from ....capture.study.store import Study
-from ....model.datasets.export import session_of
-from ....model.datasets.exporting import check_vacancy, exportable_trials
-from ....model.datasets.formats import FOR_CLIPS, WITH_STATUS, WRITERS
-from ....model.publish.wording import counted
+from ....capture.wording import counted
+from ...exchange.export import session_of
+from ...exchange.exporting import check_vacancy, exportable_trials
+from ...exchange.formats import FOR_CLIPS, WITH_STATUS, WRITERS
 from ..widgets.basics import card, column, label, row
 from .command_dialog import CommandDialog
 from .path_field import PathField

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWid
 
 from ....capture.errors import SalScopeError
 from ....capture.study.store import Study
-from ....model.datasets.formats import READERS
-from ....model.datasets.images import media_in
-from ....model.datasets.mapping import Mapping
-from ....model.datasets.recognising import OTHER_TABLE, likely_format
+from ...exchange.formats import READERS
+from ...exchange.images import media_in
+from ...exchange.mapping import Mapping
+from ...exchange.recognising import OTHER_TABLE, likely_format
 from ..widgets.basics import STRETCH, button, card, label, row, widget_of
 from .command_dialog import CommandDialog
 from .fit_choice import FIT_ADVICE, FIT_TITLE, FitChoice

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QHeaderView, QWid
 
 from ....capture.errors import SalScopeError
 from ....capture.trace import Trace
+from ....capture.wording import counted
 from ....model.attention.marks import Spots, scanpath_marks, viewers_of
-from ....model.datasets.dataset import ImportedTrial, Request
-from ....model.datasets.images import key_of, matching_key
-from ....model.datasets.mapped import preview
-from ....model.datasets.mapping import Mapping
-from ....model.datasets.sheet_files import NUMBER_CELL, SUFFIXES, first_rows, plain_name
-from ....model.publish.wording import counted
+from ....model.sheets.files import NUMBER_CELL, SUFFIXES, first_rows, plain_name
+from ...exchange.dataset import ImportedTrial, Request
+from ...exchange.images import key_of, matching_key
+from ...exchange.mapped import preview
+from ...exchange.mapping import Mapping
 from ...jobs.background import Newest
 from ..widgets.basics import STRETCH, button, column, label, row, scrolling, shrinking
 from ..widgets.stimulus_view import StimulusView

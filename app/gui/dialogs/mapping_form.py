@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWid
 
 from ....capture.errors import SalScopeError, listed
 from ....capture.settings import FieldDescription, describe_fields
-from ....model.datasets.mapping import NEEDS, Mapping
+from ...exchange.mapping import NEEDS, Mapping
 from ..widgets.basics import STRETCH, card, column, plain_tip
 
 FIELDS = {field.name: field for field in describe_fields(Mapping)}

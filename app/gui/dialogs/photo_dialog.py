@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog
 from ....capture.arrays import Array
 from ....capture.folders import staged_file
 from ....capture.stimuli.clip import Clip
-from ....capture.stimuli.reel import medium_of
+from ....capture.stimuli.playback import medium_of
 from ....model.attention.clip_maps import between_steps, step_times_s
 from ....model.attention.marks import Sheet
 from ....model.clip_files import read_clip_maps

@@ -13,7 +13,7 @@ from ....capture.study.catalogue import PRACTICE
 from ....capture.study.protocol import Protocol
 from ....capture.study.results import Progress, progress
 from ....capture.study.store import Study
-from ....model.publish.wording import counted
+from ....capture.wording import counted
 from ...jobs.background import Newest
 from ..shell import Shell
 from ..widgets.basics import (

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QProgressBar, QSizePolicy, Q
 
 from ....capture.stimuli.clip import Clip
 from ....capture.study.withdrawal import WITHDRAWN_NOTICE, is_flagged
+from ....capture.wording import counted
 from ....model.attention.clip_maps import CHECKED_STEPS, step_times_s
 from ....model.predictors.plus.backbone import backbone_is_here
-from ....model.publish.wording import counted
 from ....model.training.runs import PREVIEW, Run
 from ....model.training.settings import TRAINABLE
 from ....model.training.study_runs import new_run_folder, run_title, runs_in

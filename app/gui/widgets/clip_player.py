@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from ....capture.stimuli.clip import Clip, Frame
-from ....capture.stimuli.reel import Reel
+from ....capture.stimuli.playback import Reel
 from ...jobs.background import Newest
 
 WIDEST_PX = 1920

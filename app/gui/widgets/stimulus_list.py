@@ -26,7 +26,7 @@ from PySide6.QtWidgets import (
 )
 
 from ....capture.errors import SalScopeError
-from ....capture.stimuli.reel import medium_of, still
+from ....capture.stimuli.playback import medium_of, still
 from ....capture.study.annotations import Tag, annotations
 from ....capture.study.records import Stimulus
 from ...state.workspace import Workspace

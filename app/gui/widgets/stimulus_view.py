@@ -17,7 +17,7 @@ from ....capture.render.context import surface_format
 from ....capture.render.renderer import Dot, Renderer
 from ....capture.render.textures import Texture
 from ....capture.stimuli.clip import Clip
-from ....capture.stimuli.reel import medium_of, still
+from ....capture.stimuli.playback import medium_of, still
 from ....model.attention.marks import Mark, Sheet, places_of
 from ...jobs.background import Newest
 from ..theme import colours

@@ -29,7 +29,7 @@ class Ablation:
     accuracy: dict[str, Array] = field(default_factory=dict)
 
 
-def ablate(
+def run_ablations(
     studies: Studies,
     out: Place,
     *,
@@ -37,12 +37,11 @@ def ablate(
     stream_counts: Sequence[int] = STREAM_COUNTS,
     **settings: Any,
 ) -> Ablation:
-    """Train in `out`/runs, and write the table and the plots to `out`.
+    """Train each variant in `out`/runs, and score it.
 
     Scores are on the studies' test split, or on all of `test_studies`. Other keywords are SalGAIL's
     settings, for each variant. Runs that are already there are used, or resumed.
     """
-    from .ablation_report import write_report
     from .ablation_scores import scored
 
     full = SalGailSettings(**settings).changed(reward="learned", front_centre=True)
@@ -73,7 +72,6 @@ def ablate(
         }
         result = scored(models, by_streams, test)
     result.simulated = any(scene.simulated for scene in [*training, *test])
-    write_report(result, Path(out))
     return result
 
 

@@ -15,11 +15,11 @@ from .....model.attention.overlays import MOMENT_S, overlay_of
 from .....model.evaluation.results import HEADINGS_OF, HUMAN
 from .....model.predictors.catalog import models_on_offer
 from .....model.predictors.protocol import Viewing, viewing_like
-from .....model.publish.kinds import FIGURE_KINDS
-from .....model.publish.score_tables import table_for_file
 from .....model.training.study_runs import runs_in
 from ....jobs.background import Newest
 from ....jobs.process import Job
+from ....reports.kinds import FIGURE_KINDS
+from ....reports.score_tables import table_for_file
 from ...shell import Shell
 from ...widgets.basics import STRETCH, Action, button, column, label, menu_button, row, widget_of
 from ..page import Page, SignalSwitch, no_trials_hint

@@ -6,9 +6,9 @@ from typing import Any
 from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
 
 from .....model.evaluation.results import HEADINGS_OF
-from .....model.publish import score_tables
-from .....model.publish.score_tables import GAIN, GAINS
-from .....model.publish.tables import cell_text
+from ....reports import score_tables
+from ....reports.score_tables import GAIN, GAINS
+from ....reports.tables import cell_text
 from ....state.workspace import Workspace
 from ...widgets.basics import card, label, row
 from ...widgets.table import Column, Row, Table

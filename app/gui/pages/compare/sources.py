@@ -10,7 +10,7 @@ from .....model.attention.clip_scenes import AnyScene, ClipScene
 from .....model.attention.marks import replay_marks, viewers_of
 from .....model.attention.overlays import AnyOverlay, ClipOverlay
 from .....model.clip_files import read_clip_maps
-from .....model.map_files import load_prediction
+from ....exchange.map_files import load_prediction
 from .panels import Panel
 
 REPLAYED_VIEWERS = 48

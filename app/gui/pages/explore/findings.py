@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPixmap, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
-from .....model.publish.findings import AnyFindings, from_summary
-from .....model.publish.kinds import FIGURE_KINDS
 from ....jobs.background import Newest
 from ....jobs.process import Job
+from ....reports.findings import AnyFindings, from_summary
+from ....reports.kinds import FIGURE_KINDS
 from ...shell import Shell
 from ...theme import Colours, colours
 from ...widgets.basics import card, column, label, menu_button, row
@@ -81,8 +81,8 @@ class FindingsTab(Page):
 def _as_png(
     findings: AnyFindings, size_in: tuple[float, float], dpi: float, theme: Colours
 ) -> bytes:
-    from .....model.publish.canvas import figure_style, rendered
-    from .....model.publish.charts import findings_figure
+    from ....reports.canvas import figure_style, rendered
+    from ....reports.charts import findings_figure
 
     with figure_style(ink=theme.text, paper=theme.panel):
         return rendered(findings_figure(findings, size_in=size_in), "png", dpi)

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QLineEdit
 from .....capture.study.annotations import Exclusion, annotations, new_exclusions
 from .....capture.study.quality_rules import QualityRules
 from .....capture.study.results import progress
+from .....capture.wording import counted
 from .....model.attention.quality import TrialQuality, exclusions_by_rule, quality_rules
-from .....model.publish.wording import counted
 from ...shell import Shell
 from ...widgets.basics import STRETCH, button, card, column, label, row
 from ...widgets.settings_form import SettingsForm

@@ -20,9 +20,9 @@ from .....model.attention.overlays import (
 )
 from .....model.attention.scenes import Scene
 from .....model.attention.selection import Selection
-from .....model.publish.kinds import FIGURE_KINDS, TABLE_KINDS
 from ....cli.selection import selection_flags
 from ....jobs.background import Newest
+from ....reports.kinds import FIGURE_KINDS, TABLE_KINDS
 from ...shell import Shell
 from ...widgets.basics import (
     STRETCH,

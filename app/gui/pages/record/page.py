@@ -12,7 +12,7 @@ from .....capture.errors import SalScopeError
 from .....capture.session.display import DisplayCopies
 from .....capture.session.plan import next_visit
 from .....capture.study.records import Event
-from .....model.publish.wording import counted
+from .....capture.wording import counted
 from ....jobs.process import Job
 from ...shell import Shell
 from ...theme import colours

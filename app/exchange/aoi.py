@@ -1,0 +1,108 @@
+"""The layout of the SalGAIL authors' AOI dataset: a text file of head fixations for each image."""
+
+from collections.abc import Iterator
+from operator import itemgetter
+from pathlib import Path
+
+import numpy as np
+
+from ...capture.arrays import Array
+from ...capture.errors import SalScopeError
+from ...capture.geometry.sphere import distance_deg
+from ...capture.reporting import track
+from ...capture.trace import Trace
+from ...model.attention.fixations import HEAD, Fixations, fixated_samples
+from ...model.sheets.files import Places
+from ...model.sheets.reading import Block, read_table
+from .dataset import ImportedTrial, Request
+from .export import Export, save_gray
+from .traces import Extent, points_of, trace_of
+
+NAMES = ("subject", "fixation", "time", "longitude", "latitude")
+COLUMNS = Places({name: place for place, name in enumerate(NAMES)}, NAMES, width=len(NAMES))
+ROW_S = 0.1
+MAP_SIZE_PX = (1333, 667)
+STILL_DEG_PER_S = HEAD.threshold_deg_per_s / 2
+
+README = """\
+Each `<stimulus>.txt` has one row for every 100 ms of head fixation, so that longer fixations weigh
+more. Its columns, separated by tabs: subject (from 1), fixation number (from 1), time in ms,
+longitude, latitude. `maps/` holds the maps in gray at 1333×667, and `stimuli/` the images, if they
+are included.
+"""
+
+
+def read(request: Request) -> Iterator[ImportedTrial]:
+    for file in track(request.files(".txt"), "Reading fixations"):
+        if file.stat().st_size:  # or nobody fixated
+            yield from _trials(read_table(file, COLUMNS), request.is_ours)
+
+
+def _trials(table: Block, is_ours: bool) -> Iterator[ImportedTrial]:
+    subjects, numbers, time_ms = (table.numbers(name, complete=True) for name in NAMES[:3])
+    for name, values in zip(NAMES, (subjects, numbers), strict=False):
+        table.refuse((values % 1 != 0) | (values < 0), name, "is no whole number")
+    points_deg = points_of(table, *NAMES[3:])
+    if not is_ours:
+        (extent := Extent()).add(points_deg)
+        extent.require_degrees(table.path)
+    for subject in np.unique(subjects):
+        own = np.flatnonzero(subjects == subject)
+        is_repeated = (numbers[own] == 1).sum() > 1 and (np.diff(time_ms[own]) < 0).any()
+        for rows in np.split(own, np.flatnonzero(numbers[own] == 1)[1:]) if is_repeated else [own]:
+            origin = table.origin(rows[0])
+            trace = trace_of(f"{subject:.0f}", time_ms[rows] / 1000, points_deg[rows])
+            yield ImportedTrial(table.path.stem, [_held(trace, origin, is_ours)], origin)
+
+
+def _held(rows: Trace, origin: str, is_ours: bool) -> Trace:
+    """A trace in which each row is a fixation of the same length, and nothing else is.
+
+    The head rests on each for 100 ms, or for the rows' usual interval if that is shorter. The way
+    to the next row is lost tracking, unless that one follows at once and lies close by.
+    """
+    time_s, points = rows.time_s, rows.points
+    intervals_s = np.diff(time_s, append=np.inf)
+    hold_s = ROW_S if is_ours else min(float(np.median(intervals_s)), ROW_S)
+    if hold_s < 0.002:
+        raise SalScopeError(f"{origin}: times must be in milliseconds, without separators.")
+    steps_deg = np.append(distance_deg(points[:-1], points[1:]), np.inf)
+    is_break = (intervals_s > 1.2 * hold_s) | ~(steps_deg < STILL_DEG_PER_S * intervals_s)
+    end_s = np.minimum(time_s + hold_s, np.append(time_s[1:], np.inf))
+    kept = np.column_stack([np.ones_like(is_break), is_break, is_break])
+    kept[-1, -1] = False
+    times_s = np.column_stack([time_s, end_s, end_s])
+    places = np.stack([points, points, np.full_like(points, np.nan)], axis=1)
+    return Trace(rows.participant, times_s[kept], places[kept])
+
+
+def write(export: Export, folder: Path) -> None:
+    subjects = {each.name: number for number, each in enumerate(export.manifest.participants, 1)}
+    (folder / "maps").mkdir()
+    for name, trials in track(export.counted.items(), "Writing fixations"):
+        found = [fixated_samples(trace, export.detector("head")) for trace in export.traces(name)]
+        viewings = zip(
+            (subjects[trial.participant] for trial in trials), trials, found, strict=True
+        )
+        with (folder / f"{name}.txt").open("w", newline="\n") as file:
+            for subject, trial, fixations in sorted(viewings, key=itemgetter(0)):
+                export.label(trial, str(subject), name)
+                file.writelines(
+                    f"{subject}\t{number}\t{ms:.0f}\t{lon:.3f}\t{lat:.3f}\n"
+                    for number, (ms, lon, lat) in enumerate(_evenly_timed(fixations).tolist(), 1)
+                )
+        density = export.map(Fixations.joined(found), 2 * MAP_SIZE_PX[1])
+        save_gray(folder / "maps" / f"{name}.png", density, MAP_SIZE_PX)
+    export.write_images(folder, "stimuli")
+
+
+def _evenly_timed(fixations: Fixations) -> Array:
+    """Time in ms, longitude and latitude, once for every `ROW_S` spent fixating."""
+    spent_s = np.cumsum(fixations.duration_s)
+    marks_s = np.arange(ROW_S / 2, spent_s.max(initial=0), ROW_S)
+    rows = spent_s.searchsorted(marks_s)
+    # A sample stands for a stretch of time, in which a row has its own moment.
+    moments_s = fixations.time_s[rows] + marks_s - (spent_s - fixations.duration_s / 2)[rows]
+    steps_s = np.arange(len(rows)) * ROW_S
+    moments_s = np.maximum.accumulate(moments_s - steps_s) + steps_s  # at least a row apart
+    return np.column_stack([moments_s * 1000, fixations.points[rows]])

@@ -1,0 +1,121 @@
+"""Bringing each trial's rows together, in whatever order they come, in bounded memory."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from ...capture.arrays import Array
+from ...capture.errors import SalScopeError
+from ...model.sheets.reading import Block
+
+SHORTEST_RUN = 100  # of one trial's rows, on average, that go to disk as they come
+HELD_BYTES = 1 << 25  # of mixed samples, before they are sorted and go to disk
+# What tells trials apart, and how many values each may take in one file.
+MOST_LABELS = {
+    "participant": 1 << 18,
+    "stimulus": 1 << 16,
+    "trial": 1 << 22,
+    "status": 4,
+    "simulated": 4,
+    "signal": 4,
+}
+
+Labels = tuple[Array, list[str]] | str  # codes and what they stand for, or one label for all rows
+Key = tuple[str, ...]  # in the order of MOST_LABELS
+
+
+@dataclass
+class _Part:
+    """One file's rows of one trial."""
+
+    origin: str
+    kind: np.dtype
+    runs: list[tuple[int, int]] = field(default_factory=list)  # offset and length, in bytes
+
+
+class Gatherer:
+    def __init__(self, spill: BinaryIO) -> None:
+        self._spill = spill
+        self._parts: dict[Key, dict[Path, _Part]] = {}
+        self._held: list[tuple[Array, Array, Array]] = []  # groups, lines, samples
+        self._path, self._kind = Path(), np.dtype(np.void)
+        self._spellings: dict[str, str] = {}
+        self._codes: dict[str, dict[str, int]] = {}
+
+    def add(self, block: Block, labels: Mapping[str, Labels], samples: Array) -> None:
+        """`samples` has a record for each of the block's rows."""
+        if block.path != self._path or samples.dtype != self._kind:
+            self._flush()
+            self._path, self._kind = block.path, samples.dtype
+            self._codes = {name: {} for name in MOST_LABELS}
+        groups, stride = np.zeros(len(block), np.int64), 1
+        for name, most in reversed(MOST_LABELS.items()):
+            given, known = labels.get(name, ""), self._codes[name]
+            codes, texts = (0, [given]) if isinstance(given, str) else given
+            if name == "stimulus":  # file names know no letter case
+                texts = [self._spellings.setdefault(text.casefold(), text) for text in texts]
+            lookup = np.array([known.setdefault(text, len(known)) for text in texts]) * stride
+            if len(known) > most:
+                raise SalScopeError(f"{block.path} has over {most:,} values of {name}.")
+            if lookup.any():
+                groups += lookup.take(codes)
+            stride *= most
+        records = samples.view(f"V{samples.itemsize}")  # which copy faster than their fields
+        starts = _run_starts(groups)
+        if len(starts) * SHORTEST_RUN <= len(groups):
+            self._write(records, starts, groups[starts], block.lines[starts])
+            return
+        self._held.append((groups, block.lines, records))
+        if sum(each.nbytes for *_, each in self._held) > HELD_BYTES:
+            self._flush()
+
+    def keys(self) -> list[Key]:
+        self._flush()
+        return sorted(self._parts)
+
+    def take(self, key: Key) -> tuple[str, Array]:
+        """Where a trial's rows start, and its samples. A file's copy adds none."""
+        parts = list(self._parts.pop(key).values())
+        for part in parts:
+            if part.kind != parts[0].kind:
+                raise SalScopeError(f"{part.origin} has other columns than {parts[0].origin}.")
+        contents = [b"".join(map(self._read, part.runs)) for part in parts]
+        distinct = (each for at, each in enumerate(contents) if each not in contents[:at])
+        return parts[0].origin, np.frombuffer(b"".join(distinct), parts[0].kind)
+
+    def _read(self, run: tuple[int, int]) -> bytes:
+        self._spill.seek(run[0])
+        return self._spill.read(run[1])
+
+    def _flush(self) -> None:
+        if not self._held:
+            return
+        groups, lines, samples = map(np.concatenate, zip(*self._held, strict=True))
+        self._held.clear()
+        order = np.argsort(groups, kind="stable")
+        starts = _run_starts(groups[order])
+        self._write(samples.take(order), starts, groups[order[starts]], lines[order[starts]])
+
+    def _write(self, records: Array, starts: Array, groups: Array, lines: Array) -> None:
+        """Runs of records, each with its start, its group and its first line."""
+        size, offset = records.itemsize, self._spill.tell()
+        self._spill.write(records.data)
+        codes = np.unravel_index(groups, tuple(MOST_LABELS.values()))
+        labels = [
+            np.array(list(known), object)[each]
+            for known, each in zip(self._codes.values(), codes, strict=True)
+        ]
+        lengths = np.diff(starts, append=len(records))
+        runs = zip((offset + starts * size).tolist(), (lengths * size).tolist(), strict=True)
+        for key, line, run in zip(zip(*labels, strict=True), lines, runs, strict=True):
+            parts = self._parts.setdefault(key, {})
+            if self._path not in parts:
+                parts[self._path] = _Part(f"{self._path}, line {line}", self._kind)
+            parts[self._path].runs.append(run)
+
+
+def _run_starts(values: Array) -> Array:
+    return np.append(0, np.flatnonzero(values[1:] != values[:-1]) + 1)

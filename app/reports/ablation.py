@@ -1,0 +1,87 @@
+"""An ablation as a table and plots."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ...model.metrics.intervals import bootstrap_interval
+from ...model.predictors.salgail.ablations import PRIOR, SALGAIL, Ablation, run_ablations
+from ...model.predictors.salgail.environment import STEP_S
+from ...model.training.train import Place, Studies
+from .canvas import BLUE, GRAY, ORANGE, figure_style, titled
+from .tables import Row, write_table
+
+
+def ablate(studies: Studies, out: Place, **options: Any) -> Ablation:
+    """`run_ablations`, with its table and plots written to `out`."""
+    ablation = run_ablations(studies, out, **options)
+    write_report(ablation, Path(out))
+    return ablation
+
+
+def table(ablation: Ablation) -> list[Row]:
+    """A row for each variant: mean scores, and its CC less SalGAIL's with a 95% interval."""
+    rows = []
+    for name, scores in ablation.scores.items():
+        differences = scores["CC"] - ablation.scores[SALGAIL]["CC"]
+        low, high = bootstrap_interval(differences)
+        rows.append(
+            {
+                "Variant": name,
+                **{metric: float(values.mean()) for metric, values in scores.items()},
+                "CC less SalGAIL": float(differences.mean()),
+                "From": low,
+                "To": high,
+                "Viewers": "simulated" if ablation.simulated else "real",
+            }
+        )
+    return rows
+
+
+def write_report(ablation: Ablation, out: Path) -> None:
+    write_table(table(ablation), out / "ablation.csv")
+    for name, plot in (("scores", _scores), ("streams", _streams), ("accuracy", _accuracy)):
+        with figure_style():
+            figure = Figure((10, 3.2))
+            title = f"{plot(figure, ablation)}, on {len(ablation.stimuli)} unseen scenes"
+            figure.suptitle(titled(title, ablation.simulated))
+            figure.savefig(out / f"{name}.png", dpi=130)
+
+
+def _scores(figure: Figure, ablation: Ablation) -> str:
+    of_streams = {name for pair in ablation.streams.values() for name in pair} - {SALGAIL}
+    names = [name for name in ablation.scores if name not in of_streams][::-1]
+    colours = [{SALGAIL: BLUE, PRIOR: ORANGE}.get(name, GRAY) for name in names]
+    panels = figure.subplots(1, 4, sharey=True)
+    for axes, metric in zip(panels, ablation.scores[SALGAIL], strict=True):
+        values = [ablation.scores[name][metric] for name in names]
+        axes.barh(names, [each.mean() for each in values], color=colours)
+        axes.hlines(names, *zip(*map(bootstrap_interval, values), strict=True), color="black")
+        axes.set_xlabel(metric + " (lower is better)" * (metric == "KL"))
+    return "Means with 95% intervals"
+
+
+def _streams(figure: Figure, ablation: Ablation) -> str:
+    for axes, metric in zip(figure.subplots(1, 4), ablation.scores[SALGAIL], strict=True):
+        for side, label in enumerate(("Many viewers", "One viewer per stream")):
+            means = [
+                ablation.scores[pair[side]][metric].mean() for pair in ablation.streams.values()
+            ]
+            axes.plot(list(ablation.streams), means, "o-", label=label)
+        axes.set(xlabel="Streams", ylabel=metric)
+    figure.axes[1].legend()
+    return "Number of streams"
+
+
+def _accuracy(figure: Figure, ablation: Ablation) -> str:
+    titles = ("Put where the person is", "Looking around on its own")
+    panels = figure.subplots(1, 2, sharey=True)
+    for row, (axes, title) in enumerate(zip(panels, titles, strict=True)):
+        for name, accuracy in ablation.accuracy.items():
+            axes.plot(np.arange(accuracy.shape[1]) * STEP_S, accuracy[row], label=name)
+        axes.set(title=title, xlabel="Time (s)", ylim=(0, 1))
+    panels[0].set_ylabel("Chance of the person's action")
+    panels[1].legend()
+    return "Direction accuracy over time"

@@ -1,0 +1,135 @@
+"""A study written up as one self-contained HTML page."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from importlib.metadata import version
+from io import BytesIO
+from os import PathLike
+from pathlib import Path
+
+from jinja2 import Environment, StrictUndefined
+from PIL import Image
+
+from ... import resources
+from ...capture.errors import SalScopeError
+from ...capture.folders import staged_file
+from ...capture.render.colours import heat_colours, with_heat
+from ...capture.reporting import track
+from ...capture.study.annotations import Exclusion, Region, annotations
+from ...capture.study.store import Study
+from ...capture.study.withdrawal import is_flagged
+from ...capture.trace import Signal
+from ...model.attention.clip_scenes import AnyScene, require_any_scenes
+from ...model.attention.overlays import overlay_of
+from ...model.evaluation.evaluate import evaluate
+from ...model.training.study_runs import runs_in
+from . import score_tables
+from .canvas import figure_style, rendered
+from .charts import findings_figure, scores_figure
+from .findings import findings_of
+from .methods import methods_paragraph
+from .region_table import region_table
+from .tables import Row, cell_text
+
+MAP_WIDTH_PX = 640
+# key → its heading and format
+REGION_COLUMNS = {
+    "stimulus": ("Stimulus", "{}"),
+    "region": ("Region", "{}"),
+    "counted": ("Counted", "{}"),
+    "dwell_s": ("Dwell", "{:.1f} s"),
+    "first_entry_s": ("First entry", "{:.1f} s"),
+    "visits": ("Visits", "{:.1f}"),
+    "viewers": ("Viewers", "{}"),
+    "share_of_viewers": ("Who entered", "{:.0%}"),
+    "true_share": ("Attention", "{:.1%}"),
+}
+
+
+def write_report(
+    study: Study,
+    out: str | PathLike[str],
+    models: Sequence[str | PathLike[str]] | None = None,
+    signal: Signal = "head",
+) -> None:
+    """Without `models`, it scores the runs in the study's own `runs` folder."""
+    if Path(out).suffix.lower() not in (".html", ".htm"):
+        raise SalScopeError(f"{out} must end in .html.")
+    scenes = require_any_scenes(study, signal)
+    with staged_file(Path(out)) as scratch, figure_style():
+        chosen = _own_runs(study, scenes) if models is None else models
+        summary = evaluate(study, *chosen, signal=signal).summary()
+        findings, trials = findings_of(study, signal), {trial.id: trial for trial in study.trials()}
+        has_regions = {each.stimulus for each in annotations(study, Region)} & {
+            s.name for s in scenes
+        }
+        environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+        environment.filters["cell"] = cell_text
+        environment.globals["filled_columns"] = _filled_columns
+        template = (resources.FOLDER / "templates" / "report.html").read_text("utf-8")
+        page = environment.from_string(template).render(
+            title=study.folder.resolve().name,
+            version=version("salscope"),
+            has_clips=study.kind == "clip",
+            simulated=findings.simulated,
+            methods=methods_paragraph(study, scenes),
+            exclusions=[
+                {
+                    "Participant": trial.participant,
+                    "Stimulus": trial.stimulus,
+                    "Reason": each.reason,
+                }
+                for each in annotations(study, Exclusion)
+                for trial in [trials[each.trial_id]]
+            ],
+            verdict=findings.verdict(),
+            findings=_embedded(rendered(findings_figure(findings), "png", 160), "png"),
+            regions=_readable(region_table(study, signal=signal)) if has_regions else [],
+            scores=_embedded(rendered(scores_figure(summary), "png", 200), "png"),
+            overall=score_tables.scored_rows(summary),
+            scanpaths=score_tables.scanpath_rows(summary),
+            notes=score_tables.notes(summary),
+            scale=", ".join("#{:02x}{:02x}{:02x}".format(*rgb) for rgb in heat_colours()[::17]),
+            maps=[_map_entry(scene) for scene in track(scenes, "Drawing maps")],
+        )
+        scratch.write_text(page, "utf-8")
+
+
+def _own_runs(study: Study, scenes: Sequence[AnyScene]) -> list[Path]:
+    """Those with weights, as long as some stimulus is left that none of them has seen."""
+    chosen = []
+    for run in runs_in(study.folder):
+        seen = run.trained_on
+        unseen = [scene for scene in scenes if not scene.fingerprint.is_among(seen)]
+        if run.best and unseen and not is_flagged(run.folder):
+            chosen.append(run.folder)
+            scenes = unseen
+    return chosen
+
+
+def _filled_columns(rows: Sequence[Row]) -> list[str]:
+    return [name for name in rows[0] if any(row[name] is not None for row in rows)]
+
+
+def _readable(regions: Sequence[Row]) -> list[Row]:
+    return [
+        {
+            heading: None if row[key] is None else layout.format(row[key])
+            for key, (heading, layout) in REGION_COLUMNS.items()
+        }
+        for row in regions
+    ]
+
+
+def _map_entry(scene: AnyScene) -> dict[str, object]:
+    overlay = overlay_of(scene)
+    density = overlay.map()
+    peak, data = float(density.max()), BytesIO()
+    pixels = with_heat(overlay.pixels(MAP_WIDTH_PX), density / (peak or 1))
+    Image.fromarray(pixels).save(data, "jpeg", quality=80)
+    image = _embedded(data.getvalue(), "jpeg")
+    return {"name": scene.name, "category": scene.category, "peak": peak, "image": image}
+
+
+def _embedded(data: bytes, kind: str) -> str:
+    return f"data:image/{kind};base64,{b64encode(data).decode()}"

@@ -1,0 +1,77 @@
+"""Writing tables: CSV in which users' text stays text, or Parquet."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from ...capture.arrays import Array
+from .reading import as_cell
+
+BATCHES_PER_ROW_GROUP = 256
+
+
+def batch_of(length: int, columns: Mapping[str, object]) -> pa.RecordBatch:
+    """Of arrays, in which NaN is an empty cell, and of single values that every row repeats."""
+
+    def column(value: object) -> pa.Array:
+        if isinstance(value, np.ndarray):
+            return _with_nulls(value)
+        return pa.repeat(as_cell(value) if isinstance(value, str) else value, length)
+
+    return pa.record_batch([column(value) for value in columns.values()], list(columns))
+
+
+def write_rows(path: Path, batches: Iterable[pa.RecordBatch]) -> None:
+    """In the format that the suffix names."""
+    batches = iter(batches)
+    first = next(batches)
+    batches = chain([first], batches)
+    if path.suffix == ".parquet":
+        from pyarrow.parquet import ParquetWriter
+
+        labels = [each.name for each in first.schema if not pa.types.is_floating(each.type)]
+        with ParquetWriter(path, first.schema, compression="zstd", use_dictionary=labels) as writer:
+            while group := list(islice(batches, BATCHES_PER_ROW_GROUP)):
+                writer.write_table(pa.Table.from_batches(group))
+        return
+    with path.open("wb") as file:
+        header = io.StringIO()  # Arrow would quote every name
+        csv.writer(header, lineterminator="\n").writerow(map(as_cell, first.schema.names))
+        file.write(header.getvalue().encode())
+        for batch in batches:
+            pyarrow.csv.write_csv(batch, file, pyarrow.csv.WriteOptions(include_header=False))
+
+
+def write_records(path: Path, names: Sequence[str], records: Sequence[Mapping[str, Any]]) -> None:
+    """A small table, with a column for each of `names` and for every other key."""
+    names = list(dict.fromkeys(chain(names, *records)))
+    columns = [pa.array([_cell(each.get(name)) for each in records]) for name in names]
+    write_rows(path, [pa.record_batch(columns, names)])
+
+
+def write_numbers(file: Any, columns: Iterable[Array], separator: str, missing: str) -> None:
+    """Append rows of numbers to a binary file, each with all the digits that it needs."""
+    texts = [_with_nulls(column).cast(pa.string()) for column in columns]
+    texts = [column.fill_null(missing) if column.null_count else column for column in texts]
+    options = pyarrow.csv.WriteOptions(
+        include_header=False, delimiter=separator, quoting_style="none"
+    )
+    pyarrow.csv.write_csv(pa.record_batch(texts, [""] * len(texts)), file, options)
+
+
+def _with_nulls(numbers: Array) -> pa.Array:
+    return pa.array(numbers, mask=np.isnan(numbers))
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, list | dict):
+        return json.dumps(value)
+    return as_cell(value) if isinstance(value, str) else value
