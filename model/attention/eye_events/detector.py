@@ -1,0 +1,141 @@
+"""From the network's chances to events, and the rules that every event obeys."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ....capture.arrays import Array
+from ....capture.geometry.sphere import distance_deg
+from . import network
+from .events import EyeEvent, covered, runs
+from .features import features, grid_s
+from .gaze import Gaze
+from .slow import SLOW_INTERVAL_S, slow_events
+
+LOOKING_CHANCE = 0.55
+PURSUIT_CHANCE = 0.7  # high, as a fixation that drifts would else be missing from the list
+NEAR_SACCADE_CHANCE = 0.4
+PURSUIT_REACH_S = 0.25
+LEAST_FIXATION_S = 0.04
+LEAST_PURSUIT_S = 0.1
+LONGEST_BLINK_S = 0.5
+
+
+def classify(
+    time_s: ArrayLike, points_deg: ArrayLike, weights: network.Weights | None = None
+) -> Array:
+    """The EyeEvent of each sample, as int8. Each unbroken run of FIXATION is one fixation.
+
+    `points_deg` is n × 2: longitude and latitude of gaze in the world, NaN where it was lost.
+    A fixation or pursuit can hold lost samples, but starts and ends on tracked ones.
+    """
+    gaze = Gaze.of(time_s, points_deg)
+    if gaze.interval_s == 0:
+        return np.full(len(gaze.time_s), EyeEvent.LOST, np.int8)
+    if gaze.interval_s > SLOW_INTERVAL_S:
+        events = slow_events(gaze)
+    else:
+        events = _likeliest(gaze, weights or network.shipped_weights())
+    _end_at_losses(events, gaze)
+    _drop_brief(events, gaze)
+    return _with_lost_samples(events, gaze)
+
+
+def precision_deg(
+    time_s: ArrayLike, points_deg: ArrayLike, events: Array | None = None
+) -> float | None:
+    """The RMS distance from sample to sample within fixations; None if there are none.
+
+    `events` saves the work of classifying again.
+    """
+    is_fixation = (classify(time_s, points_deg) if events is None else events) == EyeEvent.FIXATION
+    points = np.asarray(points_deg, np.float64).reshape(-1, 2)
+    is_fixation &= np.isfinite(points).all(axis=1)
+    pairs = np.flatnonzero(is_fixation[:-1] & is_fixation[1:])
+    if not len(pairs):
+        return None
+    return float(np.sqrt(np.mean(distance_deg(points[pairs], points[pairs + 1]) ** 2)))
+
+
+def _likeliest(gaze: Gaze, weights: network.Weights) -> Array:
+    """The event of each tracked sample."""
+    time_s, steps_s = gaze.tracked_s, grid_s(gaze)
+    chances = network.chances(features(gaze), weights)
+    fixation, saccade, pursuit, blink = (
+        np.interp(time_s, steps_s, each) for each in chances[: network.NEAR_SACCADE]
+    )
+    looking = fixation + pursuit
+    is_looking = looking > LOOKING_CHANCE
+
+    # A saccade can be sure though no one sample is: it is small, or falls between two of them.
+    starts, stops = runs(chances[network.NEAR_SACCADE] > NEAR_SACCADE_CHANCE)
+    firsts = time_s.searchsorted(steps_s[starts] - gaze.interval_s / 2)
+    ends = time_s.searchsorted(steps_s[stops - 1] + gaze.interval_s / 2, "right")
+    breaks = np.concatenate([[0], np.cumsum(~is_looking)])
+    is_unmarked = (breaks[firsts] == breaks[ends]) & (ends > firsts)
+    for first, end in zip(firsts[is_unmarked], ends[is_unmarked], strict=True):
+        is_looking[first + saccade[first:end].argmax()] = False
+
+    events = np.where(blink > saccade, EyeEvent.BLINK, EyeEvent.SACCADE).astype(np.int8)
+    share = _mean_within_runs(pursuit / (looking + 1e-9), is_looking, gaze.interval_s)
+    events[is_looking] = np.where(share > PURSUIT_CHANCE, EyeEvent.PURSUIT, EyeEvent.FIXATION)
+    return events
+
+
+def _mean_within_runs(values: Array, is_in: Array, interval_s: float) -> Array:
+    """For each value in a run, the mean of those near it in the same run."""
+    starts, stops = runs(is_in)
+    places, reach = np.flatnonzero(is_in), round(PURSUIT_REACH_S / interval_s)
+    firsts = np.maximum(places - reach, starts.repeat(stops - starts))
+    ends = np.minimum(places + reach + 1, stops.repeat(stops - starts))
+    sums = np.concatenate([[0], np.cumsum(values)])
+    return np.asarray((sums[ends] - sums[firsts]) / (ends - firsts))
+
+
+def _is_looking(events: Array) -> Array:
+    return np.asarray((events == EyeEvent.FIXATION) | (events == EyeEvent.PURSUIT))
+
+
+def _end_at_losses(events: Array, gaze: Gaze) -> None:
+    """Where rows are missing, no lost sample ends a fixation, so the samples beside them must."""
+    is_long = np.diff(gaze.tracked_s) > gaze.longest_bridge_s
+    has_no_row = np.diff(np.flatnonzero(gaze.is_tracked)) == 1
+    is_looking = _is_looking(events)
+    events[1:][is_long & has_no_row & is_looking[:-1] & is_looking[1:]] = EyeEvent.LOST
+
+
+def _drop_brief(events: Array, gaze: Gaze) -> None:
+    time_s = gaze.tracked_s
+    is_long = np.diff(time_s) > gaze.longest_bridge_s
+    # Places count two for each sample, and one between them that a long loss leaves out.
+    is_joined = np.ones(2 * len(events) - 1, bool)
+
+    def brief(is_in: Array, least_s: float) -> Array:
+        is_joined[::2], is_joined[1::2] = is_in, is_in[:-1] & is_in[1:] & ~is_long
+        starts, stops = runs(is_joined)
+        firsts, lasts = starts // 2, stops // 2
+        is_brief = time_s[lasts] - time_s[firsts] + gaze.interval_s < least_s - 1e-6
+        return covered(firsts[is_brief], lasts[is_brief] + 1, len(events))
+
+    events[brief(events == EyeEvent.PURSUIT, LEAST_PURSUIT_S)] = EyeEvent.FIXATION
+    events[brief(_is_looking(events), LEAST_FIXATION_S)] = EyeEvent.SACCADE
+    events[brief(events == EyeEvent.FIXATION, LEAST_FIXATION_S)] = EyeEvent.PURSUIT
+    events[brief(np.ones(len(events), bool), LEAST_FIXATION_S) & (events != EyeEvent.BLINK)] = (
+        EyeEvent.LOST
+    )
+
+
+def _with_lost_samples(events: Array, gaze: Gaze) -> Array:
+    """The events of all samples, from those of the tracked ones."""
+    every = np.full(len(gaze.time_s), EyeEvent.LOST, np.int8)
+    every[gaze.is_tracked] = events
+    starts, stops = runs(~gaze.is_tracked)
+    is_inner = (starts > 0) & (stops < len(every))
+    starts, stops = starts[is_inner], stops[is_inner]
+    before, after = every[starts - 1], every[stops]
+    apart_s = gaze.time_s[stops] - gaze.time_s[starts - 1]
+    is_brief = apart_s <= gaze.longest_bridge_s
+    is_blink = ~is_brief & (apart_s <= LONGEST_BLINK_S + gaze.interval_s)
+    is_blink |= is_brief & ((before == EyeEvent.BLINK) | (after == EyeEvent.BLINK))
+    fills = np.select([is_blink, is_brief & (before == after)], [EyeEvent.BLINK, before])
+    every[covered(starts, stops, len(every))] = fills.repeat(stops - starts)
+    return every
