@@ -7,19 +7,12 @@ from ..capture.session.recorder import record
 from ..capture.stimuli.clip import Clip
 from ..capture.stimuli.panorama import Panorama
 from ..capture.study.analysis import Analysis
-from ..capture.study.annotations import (
-    Note,
-    Region,
-    Tag,
-    annotate,
-    annotations,
-    exclude,
-    include,
-    trials_of,
-)
+from ..capture.study.annotations import Note, Tag, annotate, annotations
 from ..capture.study.catalogue import add_images, new_study
+from ..capture.study.exclusions import exclude, include, trials_of
 from ..capture.study.protocol import Protocol
 from ..capture.study.quality_rules import QualityRules
+from ..capture.study.regions import Region
 from ..capture.study.store import Study
 from ..capture.study.summary import summarise
 from ..capture.study.withdrawal import withdraw

@@ -7,8 +7,11 @@ import click
 
 from ...capture.errors import SalScopeError
 from ...capture.study import annotations as stored
-from ...capture.study.annotations import Annotation, Note, Region, Shape, Tag
+from ...capture.study.annotations import Annotation, Note, Tag
+from ...capture.study.exclusions import trials_of
+from ...capture.study.regions import Region
 from ...capture.study.store import Study
+from ...capture.surfaces.surface import Shape
 from .options import study_argument
 
 KINDS: tuple[type[Annotation], ...] = (Region, Tag, Note)
@@ -61,7 +64,7 @@ def tag(folder: Path, stimulus: str, text: str) -> None:
 def note(folder: Path, stimulus: str, participant: str, time_s: float, text: str) -> None:
     """Add a note to a moment of a trial."""
     with Study(folder) as study:
-        trials = stored.trials_of(study, participant, stimulus)
+        trials = trials_of(study, participant, stimulus)
         trial = max(trials, key=lambda each: (each.status == "complete", each.id))
         _add(study, Note(trial_id=trial.id, time_s=time_s, text=text))
 

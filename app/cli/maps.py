@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ...capture.reporting import report
-from ...capture.stimuli.kinds import find_media, kind_of
+from ...capture.stimuli.finding import find_media
 from ...capture.study.store import Study
 from ...capture.trace import Signal
 from ...capture.wording import counted
@@ -78,7 +78,7 @@ def predict(
     MODEL is a run folder or a built-in name. INPUT is an image or a clip, or a folder of them.
     """
     media = find_media(inputs)
-    width = WIDTHS_PX[kind_of(media[0])] if width is None else width
+    width = WIDTHS_PX[media[0].kind] if width is None else width
     viewing = Viewing(sigma_deg, width, start, viewers, seconds, seed)
     count = write_predictions(model, *(each.path for each in media), out=out, viewing=viewing)
     report("message", text=f"Wrote {counted(count, 'map')} to {out}.")

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ...capture.reporting import report
-from ...capture.study import annotations, withdrawal
+from ...capture.study import annotations, exclusions, withdrawal
 from ...capture.study.quality_rules import QualityRules
 from ...capture.study.relevance import refuse_irrelevant
 from ...capture.study.store import Study
@@ -33,7 +33,7 @@ def quality(folder: Path, out: Path | None, show_all: bool, as_json: bool, **fla
         check_table_path(out)
     with Study(folder) as study:
         if changes := given(flags, QualityRules):
-            refuse_irrelevant(changes, study.kind)
+            refuse_irrelevant(changes, study.kinds)
             annotations.annotate(study, [quality_rules(study).changed(**changes)])
         checked = check_quality(study)
     report("quality", trials=[asdict(each) for each in checked])
@@ -57,8 +57,8 @@ def exclude(
         raise click.UsageError("Give --participant or --stimulus with --reason, or else --flagged.")
     with Study(folder) as study:
         if reason:
-            trials = annotations.trials_of(study, participant, stimulus)
-            count = annotations.exclude(study, trials, reason)
+            trials = exclusions.trials_of(study, participant, stimulus)
+            count = exclusions.exclude(study, trials, reason)
         else:
             count = exclude_flagged(study)
     report(
@@ -76,7 +76,7 @@ def include(folder: Path, participant: str | None, stimulus: str | None, everyth
     if everything == bool(participant or stimulus):
         raise click.UsageError("Give --participant or --stimulus, or else --all.")
     with Study(folder) as study:
-        count = annotations.include(study, annotations.trials_of(study, participant, stimulus))
+        count = exclusions.include(study, exclusions.trials_of(study, participant, stimulus))
     report("message", text=f"Included {counted(count, 'trial')} again.")
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from ...capture.arrays import Array
 from ...capture.errors import SalScopeError
 from ...capture.geometry.screen import Screen
-from ...capture.stimuli.kinds import Kind, Medium
+from ...capture.stimuli.kinds import Kind
+from ...capture.stimuli.medium import Medium
 from ...capture.study.protocol import Protocol
 from ...capture.study.records import Status
 from ...capture.trace import Trace

@@ -92,7 +92,7 @@ class Export:
 
         def write(name: str) -> str:
             stem = (stems or {}).get(name, name)
-            return anonymous_copy(Panorama(paths[name]), root / folder, stem).path.name
+            return anonymous_copy(Panorama(paths[name]), root / folder, stem).name
 
         pool = ThreadPoolExecutor(DECODING_THREADS)
         try:

@@ -7,9 +7,13 @@ from pathlib import Path
 
 from ...capture.errors import SalScopeError, listed
 from ...capture.stimuli.clip import Clip
-from ...capture.stimuli.copies import Fit, fitted
-from ...capture.stimuli.kinds import ALL_SUFFIXES, Kind, Medium, clips_under, medium_at
-from ...capture.stimuli.panorama import SUFFIXES, Panorama, images_under
+from ...capture.stimuli.copies import fitted
+from ...capture.stimuli.finding import ALL_SUFFIXES, is_video, medium_at, stimuli_under
+from ...capture.stimuli.kinds import Kind
+from ...capture.stimuli.layout import Fit
+from ...capture.stimuli.medium import Medium
+from ...capture.stimuli.panorama import Panorama
+from ...capture.stimuli.picture import SUFFIXES, images_under
 from ...capture.study.catalogue import (
     add_stimuli,
     categories_by_folder,
@@ -25,7 +29,9 @@ MAP_FOLDER = re.compile(r"(.*(sal|saliency|heat)_?)?maps?|derivatives", re.IGNOR
 
 def media_in(place: Path, kind: Kind | None = None) -> list[Medium]:
     """A dataset's clips or else its images, without its maps, which often have the same names."""
-    clips: list[Medium] = [] if kind == "panorama" else [*map(Clip, clips_under(place))]
+    clips: list[Medium] = (
+        [] if kind == "panorama" else [*map(Clip, filter(is_video, stimuli_under(place)))]
+    )
     if clips or kind == "clip":
         return clips
     if not place.is_dir():

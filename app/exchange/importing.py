@@ -13,8 +13,10 @@ from tempfile import TemporaryDirectory
 from ...capture.errors import SalScopeError, listed
 from ...capture.folders import is_vacant
 from ...capture.reporting import report
-from ...capture.stimuli.copies import Fit
-from ...capture.stimuli.kinds import Kind, Medium, kind_of, medium_at
+from ...capture.stimuli.finding import medium_at
+from ...capture.stimuli.kinds import Kind
+from ...capture.stimuli.layout import Fit
+from ...capture.stimuli.medium import Medium
 from ...capture.study.store import Study
 from . import mapped, table
 from .dataset import Request
@@ -164,7 +166,7 @@ class _Import:
         clips = {s.name: medium_at(s.path, s.kind) for s in study.stimuli() if s.kind == "clip"}
         media = clips | files.at_hand()
         if kind is None:
-            kind = kind_of(next(iter(media.values()))) if media else "panorama"
+            kind = next(iter(media.values())).kind if media else "panorama"
         screen = study.protocol.screen
         return Request(sources, media, kind, is_ours, self.mapping, screen, self.screen_px)
 

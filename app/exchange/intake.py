@@ -12,16 +12,10 @@ from ...capture.geometry.sphere import to_vectors
 from ...capture.reporting import report
 from ...capture.stimuli.clip import Clip
 from ...capture.stimuli.kinds import Kind
-from ...capture.study.annotations import (
-    Annotation,
-    Exclusion,
-    Note,
-    Region,
-    Tag,
-    annotate,
-    annotations,
-)
+from ...capture.study.annotations import Annotation, Note, Tag, annotate, annotations
+from ...capture.study.exclusions import Exclusion
 from ...capture.study.records import Participant, Trial
+from ...capture.study.regions import Region
 from ...capture.study.store import Study
 from ...capture.trace import Trace
 from ...model.sheets.reading import tidy

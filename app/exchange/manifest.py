@@ -13,9 +13,11 @@ from pydantic import BaseModel, Field, ValidationError
 from ...capture.errors import SalScopeError
 from ...capture.stimuli.kinds import Kind
 from ...capture.study.analysis import Analysis
-from ...capture.study.annotations import Exclusion, Note, Region, Tag, annotations
+from ...capture.study.annotations import Note, Tag, annotations
+from ...capture.study.exclusions import Exclusion
 from ...capture.study.protocol import Protocol
 from ...capture.study.records import Event, Participant, Purpose, Split, Status, Trial
+from ...capture.study.regions import Region
 from ...capture.study.store import Study
 
 FILE, CHECKSUMS = "salscope.json", "SHA256SUMS"

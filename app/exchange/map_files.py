@@ -10,7 +10,8 @@ from ...capture.errors import SalScopeError, listed
 from ...capture.folders import staged
 from ...capture.reporting import report, track
 from ...capture.stimuli.clip import Clip
-from ...capture.stimuli.kinds import Medium, find_media, kind_of
+from ...capture.stimuli.finding import find_media
+from ...capture.stimuli.medium import Medium
 from ...capture.study.store import Study
 from ...capture.trace import Signal, Trace
 from ...model.attention.clip_maps import CLIP_WIDTH_PX, STEPS_PER_S, between_steps
@@ -68,7 +69,7 @@ def write_predictions(
     A model that simulates viewers also writes `<stimulus>.scanpaths.csv`.
     """
     media = find_media(map(Path, inputs))
-    kind = kind_of(media[0])
+    kind = media[0].kind
     viewing = viewing or Viewing(width_px=WIDTHS_PX[kind])
     if kind == "clip" and viewing != Viewing(width_px=viewing.width_px, seed=viewing.seed):
         raise SalScopeError("σ in degrees, a start, viewers and seconds are for panoramas only.")

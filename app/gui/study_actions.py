@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 from ...capture.stimuli.clip import colour_part
 from ...capture.stimuli.clip_tracks import VIDEO_SUFFIXES
-from ...capture.stimuli.kinds import ALL_SUFFIXES
-from ...capture.stimuli.panorama import SUFFIXES
+from ...capture.stimuli.finding import ALL_SUFFIXES
+from ...capture.stimuli.picture import SUFFIXES
 from ...capture.study.database import DATABASE
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class StudyActions:
             job.failed.connect(lambda text: self._offer_fits(chosen) if "--fit" in text else None)
 
     def _offer_fits(self, places: Sequence[Path]) -> None:
-        from ...capture.stimuli.copies import FITS
+        from ...capture.stimuli.layout import FITS
 
         fits = {wording: name for name, wording in FITS.items()}
         question = "What do the images show that are not 2:1?"

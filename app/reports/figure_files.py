@@ -11,7 +11,8 @@ from matplotlib.figure import Figure
 from ...capture.errors import SalScopeError, listed
 from ...capture.folders import staged
 from ...capture.reporting import track
-from ...capture.study.annotations import Region, annotations
+from ...capture.study.annotations import annotations
+from ...capture.study.regions import Region
 from ...capture.study.store import Study
 from ...capture.trace import Signal
 from ...model.attention.clip_maps import CLIP_WIDTH_PX, between_steps

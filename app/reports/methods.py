@@ -7,7 +7,8 @@ import numpy as np
 
 from ...capture.errors import listed
 from ...capture.geometry.screen import SIGMA_SHARE
-from ...capture.study.annotations import Exclusion, annotations
+from ...capture.study.annotations import annotations
+from ...capture.study.exclusions import Exclusion
 from ...capture.study.protocol import Protocol
 from ...capture.study.records import Trial
 from ...capture.study.results import counted_trials, simulated_names

@@ -19,7 +19,8 @@ from ...capture.render.camera import Camera
 from ...capture.render.colours import with_heat
 from ...capture.reporting import track
 from ...capture.stimuli.playback import Reel
-from ...capture.study.annotations import Region, annotations
+from ...capture.study.annotations import annotations
+from ...capture.study.regions import Region
 from ...capture.study.store import Study
 from ...capture.trace import Signal
 from ...model.attention.clip_scenes import scenes_named

@@ -6,7 +6,8 @@ from os import PathLike
 
 from ...capture.errors import SalScopeError, listed
 from ...capture.reporting import track
-from ...capture.study.annotations import Region, annotations
+from ...capture.study.annotations import annotations
+from ...capture.study.regions import Region
 from ...capture.study.store import Study
 from ...capture.trace import Signal
 from ...model.attention.regions import SHARE_WIDTH_PX, region_rows

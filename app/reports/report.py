@@ -15,7 +15,9 @@ from ...capture.errors import SalScopeError
 from ...capture.folders import staged_file
 from ...capture.render.colours import heat_colours, with_heat
 from ...capture.reporting import track
-from ...capture.study.annotations import Exclusion, Region, annotations
+from ...capture.study.annotations import annotations
+from ...capture.study.exclusions import Exclusion
+from ...capture.study.regions import Region
 from ...capture.study.store import Study
 from ...capture.study.withdrawal import is_flagged
 from ...capture.trace import Signal

@@ -12,7 +12,7 @@ from matplotlib.patheffects import withStroke
 
 from ...capture.arrays import Array, Pixels
 from ...capture.render.colours import heat_colours, with_heat
-from ...capture.study.annotations import Region
+from ...capture.study.regions import Region
 from ...model.attention.marks import Label, Line, Mark, Sheet, region_marks, strokes
 from ...model.attention.overlays import AnyOverlay
 from .canvas import titled

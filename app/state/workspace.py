@@ -9,7 +9,8 @@ import psygnal
 from ...capture.errors import SalScopeError
 from ...capture.settings import Settings
 from ...capture.stimuli.kinds import Kind
-from ...capture.study.annotations import Annotation, Exclusion, annotate, annotations
+from ...capture.study.annotations import Annotation, annotate, annotations
+from ...capture.study.exclusions import Exclusion
 from ...capture.study.protocol import Protocol
 from ...capture.study.records import Participant, Stimulus, natural_key
 from ...capture.study.store import Study

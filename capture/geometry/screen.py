@@ -28,7 +28,7 @@ class Screen:
 
     def to_degrees(self, points_px: Array, size_px: tuple[int, int]) -> Array:
         """The longitude and latitude in which the viewer sees these pixels of a clip."""
-        right_cm, down_cm = ((points_px - np.divide(size_px, 2)) * self._cm_per_px(size_px)).T
+        right_cm, down_cm = ((points_px - np.divide(size_px, 2)) * self.cm_per_px(size_px)).T
         ahead_cm = self.distance_cm
         angles = np.arctan2(right_cm, ahead_cm), np.arctan2(-down_cm, np.hypot(right_cm, ahead_cm))
         return np.asarray(np.degrees(np.column_stack(angles)))
@@ -36,7 +36,7 @@ class Screen:
     def to_clip_px(self, fractions: Array, size_px: tuple[int, int]) -> Array:
         """From fractions of the screen, counted from its top left."""
         from_centre_cm = (fractions - 0.5) * (self.width_cm, self.height_cm)
-        return np.asarray(from_centre_cm / self._cm_per_px(size_px) + np.divide(size_px, 2))
+        return np.asarray(from_centre_cm / self.cm_per_px(size_px) + np.divide(size_px, 2))
 
-    def _cm_per_px(self, size_px: tuple[int, int]) -> float:
+    def cm_per_px(self, size_px: tuple[int, int]) -> float:
         return min(self.width_cm / size_px[0], self.height_cm / size_px[1])

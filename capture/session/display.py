@@ -6,15 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ..devices.base import Slide
-from ..errors import SalScopeError, explained
+from ..errors import explained
 from ..folders import staged
 from ..reporting import stop_requested, track
 from ..stimuli.clip import Clip
-from ..stimuli.kinds import medium_at
-from ..stimuli.panorama import Eye, Panorama
+from ..stimuli.finding import medium_at
+from ..stimuli.layout import Eye
+from ..stimuli.panorama import Panorama
 from ..stimuli.picture import reading, save
 from ..stimuli.playback import still
-from ..study.catalogue import digest
+from ..study.integrity import require_unchanged
 from ..study.records import Stimulus
 from ..study.store import Study
 
@@ -56,15 +57,13 @@ class DisplayCopies:
 
     def _prepare(self, stimulus: Stimulus) -> None:
         with explained(f"Cannot prepare {stimulus.path}", OSError):
-            if digest(medium_at(stimulus.path, stimulus.kind)) != stimulus.sha256:
-                raise SalScopeError(
-                    f"{stimulus.path} has changed since it joined the study. Put the original back."
-                )
+            medium = medium_at(stimulus.path, stimulus.kind, stimulus.layout)
+            require_unchanged(medium, stimulus.sha256, thorough=True)
             for eye in [] if stimulus.kind == "clip" else _eyes(stimulus):
                 if (copy := self.path(stimulus, eye)) != stimulus.path and not _is_whole(copy):
                     self._folder.mkdir(parents=True, exist_ok=True)
                     with staged(self._folder, replace=True) as scratch, reading(stimulus.path):
-                        sphere = Panorama(stimulus.path).sphere(self._width_px, eye)
+                        sphere = Panorama(stimulus.path).sphere(medium.size_at(self._width_px), eye)
                         save(sphere, made := scratch / copy.name)
                         made.with_suffix(".sum").write_bytes(_checksum(made))
 

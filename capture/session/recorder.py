@@ -12,12 +12,13 @@ from ..devices.choice import make_device
 from ..devices.open_gaze import USUAL_ADDRESS
 from ..errors import SalScopeError, listed
 from ..reporting import DISCONNECTED, report, stop_requested
+from ..study.designs import draw
 from ..study.records import Event, Participant, named_fields
 from ..study.store import Study
 from .bulletin import Bulletin
 from .display import DisplayCopies
 from .machine import Session
-from .plan import Step, Visit, draw, next_visit
+from .plan import Step, Visit, next_visit
 from .screen_machine import ScreenSession
 from .writer import End, Record, Writer
 

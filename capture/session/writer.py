@@ -5,7 +5,7 @@ import threading
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import astuple, replace
 from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -15,6 +15,7 @@ import numpy as np
 from ..errors import SalScopeError, explained
 from ..study.channels import CHANNELS
 from ..study.records import Event, Status
+from ..study.sessions import Design, Rig, start_session
 from ..study.store import Study
 from .plan import Step, Visit
 
@@ -53,6 +54,7 @@ class Writer:
         self._due, self._closing = threading.Event(), False
         self._thread = threading.Thread(target=self._run, name="writer")
         self._trial_id: int | None = None
+        self._session_id: int | None = None
         self.failure: Exception | None = None
 
     def put(self, record: Record) -> None:
@@ -102,7 +104,12 @@ class Writer:
                 study.sync()
 
     def _commit(self, study: Study, batch: list[Record]) -> None:
-        trial_id = self._trial_id
+        trial_id, visit = self._trial_id, self._visit
+        if self._session_id is None:
+            design = Design(visit.protocol, visit.days)
+            screen_cm = astuple(visit.protocol.screen) if study.kind == "clip" else None
+            rig = Rig(self._source, screen_cm=screen_cm)
+            self._session_id = start_session(study, visit.participant, rig, design)
         with study.transaction():
             for record in _joined(batch):
                 trial_id = self._store(study, record, trial_id)
@@ -113,10 +120,13 @@ class Writer:
         visit = self._visit
         match record:
             case Begin(step, details):
-                if step.purpose == "real" and self._source != "simulated":
-                    study.freeze(visit.protocol, visit.days)
                 step.trial_id = study.start_trial(
-                    visit.participant, step.stimulus.name, self._source, step.purpose, **details
+                    visit.participant,
+                    step.stimulus.name,
+                    self._source,
+                    step.purpose,
+                    self._session_id,
+                    **details,
                 )
                 return step.trial_id
             case End(step, status, details):

@@ -1,29 +1,33 @@
-"""The one loader of flat clips, with or without depth. It holds one frame at a time."""
+"""The one loader of videos, flat or 360°, with or without depth. It holds one frame at a time."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
 from PIL import Image
 from pydantic import Field
 
 from ..arrays import Array, Pixels
 from ..errors import SalScopeError, explained
 from ..settings import Settings
-from .clip_tracks import VIDEO_SUFFIXES, ImageTrack, Size, Track, VideoTrack
+from ..surfaces.plane import Plane
+from ..surfaces.sphere import SPHERE
+from ..surfaces.surface import Size, Surface
+from .clip_tracks import VIDEO_SUFFIXES, ImageTrack, Track, VideoTrack
 from .fingerprint import Fingerprint
+from .layout import Eye, Layout
+from .medium import Medium
+from .picture import GRAY
+from .timeline import brightness, timeline_of
 
 COLOUR_NAMES = ("rgb", "color", "colour")
 DEPTH_ENDINGS = (".depth", "_depth")
 TUM_UNITS_PER_M = 5000
 MOST_SECONDS = 2 * 3600
 LEAST_MATCHED_SHARE = 0.8  # of the colour frames, which must have depth of their time
-SAME_TIME_S = 1e-3  # Matroska rounds time stamps to this
 
 
 class ClipFacts(Settings):
@@ -33,37 +37,39 @@ class ClipFacts(Settings):
     depth_units_per_m: float | None = Field(None, gt=0, description="1000; 5000 in TUM's layout.")
 
 
-@dataclass(frozen=True, eq=False)
-class Frame:
-    time_s: float
-    pixels: Pixels
-    depth_m: Array | None = None  # float32, NaN where it is unknown
-
-
 @dataclass(frozen=True)
-class Clip:
-    """A video file, or a folder with colour and perhaps depth: see docs/video.md.
+class Clip(Medium):
+    """A video file, or a folder with colour and perhaps depth: see docs/video.md."""
 
-    Time counts from the first colour frame. Nothing is read until it is asked for.
-    """
-
-    path: Path
-
-    def __post_init__(self) -> None:
-        if isinstance(self.path, str):  # as scripts write it
-            object.__setattr__(self, "path", Path(self.path))
+    on_sphere: Layout | None = None  # None for a flat one
+    is_moving = True
 
     @property
     def name(self) -> str:
         return self.path.resolve().name if self.path.is_dir() else self.path.stem
 
     @property
+    def surface(self) -> Surface:
+        return SPHERE if self.layout else Plane(self.size_px)
+
+    @property
+    def layout(self) -> Layout | None:
+        return self.on_sphere
+
+    @property
+    def stated_layout(self) -> Layout | None:
+        """What the file's metadata says."""
+        return self._colour.layout
+
+    @property
     def size_px(self) -> Size:
-        return self._colour.size_px
+        if not self.layout:
+            return self._colour.size_px
+        width_px = self._colour.size_px[0] / self.layout.tiles[0] / self.layout.width
+        return SPHERE.size_at(2 * max(1, round(width_px / 2)))
 
     @cached_property
     def time_s(self) -> Array:
-        """When each frame appears."""
         return np.asarray(self._colour.time_s - self._colour.time_s[0])
 
     @cached_property
@@ -72,56 +78,46 @@ class Clip:
 
     @property
     def has_depth(self) -> bool:
-        return self._depth is not None
+        return not self.layout and self._depth is not None
 
     @property
     def files(self) -> list[Path]:
-        """All that the clip is made of."""
         files = self._colour.files + (self._depth.files if self._depth else [])
         return list(dict.fromkeys(files + [self._facts_file] * self._facts_file.is_file()))
 
     @cached_property
     def fingerprint(self) -> Fingerprint:
-        """Of four frames. Reads every frame of colour and depth, so it also finds damage."""
+        """Four frames side by side, and its timeline."""
         wanted = self.frames_at(np.array([1, 3, 5, 7]) / 8 * self.duration_s).tolist()
-        frames = enumerate(self.frames(size_px=(128, 64), depth=self.has_depth))
-        kept = {index: frame.pixels for index, frame in frames if index in wanted}
+        kept, cells = {}, []
+        for index, frame in enumerate(self.frames(size_px=(128, 64), depth=self.has_depth)):
+            cells.append(brightness(frame.pixels))
+            if index in wanted:
+                kept[index] = frame.pixels
         tiles = [kept[index] for index in wanted]
-        return Fingerprint.of(np.vstack([np.hstack(tiles[:2]), np.hstack(tiles[2:])]))
+        sheet = np.vstack([np.hstack(tiles[:2]), np.hstack(tiles[2:])])
+        return Fingerprint.of(sheet, timeline_of(self.time_s, np.array(cells), self.duration_s))
 
     def check(self) -> None:
         """Refuse a cut-off file, or depth that does not fit, without decoding every frame."""
         _ = self.duration_s, self.has_depth and self._depth_matches
 
-    def size_at(self, width_px: int) -> Size:
-        """The size of this width that keeps the clip's shape."""
-        return width_px, max(1, round(width_px * self.size_px[1] / self.size_px[0]))
-
-    def size_with_diagonal(self, diagonal_px: float) -> Size:
-        return self.size_at(max(1, round(diagonal_px * self.size_px[0] / np.hypot(*self.size_px))))
-
-    def frames_at(self, time_s: ArrayLike) -> Array:
-        """The number of the frame on show at each of these times."""
-        later = np.searchsorted(self.time_s, np.add(time_s, SAME_TIME_S), "right")
-        return np.asarray(np.maximum(later - 1, 0))
-
-    def frames(
-        self, time_s: ArrayLike | None = None, size_px: Size | None = None, *, depth: bool = False
-    ) -> Iterator[Frame]:
-        """The frames on show at these times, or all; quickest if the times rise."""
-        indices = np.arange(len(self.time_s)) if time_s is None else self.frames_at(time_s)
-        size_px = size_px or self.size_px
-        depths = self._depths_m(indices, size_px) if depth else repeat(None)
-        pictures = self._colour.read(indices.tolist(), size_px)
-        for index, pixels, depth_m in zip(indices, pictures, depths, strict=False):
-            yield Frame(float(self.time_s[index]), pixels, depth_m)
+    def _pictures(self, indices: list[int], size_px: Size, eye: Eye) -> Iterator[Pixels]:
+        layout = self.layout or Layout()
+        left, top, width, height = layout.box_px(size_px)
+        (across, down), (column, row) = layout.tiles, layout.tile_of(eye)
+        for picture in self._colour.read(indices, (across * width, down * height)):
+            part = picture[row * height :, column * width :][:height, :width]
+            if (width, height) != size_px:
+                whole = np.full((*size_px[::-1], 3), GRAY, np.uint8)
+                whole[top : top + height, left : left + width] = part[:, : size_px[0] - left]
+                part = whole
+            yield np.ascontiguousarray(part)
 
     def _depths_m(self, indices: Array, size_px: Size) -> Iterator[Array]:
-        if not self._depth:
-            raise SalScopeError(
-                f"The clip {self.name} has no depth, and this model needs it. Put 16-bit depth "
-                "beside its colour (see docs/video.md), or choose a model without depth."
-            )
+        if not (self.has_depth and self._depth):
+            yield from super()._depths_m(indices, size_px)
+            return
         is_tum = self._depth.files[-1].suffix == ".txt"
         units_per_m = self._facts.depth_units_per_m or (TUM_UNITS_PER_M if is_tum else 1000)
         matches = self._depth_matches[indices]

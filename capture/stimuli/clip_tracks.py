@@ -12,14 +12,13 @@ from PIL import Image
 
 from ..arrays import Array
 from ..errors import SalScopeError, explained, reason_of
-from .panorama import images_under
-from .picture import Picture, reading, to_pixels
+from ..surfaces.surface import Size
+from .layout import Layout, video_layout
+from .picture import Picture, images_under, reading, to_pixels
 
 if TYPE_CHECKING:  # av is loaded on first use, as most commands decode nothing
     from av import VideoFrame
     from av.container import InputContainer
-
-Size = tuple[int, int]  # width and height
 
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".wmv", ".ogv")
 CONTAINERS = "mov,matroska,avi,mpeg,mpegts,asf,ogg"  # no playlists: they can name any address
@@ -38,6 +37,7 @@ class VideoTrack:
     time_s: Array  # presentation time stamps, in order
     is_stamped: bool  # else its frames are known only by counting them
     can_seek: bool
+    layout: Layout | None  # if its metadata says that it shows the sphere
     is_numbered = False
 
     @property
@@ -80,11 +80,13 @@ class VideoTrack:
                 is_stamped = False
             # After a seek in an MPEG program stream, the stamps can be a few frames off.
             can_seek = is_stamped and container.format.name != "mpeg"
+            spherical, stereo = (first.side_data.get(name) for name in ("SPHERICAL", "STEREO3D"))
+            layout = video_layout(bytes(spherical), bytes(stereo or b"")) if spherical else None
         size_px = (
             (first.height, first.width) if first.rotation % 180 else (first.width, first.height)
         )
         is_depth = first.format.name.startswith("gray16")
-        return cls(path, index, is_depth, size_px, time_s, is_stamped, can_seek)
+        return cls(path, index, is_depth, size_px, time_s, is_stamped, can_seek, layout)
 
     def read(self, indices: Iterable[int], size_px: Size) -> Iterator[Array]:
         """The frames at these places: RGB of this size, or raw depth at its own size."""
@@ -148,6 +150,7 @@ class ImageTrack:
     size_px: Size
     time_s: Array
     is_numbered: bool = False  # so that its times are only assumed
+    layout = None
 
     @classmethod
     def in_folder(cls, folder: Path, is_depth: bool, rate_hz: float) -> "ImageTrack":

@@ -2,19 +2,11 @@
 
 import re
 from pathlib import Path
-from typing import Literal
 
-from .layout import STEREO_XMP, stated_layout
-from .panorama import Panorama
+from .layout import FIT_LAYOUTS, FRONT_HALF, STEREO_XMP, Eye, Fit, stated_layout
+from .panorama import Panorama, on_sphere
+from .photo import Photo
 from .picture import GRAY, Picture, VipsImage, reading, save
-
-Fit = Literal["pad", "stretch", "top-bottom", "side-by-side"]
-FITS: dict[Fit, str] = {
-    "pad": "Part of the sphere: centre it, and fill the rest with gray",
-    "stretch": "The whole sphere: stretch it to 2:1",
-    "top-bottom": "Stereo, with the left eye on top",
-    "side-by-side": "Stereo, with the left eye on the left",
-}
 
 _JPEG_MARKER = re.compile(rb"\xff([^\x00\x01\xd0-\xd8\xff])")  # those with a length, and the end
 _JPEG_METADATA = {*range(0xE0, 0xF0), 0xFE} - {0xEE}  # Adobe's segment names the colour space
@@ -24,10 +16,14 @@ def fitted(panorama: Panorama, fit: Fit | None, folder: Path) -> Panorama:
     """The panorama itself or, if its shape needs `fit`, a copy in `folder` that does not."""
     picture = panorama.picture
     with reading(panorama.path):
-        if fit is None or stated_layout(picture.size_px, picture.xmp):
+        if fit is None:
             return panorama
-        is_stereo = fit in ("top-bottom", "side-by-side")
-        return _saved(_fit(picture, fit), picture, folder / panorama.name, is_stereo)
+        layout = FIT_LAYOUTS.get(fit)
+        is_half = bool(layout and layout.width == FRONT_HALF.width)  # which is often 2:1 too
+        if stated_layout(picture.size_px, picture.xmp) and (panorama.is_tagged or not is_half):
+            return panorama
+        is_stereo = bool(layout and layout.is_stereo)
+        return Panorama(_saved(_fit(picture, fit), picture, folder / panorama.name, is_stereo))
 
 
 def without_bars(panorama: Panorama, bar_share: float, folder: Path) -> Panorama:
@@ -37,21 +33,21 @@ def without_bars(panorama: Panorama, bar_share: float, folder: Path) -> Panorama
     with reading(panorama.path):
         frame = panorama.picture.scaled(width, framed_px)
         picture = frame.gravity("centre", width, width // 2)
-        return _saved(picture, panorama.picture, folder / panorama.name)
+        return Panorama(_saved(picture, panorama.picture, folder / panorama.name))
 
 
-def anonymous_copy(panorama: Panorama, folder: Path, name: str) -> Panorama:
+def anonymous_copy(still: Panorama | Photo, folder: Path, name: str) -> Path:
     """The same pixels, upright and whole, without the camera's, place's or author's metadata."""
-    picture = panorama.picture
-    with reading(panorama.path):
-        if panorama.is_stereo:
-            return _saved(picture.scaled(*picture.size_px), picture, folder / name, is_stereo=True)
-        is_whole = stated_layout(picture.size_px, b"") == panorama.layout
-        if not (picture.is_jpeg and is_whole and picture.orientation == 1) or picture.is_cmyk:
-            return _saved(panorama.sphere(panorama.size_px[0] // 2 * 2), picture, folder / name)
-        data = _without_metadata(panorama.path.read_bytes())
+    picture, layout = still.picture, still.layout
+    with reading(still.path):
+        if layout and not layout.is_stereo and layout != stated_layout(picture.size_px, b""):
+            size_px = still.size_at(still.size_px[0] // 2 * 2)
+            return _saved(on_sphere(picture, layout, size_px, "left"), picture, folder / name)
+        if still.is_stereo or picture.is_cmyk or not picture.is_jpeg or picture.orientation != 1:
+            return _saved(picture.scaled(*picture.size_px), picture, folder / name, still.is_stereo)
+        data = _without_metadata(still.path.read_bytes())
     (path := folder / f"{name}.jpg").write_bytes(data)
-    return Panorama(path)
+    return path
 
 
 def _fit(picture: Picture, fit: Fit) -> VipsImage:
@@ -60,19 +56,17 @@ def _fit(picture: Picture, fit: Fit) -> VipsImage:
         half_px = max((width + 1) // 2, height)
         whole = picture.scaled(width, height)
         return whole.gravity("centre", 2 * half_px, half_px, background=GRAY)
-    if fit == "side-by-side":
-        half_px = max(1, width // 4)
-        both = picture.scaled(4 * half_px, half_px).copy_memory()
-        left, right = (both.crop(x, 0, 2 * half_px, half_px) for x in (0, 2 * half_px))
-        return left.join(right, "vertical")
-    half_px = max(1, width // 2)
-    return picture.scaled(2 * half_px, half_px * (2 if fit == "top-bottom" else 1))
+    layout = FIT_LAYOUTS[fit]
+    half_px = max(1, int(width / layout.tiles[0] / layout.width) // 2)
+    eyes: tuple[Eye, Eye] = ("left", "right")
+    left, right = (on_sphere(picture, layout, (2 * half_px, half_px), eye) for eye in eyes)
+    return left.join(right, "vertical") if layout.is_stereo else left
 
 
-def _saved(image: VipsImage, source: Picture, stem: Path, is_stereo: bool = False) -> Panorama:
+def _saved(image: VipsImage, source: Picture, stem: Path, is_stereo: bool = False) -> Path:
     path = Path(f"{stem}.jpg" if source.is_jpeg else f"{stem}.png")
     save(image, path, STEREO_XMP if is_stereo else b"")
-    return Panorama(path)
+    return path
 
 
 def _without_metadata(jpeg: bytes) -> bytes:

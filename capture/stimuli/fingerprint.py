@@ -1,13 +1,15 @@
-"""Knowing a picture again after it was renamed, resized or re-encoded."""
+"""Knowing a picture again after it was renamed, resized, re-encoded or cut."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from PIL import Image
 
 from ..arrays import Array, Pixels
+from .timeline import overlap
 
 FINGERPRINT_WIDTH_PX = 64
 SHAPE = (FINGERPRINT_WIDTH_PX // 2, FINGERPRINT_WIDTH_PX, 3)
@@ -18,14 +20,16 @@ EDGE_ALLOWANCE = 0.15  # of the local contrast: resampling errs most at edges
 
 @dataclass(frozen=True)
 class Fingerprint:
-    """A 64×32 RGB thumbnail, as bytes."""
+    """A 64×32 RGB thumbnail and a video's timeline, as bytes."""
 
     data: bytes
+    timeline: bytes = b""
 
     @classmethod
-    def of(cls, pixels: Pixels) -> "Fingerprint":
+    def of(cls, pixels: Pixels, timeline: bytes = b"") -> "Fingerprint":
         size_px = (SHAPE[1], SHAPE[0])
-        return cls(Image.fromarray(pixels).resize(size_px, Image.Resampling.BILINEAR).tobytes())
+        thumbnail = Image.fromarray(pixels).resize(size_px, Image.Resampling.BILINEAR)
+        return cls(thumbnail.tobytes(), timeline)
 
     def is_among(self, others: Iterable["Fingerprint"]) -> bool:
         """Whether one of the others shows the same picture."""
@@ -38,11 +42,14 @@ class Fingerprint:
         theirs = np.frombuffer(b"".join(other._outline for other in others), np.uint8)
         apart = np.abs(theirs.reshape(-1, len(mine)) - mine).max(axis=1)
         alike = np.flatnonzero(apart <= TOLERANCE_RANGE[1]).tolist()
-        return next((at for at in alike if self._matches(others[at], apart[at])), None)
+        same = (at for at in alike if self._matches(others[at], apart[at]))
+        videos = enumerate(others) if self.timeline else ()
+        cuts = (at for at, other in videos if overlap(self.timeline, other.timeline))
+        return next(chain(same, cuts), None)
 
     def summary(self) -> "Fingerprint":
         """Just 8×4 mean colours: no picture, so it may be published, but blind to small things."""
-        return Fingerprint(self._outline)
+        return Fingerprint(self._outline, self.timeline)
 
     def _matches(self, other: "Fingerprint", outlines_apart: int) -> bool:
         if OUTLINE_BYTES in (len(self.data), len(other.data)):

@@ -1,7 +1,21 @@
-"""Where an image's pixels lie on the sphere, by its shape and its XMP metadata."""
+"""Where a file's pixels lie on the sphere, by its metadata or its shape."""
 
 import re
-from dataclasses import dataclass
+import struct
+from dataclasses import dataclass, replace
+from typing import Literal
+
+Eye = Literal["left", "right"]
+Stereo = Literal["mono", "top-bottom", "side-by-side"]
+Fit = Literal["pad", "stretch", "top-bottom", "side-by-side", "180", "180-side-by-side"]
+FITS: dict[Fit, str] = {
+    "pad": "Part of the sphere: centre it, and fill the rest with gray",
+    "stretch": "The whole sphere: stretch it to 2:1",
+    "top-bottom": "Stereo, with the left eye on top",
+    "side-by-side": "Stereo, with the left eye on the left",
+    "180": "The front half of the sphere",
+    "180-side-by-side": "The front half in stereo, with the left eye on the left",
+}
 
 ASPECT_TOLERANCE = 0.01
 STEREO_XMP = (
@@ -21,7 +35,38 @@ class Layout:
     top: float = 0.0
     width: float = 1.0
     height: float = 1.0
-    is_stereo: bool = False  # the left eye's picture lies above the right eye's
+    stereo: Stereo = "mono"
+    right_eye_first: bool = False  # on top, or on the left
+
+    @property
+    def is_stereo(self) -> bool:
+        return self.stereo != "mono"
+
+    @property
+    def tiles(self) -> tuple[int, int]:
+        """How many eyes' pictures the file holds across, and down."""
+        return 1 + (self.stereo == "side-by-side"), 1 + (self.stereo == "top-bottom")
+
+    def tile_of(self, eye: Eye) -> tuple[int, int]:
+        """The column and the row of an eye's picture."""
+        across, down = self.tiles
+        return (across - 1, down - 1) if (eye == "right") != self.right_eye_first else (0, 0)
+
+    def box_px(self, size_px: tuple[int, int]) -> tuple[int, int, int, int]:
+        """Left, top, width and height of an eye's picture in a whole image of this size."""
+        width, height = size_px
+        across, down = max(1, round(self.width * width)), max(1, round(self.height * height))
+        return round(self.left * width), min(round(self.top * height), height - down), across, down
+
+
+FRONT_HALF = Layout(left=0.25, width=0.5)
+FIT_LAYOUTS: dict[Fit, Layout] = {
+    "stretch": Layout(),
+    "top-bottom": Layout(stereo="top-bottom"),
+    "side-by-side": Layout(stereo="side-by-side"),
+    "180": FRONT_HALF,
+    "180-side-by-side": replace(FRONT_HALF, stereo="side-by-side"),
+}
 
 
 def has_aspect(size_px: tuple[float, float], aspect: float) -> bool:
@@ -30,13 +75,29 @@ def has_aspect(size_px: tuple[float, float], aspect: float) -> bool:
     return abs(width / aspect - height) <= max(ASPECT_TOLERANCE * height, 0.5)
 
 
+def is_tagged(xmp: bytes) -> bool:
+    return bool(_TAG.search(xmp))
+
+
+def video_layout(spherical: bytes, stereo: bytes) -> Layout:
+    """From FFmpeg's AVSphericalMapping and AVStereo3D, which it fills from any kind of tag."""
+    projection, _yaw, _pitch, _roll, *bounds = struct.unpack_from("=4i4I", spherical)
+    left, top, right, bottom = (each / 2**32 for each in bounds)
+    part = Layout(left, top, 1 - left - right, 1 - top - bottom)
+    if not (layout := {0: Layout(), 2: part, 3: FRONT_HALF}.get(projection)):
+        raise ValueError("its projection is not equirectangular")
+    packing, flags = struct.unpack_from("=2i", stereo) if stereo else (0, 0)
+    modes: dict[int, Stereo] = {1: "side-by-side", 2: "top-bottom"}
+    return replace(layout, stereo=modes.get(packing, "mono"), right_eye_first=bool(flags & 1))
+
+
 def stated_layout(size_px: tuple[int, int], xmp: bytes) -> Layout | None:
     """What the metadata says, or a whole sphere for a 2:1 image. None if neither settles it."""
     tags = {name.decode(): value.decode() for name, value in _TAG.findall(xmp)}
     if (projection := tags.get("ProjectionType", "equirectangular").lower()) != "equirectangular":
         raise ValueError(f"its projection is {projection}, not equirectangular")
     if tags.get("StereoMode") == "top-bottom":
-        return Layout(is_stereo=True)
+        return Layout(stereo="top-bottom")
     return _crop(size_px, tags) or (Layout() if has_aspect(size_px, 2) else None)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from ..arrays import Pixels
 from ..errors import SalScopeError, reason_of
 
+SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp")
 MOST_SIZE_PX = (32768, 16384)
 GRAY = 128  # behind transparent pixels, and around a partial panorama
 LOADERS = ("jpegload_source", "pngload_source", "tiffload_source", "webpload_source")
@@ -82,6 +83,13 @@ class Picture:
         if (image.width, image.height) != (width_px, height_px):
             image = _resized(image, width_px, height_px)
         return image if self.orientation == 1 else image.copy_memory().autorot()
+
+
+def images_under(folder: Path) -> Iterator[Path]:
+    for path in folder.rglob("*"):
+        hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+        if path.suffix.lower() in SUFFIXES and not hidden and path.is_file():
+            yield path
 
 
 def to_pixels(image: VipsImage) -> Pixels:

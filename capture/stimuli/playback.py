@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
 from ..arrays import Array, Pixels
-from .clip import Clip, Frame
-from .clip_tracks import VIDEO_SUFFIXES
-from .kinds import Medium, medium_at
+from .medium import Frame, Medium
 
 SKIP_WITHIN_FRAMES = 60  # further ahead, starting anew is quicker
 UNKNOWN_DEPTH_RGB = (20, 50, 90)
@@ -18,7 +15,7 @@ UNKNOWN_DEPTH_RGB = (20, 50, 90)
 class Reel:
     """Quickest while time moves on. For one thread at a time."""
 
-    def __init__(self, clip: Clip, most_width_px: int, *, depth: bool = False) -> None:
+    def __init__(self, clip: Medium, most_width_px: int, *, depth: bool = False) -> None:
         self.clip, self._most_width_px, self._shows_depth = clip, most_width_px, depth
         self._frames: Iterator[Frame] | None = None
         self._index = 0
@@ -28,7 +25,7 @@ class Reel:
         clip, index = self.clip, int(self.clip.frames_at(time_s))
         frames, self._frames = self._frames, None  # after an error, start anew
         if frames is None or not 0 <= index - self._index <= SKIP_WITHIN_FRAMES:
-            size_px = clip.size_at(min(self._most_width_px, clip.size_px[0]))
+            size_px = clip.size_at(_width_px(clip, self._most_width_px))
             frames = clip.frames(clip.time_s[index:], size_px, depth=self._shows_depth)
             self._index = index - 1
         for _ in range(index - self._index):
@@ -49,17 +46,14 @@ class Reel:
         return float(near_m), float(max(far_m, 1.1 * near_m))
 
 
-def medium_of(path: Path) -> Medium:
-    is_clip = path.is_dir() or path.suffix.lower() in VIDEO_SUFFIXES
-    return medium_at(path, "clip" if is_clip else "panorama")
-
-
 def still(medium: Medium, most_width_px: int, time_s: float | None = None) -> Pixels:
-    """A panorama, or a clip's frame: its middle one, unless a time is given."""
-    if isinstance(medium, Clip):
-        time_s = medium.duration_s / 2 if time_s is None else time_s
-        return Reel(medium, most_width_px).at(time_s).pixels
-    return medium.pixels(min(medium.size_px[0] // 2 * 2, most_width_px))
+    """One frame: the middle one, unless a time is given."""
+    time_s = medium.duration_s / 2 if time_s is None else time_s
+    return medium.pixels(_width_px(medium, most_width_px), time_s=time_s)
+
+
+def _width_px(medium: Medium, most_width_px: int) -> int:
+    return min(max(2, medium.size_px[0] // 2 * 2), most_width_px)
 
 
 def _shaded(depth_m: Array, range_m: tuple[float, float]) -> Pixels:

@@ -12,20 +12,22 @@ from tempfile import TemporaryDirectory
 
 from ..errors import SalScopeError, listed
 from ..reporting import report, track
-from ..stimuli.clip import Clip
-from ..stimuli.copies import Fit, fitted
-from ..stimuli.kinds import Medium, find_media, kind_of, medium_at
+from ..stimuli.copies import fitted
+from ..stimuli.finding import Projection, find_media, medium_at
+from ..stimuli.layout import Fit
+from ..stimuli.medium import Medium
 from ..stimuli.panorama import Panorama
 from .database import STIMULI
+from .designs import announcing_new_version
+from .integrity import digest
 from .protocol import Protocol
-from .records import Split, Stimulus
+from .records import PRACTICE, Split, Stimulus
 from .store import Study
 
 STIMULI_PER_TEST_STIMULUS = 6  # the paper's 5:1 split
 MOST_STIMULI = 20_000
 MOST_LISTED = 30
 DECODING_THREADS = 2
-PRACTICE = "practice"  # the category of the images that practice trials show
 
 
 def new_study(
@@ -33,20 +35,28 @@ def new_study(
     stimuli: str | PathLike[str],
     protocol: Protocol | None = None,
     fit: Fit | None = None,
+    projection: Projection | None = None,
 ) -> Study:
-    """Make a study of the images or clips under `stimuli`, and open it."""
+    """Make a study of the images and videos under `stimuli`, and open it."""
     with Study.creating(Path(folder), protocol) as study:
-        add_images(study, stimuli, fit=fit)
+        add_images(study, stimuli, fit=fit, projection=projection)
     return Study(folder)
 
 
-def add_images(study: Study, *places: str | PathLike[str], fit: Fit | None = None) -> None:
-    """Add images, and all under folders. A subfolder's name is its images' category.
+def add_images(
+    study: Study,
+    *places: str | PathLike[str],
+    fit: Fit | None = None,
+    projection: Projection | None = None,
+) -> list[str]:
+    """Add images and videos, and all under folders. Returns the names of the new ones.
 
-    `fit` says how those lie on the sphere that are not 2:1 and have no metadata to tell.
+    A subfolder's name is its files' category. For files whose metadata does not tell,
+    `projection` says whether they are flat, and `fit` how an odd shape lies on the sphere.
     """
-    media = find_media(map(Path, places))
-    add_stimuli(study, media, categories_by_folder(media), fit)
+    media = find_media(map(Path, places), projection, fit, study.kinds)
+    with announcing_new_version(study):
+        return add_stimuli(study, media, categories_by_folder(media), fit)
 
 
 def categories_by_folder(media: Sequence[Medium]) -> dict[str, str]:
@@ -62,11 +72,9 @@ def add_stimuli(
     categories: Mapping[str, str] | None = None,
     fit: Fit | None = None,
     splits: Mapping[str, Split] | None = None,
-) -> None:
-    """Check the images and copy them into the study: all, or none. Known ones are passed over."""
+) -> list[str]:
+    """Check them and copy them into the study: all, or none. Returns the new ones' names."""
     known = {stimulus.name.casefold(): stimulus for stimulus in study.stimuli()}
-    if known and media and kind_of(media[0]) != study.kind:
-        raise SalScopeError(f"A study of {study.kind}s cannot take {kind_of(media[0])}s as well.")
     if len(known.keys() | {each.name.casefold() for each in media}) > MOST_STIMULI:
         raise SalScopeError(f"A study holds at most {MOST_STIMULI:,} stimuli.")
     with TemporaryDirectory() as scratch:
@@ -77,11 +85,11 @@ def add_stimuli(
             if each.name.casefold() not in known
         ]
         faults += [
-            f"The study already has another image named {namesake.name}. "
+            f"The study already has another stimulus named {namesake.name}. "
             f"Rename {each.path.name} or, in an import, give a --prefix."
             for each in checked
             if (namesake := known.get(each.name.casefold()))
-            and not each.fingerprint.is_among([namesake.fingerprint])
+            and not (each.kind == namesake.kind and _is_copy(each, namesake))
         ]
         twins = _twins(new, list(known.values()))
         duplicates = [f"{name} shows the same picture as {twin}." for name, twin in twins.items()]
@@ -96,19 +104,33 @@ def add_stimuli(
         for each in checked:  # the very file that went missing from the study is put back
             if each.sha256 in lost and each.path.is_file():
                 shutil.copyfile(each.path, lost[each.sha256])
-        if stereo := [
-            each.name for each in new if each.kind == "panorama" and Panorama(each.path).is_stereo
-        ]:
-            report("message", text=f"Top-bottom stereo, left eye on top: {listed(stereo)}.")
+        if stereo := [each.name for each in new if _medium_of(each).is_stereo]:
+            report("message", text=f"Stereo, with a picture for each eye: {listed(stereo)}.")
     if duplicates:
         note = "Duplicates, each kept on its original's side of the train/test split:"
         report("message", text="\n".join([note, *_first(duplicates)]))
+    return [each.name for each in new]
+
+
+def read_timelines(study: Study) -> list[Stimulus]:
+    """The study's stimuli. Videos that joined it in format 1 get their timeline, once."""
+    select = "SELECT name FROM stimuli WHERE timeline IS NULL"
+    stimuli, unread = study.stimuli(), {name for (name,) in study.query(select)}
+    places = [at for at, each in enumerate(stimuli) if each.is_moving and each.name in unread]
+    for at in track(places, "Reading videos") if places else ():
+        stimuli[at] = each = replace(stimuli[at], fingerprint=stimuli[at].medium.fingerprint)
+        if not study.is_read_only:
+            update = "UPDATE stimuli SET timeline = ? WHERE name = ?"
+            study.query(update, each.fingerprint.timeline, each.name)
+    return stimuli
 
 
 def reserve_name(study: Study, name: str) -> None:
     """Within a transaction, let trials refer to a stimulus that is added before it ends."""
     study.query(
-        "INSERT OR IGNORE INTO stimuli VALUES (?, '', 'reserved', '', 0, 0, '', '', '')", name
+        "INSERT OR IGNORE INTO stimuli (name, file, kind, sha256, width_px, height_px, category, "
+        "split, fingerprint) VALUES (?, '', 'reserved', '', 0, 0, '', '', '')",
+        name,
     )
 
 
@@ -124,7 +146,7 @@ def _copy_in(study: Study, stimulus: Stimulus) -> None:
     copy = study.folder / STIMULI / stimulus.path.name
     if copy.exists() and copy.samefile(stimulus.path):
         return
-    for file in _files(medium_at(stimulus.path, stimulus.kind)):
+    for file in _medium_of(stimulus).files:
         target = copy.parent / file.relative_to(stimulus.path.parent)
         if not target.parent.exists():
             study.on_rollback(partial(shutil.rmtree, target.parent, ignore_errors=True))
@@ -135,7 +157,7 @@ def _copy_in(study: Study, stimulus: Stimulus) -> None:
 
 def _first(lines: list[str]) -> list[str]:
     rest = len(lines) - MOST_LISTED
-    return lines[:MOST_LISTED] + [f"And {rest} more."] * (rest > 0)
+    return [*lines[:MOST_LISTED], f"And {rest} more."] if rest > 0 else lines
 
 
 def _checked(
@@ -159,21 +181,29 @@ def _checked(
 def _describe(medium: Medium, fit: Fit | None, scratch: Path) -> Stimulus:
     if isinstance(medium, Panorama):
         medium = fitted(medium, fit, scratch)
-    fingerprint, name, path, sha256 = medium.fingerprint, medium.name, medium.path, digest(medium)
-    return Stimulus(name, path, kind_of(medium), sha256, *medium.size_px, "", "train", fingerprint)
+    fingerprint, (width_px, height_px) = medium.fingerprint, medium.size_px
+    return Stimulus(
+        medium.name,
+        medium.path,
+        medium.kind,
+        digest(medium),
+        width_px,
+        height_px,
+        category="",
+        split="train",
+        fingerprint=fingerprint,
+        layout=medium.layout if medium.is_moving else None,
+    )
 
 
-def digest(medium: Medium) -> str:
-    """The SHA-256 of all its files."""
-    sha256 = hashlib.sha256()
-    for path in _files(medium):
-        with path.open("rb") as file:
-            hashlib.file_digest(file, lambda: sha256)
-    return sha256.hexdigest()
+def _medium_of(stimulus: Stimulus) -> Medium:
+    """While it still lies outside the study."""
+    return medium_at(stimulus.path, stimulus.kind, stimulus.layout)
 
 
-def _files(medium: Medium) -> list[Path]:
-    return medium.files if isinstance(medium, Clip) else [medium.path]
+def _is_copy(one: Stimulus, other: Stimulus) -> bool:
+    """A cut of a video is no copy: its trials would be on another clock."""
+    return replace(one.fingerprint, timeline=b"").is_among([other.fingerprint])
 
 
 def _twins(new: list[Stimulus], known: list[Stimulus]) -> dict[str, str]:
@@ -197,7 +227,7 @@ def _sides(
     """Train or test for each stimulus. Practice images are never held out, and twins never part."""
     sides = {each.name: wishes.get(each.name, each.split) for each in new}
     sides |= {each.name: each.split for each in known}
-    counted = [each for each in known + new if each.category.casefold() != PRACTICE]
+    counted = [each for each in known + new if not each.is_practice]
     counted = [each for each in counted if each.name not in twins]
     settled = wishes.keys() | {each.name for each in known}
     free = [each for each in counted if each.name not in settled]

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ..arrays import Array
+
 POINT = np.dtype([("time_s", "<f8"), ("point", "<f4", 2)])
 FIXATION = np.dtype([("time_s", "<f8"), ("point", "<f4", 2), ("lasting_s", "<f8")])
 POSE = np.dtype(
@@ -13,4 +15,27 @@ POSE = np.dtype(
         ("tracking_result", "<u2"),
     ]
 )
-CHANNELS = {"head": POINT, "eye": POINT, "fixation": FIXATION, "pose": POSE}
+# Each frame of a video that was shown: when it lit up, its number, and its own time in the video.
+FRAME = np.dtype([("time_s", "<f8"), ("frame", "<u4"), ("video_s", "<f8")])
+CHANNELS = {
+    "head": POINT,
+    "eye": POINT,
+    "head_fixation": FIXATION,
+    "fixation": FIXATION,
+    "pose": POSE,
+    "frames": FRAME,
+}
+LATE_S = 0.04  # a frame that lights up further from its time is late
+
+
+def in_video_time(time_s: Array, frames: Array) -> Array:
+    """Times of a trial as times of its video, which differ once frames were late."""
+    lags_s = frames["time_s"] - frames["video_s"]
+    if not (np.abs(lags_s) > LATE_S).any():
+        return time_s
+    shown = (frames["time_s"].searchsorted(time_s, "right") - 1).clip(0)
+    steps_s = np.diff(frames["video_s"])
+    usual_s = np.median(steps_s) if len(steps_s) else np.inf
+    # A frame that stays for too long holds the video's time still.
+    last_s = frames["video_s"] + np.append(np.minimum(steps_s, usual_s), np.inf) * (1 - 1e-3)
+    return np.asarray(np.minimum(time_s - lags_s[shown], last_s[shown]))

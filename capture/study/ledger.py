@@ -3,25 +3,37 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import astuple
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..errors import SalScopeError
 from ..settings import Settings
+from ..stimuli.kinds import KINDS, Kind
 from . import locks
 from .analysis import Analysis
 from .database import Database
 from .protocol import Protocol
 from .records import Event, Participant, Purpose, Status, Trial, named_fields
 
-if TYPE_CHECKING:
-    from ..stimuli.kinds import Kind
-
 LOCK = "recording.lock"
+EXCLUDE_IF_COVERED = """
+    INSERT OR REPLACE INTO annotations (id, kind, json)
+    SELECT 'excluded ' || ?1, 'Exclusion',
+        json_object('id', 'excluded ' || ?1, 'trial_id', ?1,
+            'reason', json_extract(json, '$.reason'))
+    FROM annotations WHERE kind = 'StandingExclusion'
+        AND ifnull(json_extract(json, '$.participant'), ?2) = ?2
+        AND ifnull(json_extract(json, '$.stimulus'), ?3) = ?3
+"""
 
 
 class Ledger(Database):
     """All of a study but its stimuli and samples."""
+
+    @property
+    def kinds(self) -> list[Kind]:
+        """Of its stimuli."""
+        stored = {kind for (kind,) in self.query("SELECT DISTINCT kind FROM stimuli")}
+        return [kind for kind in KINDS if kind in stored]
 
     @property
     def kind(self) -> "Kind":
@@ -51,27 +63,8 @@ class Ledger(Database):
 
     def save_settings(self, settings: Settings) -> None:
         """Store a `Protocol` or an `Analysis`."""
-        if isinstance(settings, Protocol) and self.protocol_is_frozen and settings != self.protocol:
-            raise SalScopeError(
-                "The protocol froze at the first real trial, so that everyone gets the same one. "
-                "Make a new study to run another."
-            )
         row = (type(settings).__name__, settings.model_dump_json())
-        self.query("INSERT OR REPLACE INTO settings VALUES (?, ?)", *row)
-
-    @property
-    def protocol_is_frozen(self) -> bool:
-        return bool(self.frozen_days())
-
-    def frozen_days(self) -> list[list[str]]:
-        """The stimuli of each day, once the protocol has frozen. Empty until then."""
-        rows = self.query("SELECT json FROM settings WHERE name = 'Days'")
-        return json.loads(rows[0][0]) if rows else []
-
-    def freeze(self, protocol: Protocol, days: list[list[str]]) -> None:
-        """Fix the protocol that the first real trial ran on, and the stimuli of each day."""
-        self.save_settings(protocol)
-        self.query("INSERT OR IGNORE INTO settings VALUES ('Days', ?)", json.dumps(days))
+        self.query("INSERT OR REPLACE INTO settings (name, json) VALUES (?, ?)", *row)
 
     def _settings(self, name: str) -> Any:
         return json.loads(self.query("SELECT json FROM settings WHERE name = ?", name)[0][0])
@@ -79,16 +72,16 @@ class Ledger(Database):
     # Participants
 
     def participants(self) -> list[Participant]:
-        return [
-            Participant(name, bool(simulated), json.loads(fields))
-            for name, simulated, fields in self.query("SELECT * FROM participants ORDER BY rowid")
-        ]
+        rows = self.query("SELECT name, simulated, fields FROM participants ORDER BY rowid")
+        return [Participant(name, bool(flag), json.loads(fields)) for name, flag, fields in rows]
 
     def add_participant(self, participant: Participant) -> None:
         """Add a new participant. A known one stays as they are."""
         self.check_participant(participant)
         row = (participant.name, participant.simulated, json.dumps(participant.fields))
-        self.query("INSERT OR IGNORE INTO participants VALUES (?, ?, ?)", *row)
+        self.query(
+            "INSERT OR IGNORE INTO participants (name, simulated, fields) VALUES (?, ?, ?)", *row
+        )
 
     def check_participant(self, participant: Participant) -> None:
         """Refuse to let a simulated viewer and a person share an ID."""
@@ -118,10 +111,23 @@ class Ledger(Database):
 
     def trials_where(self, condition: str, *values: Any) -> list[Trial]:
         """Those that meet a condition in SQL."""
-        rows = self.query(f"SELECT * FROM trials WHERE {condition} ORDER BY id", *values)
+        rows = self.query(
+            "SELECT id, participant, stimulus, source, purpose, status, details, session_id, "
+            f"onset_s FROM trials WHERE {condition} ORDER BY id",
+            *values,
+        )
         return [
-            Trial(*head, self.true_status(status), json.loads(details))  # type: ignore[call-arg]
-            for *head, status, details in rows
+            Trial(
+                id_,
+                who,
+                what,
+                source,
+                purpose,
+                self.true_status(status),
+                json.loads(details),
+                *rest,
+            )
+            for id_, who, what, source, purpose, status, details, *rest in rows
         ]
 
     def true_status(self, stored: Status) -> Status:
@@ -134,10 +140,23 @@ class Ledger(Database):
         stimulus: str,
         source: str,
         purpose: Purpose = "real",
+        session_id: int | None = None,
         **details: Any,
     ) -> int:
-        row = (participant, stimulus, source, purpose, "running", json.dumps(details))
-        return self._insert("trials", None, *row)
+        """A standing exclusion of its participant or its stimulus covers it at once."""
+        trial_id = self.insert(
+            "trials",
+            participant=participant,
+            stimulus=stimulus,
+            source=source,
+            purpose=purpose,
+            status="running",
+            details=json.dumps(details),
+            session_id=session_id,
+        )
+        if purpose == "real":
+            self.query(EXCLUDE_IF_COVERED, trial_id, participant, stimulus)
+        return trial_id
 
     def end_trial(self, trial_id: int, status: Status, **details: Any) -> None:
         update = "UPDATE trials SET status = ?, details = json_patch(details, ?) WHERE id = ?"
@@ -146,10 +165,11 @@ class Ledger(Database):
     # Events
 
     def events(self) -> list[Event]:
-        return [Event(*row[1:]) for row in self.query("SELECT * FROM events ORDER BY id")]
+        columns = ", ".join(Event.__dataclass_fields__)
+        return [Event(*row) for row in self.query(f"SELECT {columns} FROM events ORDER BY id")]
 
     def add_event(self, event: Event) -> None:
-        self._insert("events", None, *astuple(event))
+        self.insert("events", **vars(event))
 
     # Recording
 

@@ -25,3 +25,5 @@ def is_held(lock: Path) -> bool:
             return False
     except Timeout:
         return True
+    except OSError:  # it is read-only, so nobody writes there
+        return False

@@ -4,14 +4,19 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from ..errors import SalScopeError
+from ..stimuli.kinds import KINDS, Kind
 
 if TYPE_CHECKING:  # they load NumPy
     from ..stimuli.fingerprint import Fingerprint
-    from ..stimuli.kinds import Kind
+    from ..stimuli.layout import Layout
+    from ..stimuli.medium import Medium
+
+PRACTICE = "practice"  # the category of the stimuli that practice trials show
 
 Split = Literal["train", "test"]
 Status = Literal["running", "complete", "interrupted", "skipped", "redone"]
@@ -39,13 +44,31 @@ def utc_now() -> str:
 class Stimulus:
     name: str
     path: Path
-    kind: "Kind"
+    kind: Kind
     sha256: str
     width_px: int
     height_px: int
     category: str
     split: Split
     fingerprint: "Fingerprint" = field(repr=False)
+    layout: "Layout | None" = None  # of a 360° video
+
+    @property
+    def is_moving(self) -> bool:
+        return KINDS[self.kind].is_moving
+
+    @property
+    def is_practice(self) -> bool:
+        return self.category.casefold() == PRACTICE
+
+    @cached_property
+    def medium(self) -> "Medium":
+        """Its pictures. A file that has changed since it joined the study is refused."""
+        from ..stimuli.finding import medium_at
+        from .integrity import require_unchanged
+
+        require_unchanged(medium := medium_at(self.path, self.kind, self.layout), self.sha256)
+        return medium
 
 
 @dataclass(frozen=True)
@@ -66,6 +89,8 @@ class Trial:
     purpose: Purpose
     status: Status
     details: dict[str, Any]
+    session_id: int | None = None  # None if it was not recorded by SalScope
+    onset_s: float = 0.0  # on the clock of its raw samples
 
 
 @dataclass(frozen=True)

@@ -1,32 +1,42 @@
-"""Which of a study's settings mean something for which kind of stimulus."""
+"""Which of a study's settings mean something for its stimuli."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from ..errors import SalScopeError, listed
-from ..stimuli.kinds import Kind
+from ..stimuli.kinds import KINDS, Kind
 
-IRRELEVANT: dict[Kind, set[str]] = {
-    "panorama": {
-        "screen_width_cm",
-        "screen_height_cm",
-        "screen_distance_cm",
-        "screen_threshold_deg_per_s",
-        "most_calibration_error_deg",
-    },
-    "clip": {
-        "seconds",
-        "random_start",
-        "eye_gaze",
-        "display_width_px",
-        "sigma_deg",
-        "threshold_deg_per_s",
-        "eye_sigma_deg",
-        "eye_threshold_deg_per_s",
-        "least_coverage_deg",
-    },
+SPHERES, PLANES = (
+    {kind for kind, traits in KINDS.items() if traits.surface == name}
+    for name in ("sphere", "plane")
+)
+STILLS = {kind for kind, traits in KINDS.items() if not traits.is_moving}
+ONLY_FOR: dict[str, set[Kind]] = {
+    "seconds": STILLS,
+    "display_width_px": STILLS,
+    "random_start": SPHERES,
+    "sigma_deg": SPHERES,
+    "threshold_deg_per_s": SPHERES,
+    "eye_sigma_deg": SPHERES,
+    "eye_threshold_deg_per_s": SPHERES,
+    "least_coverage_deg": SPHERES,
+    "screen_width_cm": PLANES,
+    "screen_height_cm": PLANES,
+    "screen_distance_cm": PLANES,
+    "flat_sigma_deg": PLANES,
+    "screen_threshold_deg_per_s": PLANES,
+    "most_calibration_error_deg": PLANES,
 }
 
 
-def refuse_irrelevant(names: Iterable[str], kind: Kind) -> None:
-    if others := [name for name in names if name in IRRELEVANT[kind]]:
-        raise SalScopeError(f"A study of {kind}s has no use for {listed(others)}.")
+def irrelevant(kinds: Collection[Kind]) -> set[str]:
+    return {name for name, takers in ONLY_FOR.items() if kinds and takers.isdisjoint(kinds)}
+
+
+def refuse_irrelevant(names: Iterable[str], kinds: Collection[Kind]) -> None:
+    if unused := sorted(irrelevant(kinds).intersection(names)):
+        raise SalScopeError(no_use_for(unused, kinds))
+
+
+def no_use_for(names: Iterable[str], kinds: Collection[Kind]) -> str:
+    nouns = " and ".join(f"{traits.noun}s" for kind, traits in KINDS.items() if kind in kinds)
+    return f"A study of {nouns} has no use for {listed(names)}."

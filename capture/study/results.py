@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
-from ..trace import Signal
+from ..trace import GIVEN_FIXATIONS, Signal
 from .records import Stimulus, Trial
 from .store import Study
 
@@ -12,6 +12,12 @@ from .store import Study
 EXCLUDED_IDS = "SELECT json_extract(json, '$.trial_id') FROM annotations WHERE kind = 'Exclusion'"
 SIMULATED = "participant IN (SELECT name FROM participants WHERE simulated)"
 KEPT = f"purpose = 'real' AND id NOT IN ({EXCLUDED_IDS})"
+REPEATED = (
+    "EXISTS (SELECT 1 FROM trials AS earlier WHERE earlier.stimulus = trials.stimulus "
+    "AND earlier.participant = trials.participant AND earlier.id < trials.id "
+    "AND earlier.status = 'complete' AND earlier.purpose = 'real')"
+)
+SHOWINGS = {"first": f"NOT {REPEATED}", "later": REPEATED, "all": "TRUE"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,7 @@ def counted_trials(study: Study, signal: Signal | None = None) -> list[Trial]:
     """The trials behind every map and score: the kept ones that are complete.
 
     Simulated viewers step aside once there are real ones, unless the analysis mixes them in.
-    With `signal`, only the trials that hold it count.
+    It also says which of a person's showings count. With `signal`, a trial must hold that.
     """
     return study.trials_where(_counted_now(study, signal))
 
@@ -67,6 +73,12 @@ def progress(study: Study) -> dict[str, Progress]:
     return {name: Progress(*counts) for name, *counts in rows}
 
 
+def repeated_trials(study: Study) -> int:
+    """How many kept, complete trials show someone a stimulus that they have seen to its end."""
+    select = f"SELECT count(*) FROM trials WHERE {KEPT} AND status = 'complete' AND {REPEATED}"
+    return int(study.query(select)[0][0])
+
+
 def simulated_names(study: Study) -> set[str]:
     return {name for (name,) in study.query("SELECT name FROM participants WHERE simulated")}
 
@@ -75,15 +87,19 @@ def _counted_now(study: Study, signal: Signal | None) -> str:
     """A condition on trials that later recordings and exclusions do not change."""
     last = study.query("SELECT id FROM trials WHERE status = 'complete' ORDER BY id DESC LIMIT 1")
     excluded = ", ".join(f"{id_:d}" for (id_,) in study.query(EXCLUDED_IDS))
+    analysis = study.analysis
     counted = (
         f"purpose = 'real' AND status = 'complete' AND id <= {last[0][0] if last else 0} "
-        f"AND id NOT IN ({excluded})"
+        f"AND id NOT IN ({excluded}) AND {SHOWINGS[analysis.showings]}"
     )
     real = f"{counted} AND participant IN (SELECT name FROM participants WHERE NOT simulated)"
-    if not study.analysis.mix_simulated and _stimuli_with(study, real):
+    if not analysis.mix_simulated and _stimuli_with(study, real):
         counted = real
-    holding = f"SELECT 1 FROM samples WHERE channel = '{signal}' AND trial_id = trials.id"
-    return f"{counted} AND EXISTS ({holding})" if signal else counted
+    if not signal:
+        return counted
+    channels = f"('{signal}', '{GIVEN_FIXATIONS.get(signal, signal)}')"
+    holding = f"SELECT 1 FROM samples WHERE channel IN {channels} AND trial_id = trials.id"
+    return f"{counted} AND EXISTS ({holding})"
 
 
 def _stimuli_with(study: Study, condition: str) -> set[str]:

@@ -1,8 +1,9 @@
 """A study: one movable folder with an SQLite file and the stimuli."""
 
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple
+from dataclasses import asdict
 from pathlib import Path
 from typing import Self
 
@@ -11,10 +12,16 @@ import numpy as np
 from ..arrays import Array, as_pairs
 from ..errors import SalScopeError
 from ..folders import is_vacant, staged
+from ..geometry.screen import Screen
 from ..stimuli.fingerprint import Fingerprint
+from ..stimuli.kinds import KINDS
+from ..stimuli.layout import Layout
+from ..surfaces.plane import Plane
+from ..surfaces.sphere import SPHERE
+from ..surfaces.surface import Surface
 from ..trace import Signal, Trace
 from .analysis import Analysis
-from .channels import CHANNELS
+from .channels import CHANNELS, in_video_time
 from .database import STIMULI, create_database
 from .ledger import Ledger
 from .protocol import Protocol
@@ -45,17 +52,46 @@ class Study(Ledger):
 
     def stimuli(self) -> list[Stimulus]:
         """By name, with 2 before 10."""
+        rows = self.query(
+            "SELECT name, file, kind, sha256, width_px, height_px, category, split, fingerprint, "
+            "timeline, layout FROM stimuli ORDER BY rowid"
+        )
         home = self.folder / STIMULI
         stimuli = [
-            Stimulus(name, home / file, *rest, Fingerprint(fingerprint))  # type: ignore[call-arg]
-            for name, file, *rest, fingerprint in self.query("SELECT * FROM stimuli ORDER BY rowid")
+            Stimulus(  # type: ignore[call-arg]
+                name,
+                home / file,
+                *rest,
+                Fingerprint(thumbnail, timeline or b""),
+                layout and Layout(**json.loads(layout)),
+            )
+            for name, file, *rest, thumbnail, timeline, layout in rows
         ]
         return sorted(stimuli, key=lambda each: natural_key(each.name))
 
     def add_stimulus(self, stimulus: Stimulus) -> None:
         """Only its record. `catalogue.add_stimuli` checks and copies its files."""
-        name, path, *rest, _ = astuple(stimulus)
-        self._insert("stimuli", name, path.name, *rest, stimulus.fingerprint.data)
+        plain = ("name", "kind", "sha256", "width_px", "height_px", "category", "split")
+        self.insert(
+            "stimuli",
+            **{column: getattr(stimulus, column) for column in plain},
+            file=stimulus.path.name,
+            fingerprint=stimulus.fingerprint.data,
+            timeline=stimulus.fingerprint.timeline,
+            layout=stimulus.layout and json.dumps(asdict(stimulus.layout)),
+        )
+
+    def surface(self, stimulus: str, session_id: int | None = None) -> Surface:
+        """A plane has the screen of that session, or else the one that the protocol states."""
+        select = "SELECT kind, width_px, height_px FROM stimuli WHERE name = ?"
+        [(kind, width_px, height_px)] = self.query(select, stimulus)
+        if KINDS[kind].surface == SPHERE.name:
+            return SPHERE
+        select = "SELECT json_extract(rig, '$.screen_cm') FROM sessions WHERE id = ?"
+        if (rows := self.query(select, session_id)) and rows[0][0]:
+            return Plane((width_px, height_px), Screen(*json.loads(rows[0][0])))
+        screen = self.protocol.screen
+        return Plane((width_px, height_px), None if screen == Protocol().screen else screen)
 
     # Samples
 
@@ -65,14 +101,24 @@ class Study(Ledger):
         return np.frombuffer(b"".join(chunks), CHANNELS[channel])
 
     def trace(self, trial: Trial, signal: Signal = "head") -> Trace:
+        """Time counts from the onset. On a video it is that of the frame which was on show."""
         samples = self.samples(trial.id, signal)
-        lasting_s = samples["lasting_s"] if signal == "fixation" else None
-        return Trace(trial.participant, samples["time_s"], samples["point"], signal, lasting_s)
+        time_s = (
+            (samples["time_s"] - trial.onset_s).round(9) if trial.onset_s else samples["time_s"]
+        )
+        lasting_s = samples["lasting_s"] if "lasting_s" in (samples.dtype.names or ()) else None
+        if trial.session_id and len(frames := self.samples(trial.id, "frames")):
+            onsets_s = in_video_time(time_s, frames)
+            if lasting_s is not None and onsets_s is not time_s:
+                lasting_s = in_video_time(time_s + lasting_s, frames) - onsets_s
+            time_s = onsets_s
+        surface = self.surface(trial.stimulus, trial.session_id)
+        return Trace(trial.participant, time_s, samples["point"], signal, lasting_s, surface)
 
     def append_samples(self, trial_id: int, channel: str, samples: Array) -> None:
         """Add a chunk, of the channel's type in `CHANNELS`."""
         data = samples.astype(CHANNELS[channel], casting="equiv", copy=False).tobytes()
-        self._insert("samples", None, trial_id, channel, data)
+        self.insert("samples", trial_id=trial_id, channel=channel, data=data)
 
     def join_chunks(self, trial_id: int) -> None:
         """Keep each of a trial's channels as one chunk, which is smaller and quicker to read."""

@@ -6,6 +6,9 @@ from typing import Any
 from .ledger import Ledger
 from .records import natural_key
 from .schema import FORMAT_VERSION
+from .sessions import design_versions
+
+SIGNALS = ("head", "eye", "head_fixation", "fixation")
 
 
 def summarise(study: Ledger) -> dict[str, Any]:
@@ -20,13 +23,15 @@ def summarise(study: Ledger) -> dict[str, Any]:
     return {
         "participants": len(participants),
         "simulated_participants": sum(each.simulated for each in participants),
-        "kind": study.kind,
+        "kind": "mixed" if len(kinds := study.kinds) > 1 else next(iter(kinds), "panorama"),
+        "kinds": kinds,
         "stimuli": len(splits),
         "test_stimuli": sorted((name for name, side in splits if side == "test"), key=natural_key),
         "trials": dict(statuses),
         "excluded_trials": excluded,
-        "signals": [each for each in ("head", "eye", "fixation") if study.has_samples(each)],
+        "signals": [each for each in SIGNALS if study.has_samples(each)],
         "protocol": study.protocol.model_dump(mode="json"),
+        "design_versions": len(design_versions(study)),
         "analysis": study.analysis.model_dump(mode="json"),
         "format_version": FORMAT_VERSION,
     }

@@ -52,6 +52,7 @@ def withdraw(study: Study, participant: str) -> list[Path]:
     """
     study.require_participant(participant)
     theirs = "(SELECT id FROM trials WHERE participant = ?1)"
+    sittings = "(SELECT id FROM sessions WHERE participant = ?1)"
     flagged = []
     with study.recording():  # nobody records meanwhile
         study.query("PRAGMA secure_delete = ON")
@@ -65,9 +66,13 @@ def withdraw(study: Study, participant: str) -> list[Path]:
                         flagged.append(folder)
             for rows in (
                 f"annotations WHERE json_extract(json, '$.trial_id') IN {theirs}",
+                "annotations WHERE json_extract(json, '$.participant') = ?1",
+                f"responses WHERE session_id IN {sittings}",
+                f"steps WHERE session_id IN {sittings}",
                 f"events WHERE participant = ?1 OR trial_id IN {theirs}",
                 f"samples WHERE trial_id IN {theirs}",
                 "trials WHERE participant = ?1",
+                "sessions WHERE participant = ?1",
                 "participants WHERE name = ?1",
             ):
                 study.query(f"DELETE FROM {rows}", participant)

@@ -12,7 +12,7 @@ import numpy as np
 from ...capture.arrays import Array
 from ...capture.geometry.sphere import HEADSET_FOV_DEG, to_points_deg, to_vectors, wrap_lon_deg
 from ...capture.render.camera import Camera
-from ...capture.study.annotations import Region
+from ...capture.study.regions import Region
 from ...capture.trace import Trace
 from .clip_maps import overlap_s
 from .fixations import HEAD, Detector, Fixations, fixation_events, gaps, runs_of, speeds_deg_per_s
@@ -162,7 +162,7 @@ def replay_marks(viewers: Sequence[Viewer], layers: Sequence[str], time_s: float
 
 
 def region_marks(region: Region, width_px: float = 2.0) -> list[Mark]:
-    outline_deg = area_of(region).outline_deg()
+    outline_deg = area_of(region).outline()
     highest = outline_deg[outline_deg[:, 1] >= outline_deg[:, 1].max() - 0.01]
     label = Label(to_points_deg(to_vectors(highest).sum(axis=0)), region.name, region.colour)
     return [Line(outline_deg, region.colour, width_px), label]

@@ -11,7 +11,8 @@ from ...capture.geometry.screen import is_inside
 from ...capture.geometry.sphere import distance_deg
 from ...capture.reporting import track
 from ...capture.stimuli.clip import Clip
-from ...capture.study.annotations import Exclusion, annotate, annotations, new_exclusions
+from ...capture.study.annotations import annotate, annotations
+from ...capture.study.exclusions import Exclusion, new_exclusions
 from ...capture.study.quality_rules import QualityRules
 from ...capture.study.records import Trial
 from ...capture.study.store import Study

@@ -9,7 +9,6 @@ import numpy as np
 
 from ...capture.arrays import Array
 from ...capture.geometry.rotations import facing
-from ...capture.geometry.shapes import Area, Box, Circle, Polygon, is_near
 from ...capture.geometry.sphere import (
     HEADSET_FOV_DEG,
     distance_deg,
@@ -18,7 +17,9 @@ from ...capture.geometry.sphere import (
     to_points_deg,
     to_vectors,
 )
-from ...capture.study.annotations import Region
+from ...capture.study.regions import Region
+from ...capture.surfaces.sphere_shapes import Box, Circle, Polygon, is_near
+from ...capture.surfaces.surface import Area
 from ...capture.trace import Trace
 from .fixations import gaps, sample_weights_s
 from .scenes import Scene

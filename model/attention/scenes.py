@@ -8,9 +8,10 @@ from typing import Generic, Self, TypeVar
 from ...capture.arrays import Array
 from ...capture.errors import SalScopeError
 from ...capture.stimuli.fingerprint import Fingerprint
-from ...capture.stimuli.kinds import Medium
+from ...capture.stimuli.medium import Medium
 from ...capture.stimuli.panorama import Panorama
-from ...capture.study.annotations import Exclusion, annotations
+from ...capture.study.annotations import annotations
+from ...capture.study.exclusions import Exclusion
 from ...capture.study.records import Split, Stimulus, Trial
 from ...capture.study.results import watched
 from ...capture.study.store import Study

@@ -8,7 +8,8 @@ from PIL import Image
 
 from ...capture.arrays import Array
 from ...capture.errors import SalScopeError, explained
-from ...capture.stimuli.panorama import SUFFIXES, Panorama
+from ...capture.stimuli.panorama import Panorama
+from ...capture.stimuli.picture import SUFFIXES
 from ..attention.maps import normalised
 from .protocol import Prediction, Viewing
 

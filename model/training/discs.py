@@ -12,7 +12,7 @@ from PIL import Image
 
 from ...capture.arrays import Array, Pixels
 from ...capture.geometry.sphere import distance_deg, pixel_grid_deg, wrap_lon_deg
-from ...capture.stimuli.kinds import find_media
+from ...capture.stimuli.finding import find_media
 from ...capture.study.catalogue import add_stimuli
 from ...capture.study.records import Participant
 from ...capture.study.store import Study

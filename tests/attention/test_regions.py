@@ -5,7 +5,8 @@ import pytest
 
 from salscope.app.reports.region_table import region_table
 from salscope.capture.errors import SalScopeError
-from salscope.capture.study.annotations import Region, annotate
+from salscope.capture.study.annotations import annotate
+from salscope.capture.study.regions import Region
 from salscope.model.attention.maps import peak_deg
 from salscope.model.attention.regions import area_of, moved, region_rows
 from salscope.model.attention.scenes import scenes_of

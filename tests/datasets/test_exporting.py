@@ -21,9 +21,11 @@ from salscope.capture.devices.poses import direction_deg
 from salscope.capture.errors import SalScopeError
 from salscope.capture.geometry.sphere import distance_deg, solid_angle_shares
 from salscope.capture.reporting import listening
-from salscope.capture.study.annotations import Exclusion, Note, Region, annotate, annotations
+from salscope.capture.study.annotations import Note, annotate, annotations
 from salscope.capture.study.catalogue import add_images, new_study
+from salscope.capture.study.exclusions import Exclusion
 from salscope.capture.study.records import Event
+from salscope.capture.study.regions import Region
 from salscope.capture.study.store import Study
 from salscope.model.attention.maps import peak_deg
 from salscope.model.attention.scenes import scenes_of

@@ -6,9 +6,11 @@ import pytest
 from salscope.app.exchange.importing import import_dataset
 from salscope.capture.errors import SalScopeError
 from salscope.capture.reporting import listening
-from salscope.capture.study.annotations import Exclusion, Note, Region, annotate, annotations
+from salscope.capture.study.annotations import Note, annotate, annotations
 from salscope.capture.study.catalogue import new_study
+from salscope.capture.study.exclusions import Exclusion
 from salscope.capture.study.records import Event
+from salscope.capture.study.regions import Region
 from salscope.capture.study.results import counted_trials
 from salscope.capture.study.store import Study
 from salscope.capture.study.summary import summarise

@@ -8,8 +8,8 @@ from PIL import Image
 from salscope.app.exchange.importing import import_dataset
 from salscope.app.exchange.map_files import write_maps, write_predictions
 from salscope.capture.errors import SalScopeError
-from salscope.capture.study.annotations import exclude, trials_of
 from salscope.capture.study.catalogue import add_images, new_study
+from salscope.capture.study.exclusions import exclude, trials_of
 from salscope.capture.study.store import Study
 from salscope.model.attention.maps import peak_deg
 from salscope.model.attention.scenes import scenes_of

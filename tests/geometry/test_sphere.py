@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from salscope.capture.geometry import sphere
-from salscope.capture.geometry.shapes import Box, Circle, Polygon, is_near
 from salscope.capture.geometry.viewports import viewports
 from salscope.capture.render.camera import Camera
+from salscope.capture.surfaces.sphere_shapes import Box, Circle, Polygon, is_near
 
 points = st.tuples(st.floats(-180, 180), st.floats(-90, 90))
 SCATTER = sphere.to_points_deg(np.random.default_rng(0).normal(size=(4000, 3)))
@@ -63,7 +63,7 @@ def test_each_pixel_of_a_view_shows_the_direction_of_its_ray(centre):
 @given(points, st.floats(5, 70), st.booleans())
 def test_a_polygon_along_a_circle_holds_what_the_circle_does(centre, radius_deg, clockwise):
     circle = Circle(np.array(centre), radius_deg)
-    polygon = Polygon(circle.outline_deg()[:-1:3][:: -1 if clockwise else 1])
+    polygon = Polygon(circle.outline()[:-1:3][:: -1 if clockwise else 1])
     is_clear = np.abs(sphere.distance_deg(SCATTER, centre) - radius_deg) > 0.5
     assert (polygon.contains(SCATTER) == circle.contains(SCATTER))[is_clear].all()
 

@@ -14,7 +14,9 @@ from salscope.app.reports.score_tables import table_for_file
 from salscope.app.reports.stimulus_figures import map_figure
 from salscope.app.reports.tables import write_table
 from salscope.capture.errors import SalScopeError
-from salscope.capture.study.annotations import Region, annotate, exclude, trials_of
+from salscope.capture.study.annotations import annotate
+from salscope.capture.study.exclusions import exclude, trials_of
+from salscope.capture.study.regions import Region
 from salscope.model.attention.marks import strokes
 from salscope.model.attention.overlays import overlay_of
 from salscope.model.attention.scenes import scenes_of

@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from salscope.capture.study.sessions import design_versions
+
 from .driver import Child, event_kinds, outcomes, recording
 from .rigs import EYE_HEIGHT_M, matrix, quaternion
 
@@ -84,7 +86,7 @@ def test_a_session_puts_the_direction_in_store_map_and_export(rig, make_study, s
         assert trial.details["shown_size_px"] == [256, 128]
         assert trial.details["duration_s"] == pose["time_s"]
     assert not study.has_samples("eye")
-    assert study.protocol_is_frozen
+    assert len(design_versions(study)) == 1
 
     salscope("maps", study.folder, "--out", tmp_path / "maps")
     assert peak_deg(tmp_path / "maps" / "a.npy") == pytest.approx((90, 30), abs=2)

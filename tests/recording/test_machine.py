@@ -6,7 +6,7 @@ import pytest
 
 from salscope.capture.devices.base import Command, Fault, Frame
 from salscope.capture.devices.poses import quaternion_facing
-from salscope.capture.errors import SalScopeError
+from salscope.capture.reporting import listening
 from salscope.capture.session.machine import Session
 from salscope.capture.session.plan import next_visit
 from salscope.capture.session.recorder import record
@@ -183,13 +183,17 @@ def test_the_operators_commands(study):
     assert (step.stimulus.name, step.showings) == (study.trials()[-1].stimulus, 1)
 
 
-def test_the_protocol_freezes_at_the_first_real_trial(study, write_panoramas, tmp_path):
+def test_a_change_after_a_real_trial_starts_a_new_version(study, write_panoramas, tmp_path):
     record(study, "S1", "simulated", fast=True)
     study.save_settings(study.protocol.changed(days=2))
     with sitting(study) as person:
         person.view()
-    with pytest.raises(SalScopeError, match="froze"):
-        study.save_settings(study.protocol.changed(seconds=5))
     days = next_visit(study, "P2").days
-    add_images(study, write_panoramas(tmp_path / "late", "xyz"))
-    assert next_visit(study, "P2").days == days
+    said = []
+    with listening(lambda _, fields: said.append(fields.get("text", ""))):
+        add_images(study, write_panoramas(tmp_path / "late", "xyz"))
+    study.save_settings(study.protocol.changed(seconds=5))
+    assert "version 2" in "".join(said)
+    begun, new = next_visit(study, "P1"), next_visit(study, "P2")
+    assert (begun.days, begun.protocol.seconds) == (days, 1)
+    assert (set().union(*new.days), new.protocol.seconds) == (set("abcxyz"), 5)

@@ -10,7 +10,7 @@ from salscope.app.reports.report import write_report
 from salscope.capture.errors import SalScopeError
 from salscope.capture.stimuli.clip import Clip
 from salscope.capture.stimuli.playback import UNKNOWN_DEPTH_RGB, Reel
-from salscope.capture.study.annotations import exclude, trials_of
+from salscope.capture.study.exclusions import exclude, trials_of
 from salscope.capture.study.records import Participant
 from salscope.capture.trace import Trace
 from salscope.model.attention.clip_scenes import clip_scenes_of

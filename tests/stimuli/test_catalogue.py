@@ -35,8 +35,8 @@ def test_all_faults_are_named_at_once_and_nothing_is_added(study, tmp_path, writ
     scene.resize((160, 90)).save(folder / "wide.png")
     scene.save(folder / "A.png")
     with pytest.raises(SalScopeError) as fault:
-        add_images(study, folder)
-    for words in ("cut.png: it is truncated", "text.jpg", "wide.png is 160×90", "image named a"):
+        add_images(study, folder, projection="equirectangular")
+    for words in ("cut.png: it is truncated", "text.jpg", "wide.png is 160×90", "stimulus named a"):
         assert words in str(fault.value)
     assert len(study.stimuli()) == len(list((study.folder / "stimuli").iterdir())) == 3
 
@@ -44,7 +44,7 @@ def test_all_faults_are_named_at_once_and_nothing_is_added(study, tmp_path, writ
 def test_the_command_line_offers_and_takes_a_fit(salscope, tmp_path, scene):
     scene.resize((400, 100)).save(tmp_path / "strip.png")
     new = ("new", tmp_path / "study", "--stimuli", tmp_path / "strip.png")
-    assert "--fit pad" in salscope(*new, fails=True).stderr
+    assert "--fit pad" in salscope(*new, "--projection=equirectangular", fails=True).stderr
     assert not (tmp_path / "study").exists()
     salscope(*new, "--fit", "pad")
     with Study(tmp_path / "study") as study:

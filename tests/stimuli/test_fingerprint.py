@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from salscope.capture.stimuli.finding import find_media
 from salscope.capture.stimuli.fingerprint import Fingerprint
-from salscope.capture.stimuli.kinds import find_media
 
 COPIES = [  # width, resampling, format, quality
     (1024, Image.Resampling.LANCZOS, "JPEG", 75),
@@ -36,7 +36,7 @@ def with_disc(backdrop, lon_deg):
 
 
 def test_real_scenes_are_known_in_every_copy_and_never_confused(shared_data):
-    panoramas = find_media(shared_data.glob("*/images"))
+    panoramas = find_media(shared_data.glob("a*/images"))
     originals = [panorama.fingerprint for panorama in panoramas]
     assert len(originals) == 21
     for place, panorama in enumerate(panoramas):

@@ -8,7 +8,7 @@ from PIL import ExifTags, Image
 
 from salscope.capture.errors import SalScopeError
 from salscope.capture.stimuli.copies import anonymous_copy, fitted
-from salscope.capture.stimuli.kinds import find_media
+from salscope.capture.stimuli.finding import find_media
 from salscope.capture.stimuli.panorama import Panorama
 
 Turn = Image.Transpose
@@ -185,7 +185,7 @@ def test_an_anonymous_copy_has_the_pixels_and_no_metadata(tmp_path, scene, name,
     scene.save(path := tmp_path / name, exif=exif, xmp=b"<x>SECRET</x>", **extras)
     path.write_bytes(path.read_bytes() + b"SECRET")
     (tmp_path / "out").mkdir()
-    copy = anonymous_copy(Panorama(path), tmp_path / "out", "b")
+    copy = Panorama(anonymous_copy(Panorama(path), tmp_path / "out", "b"))
     assert b"SECRET" not in copy.path.read_bytes()
     is_compressed_again = (name, orientation) == ("a.jpg", 3)
     assert error(copy.pixels(256), Panorama(path).pixels(256)) <= 2 * is_compressed_again

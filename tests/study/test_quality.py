@@ -8,7 +8,8 @@ import pytest
 
 from salscope.app.cli.main import main
 from salscope.capture.errors import SalScopeError
-from salscope.capture.study.annotations import Note, Tag, annotate, annotations, exclude
+from salscope.capture.study.annotations import Note, Tag, annotate, annotations
+from salscope.capture.study.exclusions import exclude
 from salscope.capture.study.quality_rules import QualityRules
 from salscope.capture.study.records import Event, Participant
 from salscope.capture.study.withdrawal import is_flagged, register_run

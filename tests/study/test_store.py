@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from salscope.capture.errors import SalScopeError
-from salscope.capture.study.annotations import exclude
 from salscope.capture.study.database import DATABASE
+from salscope.capture.study.exclusions import exclude
 from salscope.capture.study.results import counted_trials, watched
 from salscope.capture.study.store import Study
 

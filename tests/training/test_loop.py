@@ -10,7 +10,7 @@ import torch
 from salscope.app.cli.train import stopping_gently
 from salscope.capture.errors import SalScopeError
 from salscope.capture.reporting import listening, request_stop
-from salscope.capture.study.annotations import exclude, trials_of
+from salscope.capture.study.exclusions import exclude, trials_of
 from salscope.capture.study.store import Study
 from salscope.capture.study.withdrawal import is_flagged, withdraw
 from salscope.model.training import loop

@@ -6,9 +6,8 @@ import pytest
 
 from salscope.capture.errors import SalScopeError
 from salscope.capture.geometry.screen import Screen
-from salscope.capture.reporting import listening
 from salscope.capture.stimuli.clip import Clip
-from salscope.capture.stimuli.kinds import find_media
+from salscope.capture.stimuli.finding import find_media
 from salscope.capture.study.catalogue import add_images, new_study
 from salscope.model.training.twins import write_rgbd
 
@@ -138,10 +137,10 @@ def test_a_study_keeps_every_file_of_its_clips(tmp_path, write_tum, write_video,
     with new_study(tmp_path / "study", tmp_path / "clips") as study:
         shutil.rmtree(tmp_path / "clips")
         a, b = (Clip(each.path) for each in study.stimuli())
-        assert (study.kind, a.name, b.has_depth) == ("clip", "a", False)
+        assert (study.kinds, a.name, b.has_depth) == (["clip"], "a", False)
         assert depths_m(a) == list(range(1, 11))
-        with pytest.raises(SalScopeError, match="cannot take panoramas"):
-            add_images(study, write_panoramas(tmp_path / "images", "c"))
+        add_images(study, write_panoramas(tmp_path / "images", "c"))
+        assert study.kinds == ["panorama", "clip"]
 
 
 def test_a_clip_is_known_again_after_re_encoding(tmp_path, write_video):
@@ -160,11 +159,10 @@ def test_a_narrow_clip_has_bars_beside_it():
     assert edges_deg == pytest.approx(np.array([[45, 0], [0, 45]]))
 
 
-def test_panoramas_are_not_taken_for_clips(tmp_path, write_video, write_panoramas):
+def test_panoramas_are_not_taken_for_clips(tmp_path, write_panoramas):
     write_panoramas(tmp_path / "color", "a")
     write_panoramas(tmp_path / "gray", "b")
-    write_video(tmp_path / "trailer.mp4", EVEN_S)
-    said = []
-    with listening(lambda _, fields: said.append(fields["text"])):
-        assert [each.name for each in find_media([tmp_path])] == ["a", "b"]
-    assert said == ["Left out, as the others are panoramas: trailer.mp4."]
+    assert [(each.name, each.kind) for each in find_media([tmp_path])] == [
+        ("a", "panorama"),
+        ("b", "panorama"),
+    ]

@@ -4,7 +4,8 @@ import pytest
 from salscope.app.exchange.importing import import_dataset
 from salscope.app.exchange.map_files import write_predictions
 from salscope.capture.errors import SalScopeError
-from salscope.capture.stimuli.clip import Clip, Frame
+from salscope.capture.stimuli.clip import Clip
+from salscope.capture.stimuli.medium import Frame
 from salscope.capture.study.store import Study
 from salscope.model.attention.clip_maps import gaussians
 from salscope.model.evaluation.evaluate import evaluate

@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from salscope.capture.study.annotations import Note, Region, Tag, annotations, exclude, trials_of
+from salscope.capture.study.annotations import Note, Tag, annotations
+from salscope.capture.study.exclusions import exclude, trials_of
 from salscope.capture.study.quality_rules import QualityRules
 from salscope.capture.study.records import Event
+from salscope.capture.study.regions import Region
 from salscope.model.attention.maps import peak_deg
 from salscope.model.attention.regions import area_of
 

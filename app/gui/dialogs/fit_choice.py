@@ -2,10 +2,9 @@
 
 from PySide6.QtWidgets import QComboBox
 
-from ....capture.stimuli.copies import FITS
+from ....capture.stimuli.layout import FITS
 
 FIT_TITLE = "Images not 2:1"
-FIT_ADVICE = "--fit pad, stretch, top-bottom or side-by-side"  # as the commands word it
 
 
 class FitChoice(QComboBox):

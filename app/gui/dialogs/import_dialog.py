@@ -8,6 +8,7 @@ from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
 from ....capture.errors import SalScopeError
+from ....capture.stimuli.panorama import FIT_ADVICE
 from ....capture.study.store import Study
 from ...exchange.formats import READERS
 from ...exchange.images import media_in
@@ -15,7 +16,7 @@ from ...exchange.mapping import Mapping
 from ...exchange.recognising import OTHER_TABLE, likely_format
 from ..widgets.basics import STRETCH, button, card, label, row, widget_of
 from .command_dialog import CommandDialog
-from .fit_choice import FIT_ADVICE, FIT_TITLE, FitChoice
+from .fit_choice import FIT_TITLE, FitChoice
 from .path_field import PathField, StudyFolderField
 
 Location = QStandardPaths.StandardLocation

@@ -7,12 +7,13 @@ from PySide6.QtWidgets import QWidget
 
 from ....capture.errors import SalScopeError
 from ....capture.stimuli.clip_tracks import VIDEO_SUFFIXES
+from ....capture.stimuli.panorama import FIT_ADVICE
 from ....capture.study.protocol import Protocol
 from ...cli.options import settings_flags
 from ..widgets.basics import STRETCH, card, label, row, widget_of
 from ..widgets.settings_form import SettingsForm
 from .command_dialog import CommandDialog
-from .fit_choice import FIT_ADVICE, FIT_TITLE, FitChoice
+from .fit_choice import FIT_TITLE, FitChoice
 from .path_field import PathField, StudyFolderField
 
 ASKED = ("seconds", "days", "seed", "screen_width_cm", "screen_height_cm", "screen_distance_cm")

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog
 from ....capture.arrays import Array
 from ....capture.folders import staged_file
 from ....capture.stimuli.clip import Clip
-from ....capture.stimuli.playback import medium_of
+from ....capture.stimuli.finding import is_video, medium_at
 from ....model.attention.clip_maps import between_steps, step_times_s
 from ....model.attention.marks import Sheet
 from ....model.clip_files import read_clip_maps
@@ -30,7 +30,7 @@ class PhotoDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(f"{photo.name} – predicted attention")
         self._shell, self._scratch = shell, TemporaryDirectory()
-        medium = medium_of(photo)
+        medium = medium_at(photo, "clip" if is_video(photo) else "panorama")
         self._clip = medium if isinstance(medium, Clip) else None
         self._map_file = Path(self._scratch.name, medium.name + (".npz" if self._clip else ".npy"))
         self._steps: list[Array] = []  # of a clip

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QInputDialog, QLineEdit, QTabWidget
 
 from ....capture.errors import SalScopeError
 from ....capture.study.analysis import Analysis
-from ....capture.study.catalogue import PRACTICE
 from ....capture.study.protocol import Protocol
+from ....capture.study.records import PRACTICE
 from ....capture.study.results import Progress, progress
+from ....capture.study.sessions import design_versions
 from ....capture.study.store import Study
 from ....capture.wording import counted
 from ...jobs.background import Newest
@@ -64,7 +65,11 @@ class StudyPage(Page):
             },
         )
         self.protocol, self.analysis = SettingsForm(Protocol()), SettingsForm(Analysis())
-        self._frozen = label("Frozen at the first real trial.", "muted")
+        self._frozen = label(
+            "Recording has begun. A change starts a new version, for new participants.",
+            "muted",
+            wrap=True,
+        )
         self.participants = Table(
             "Nobody yet. Participants appear when you record or import them.", wrap=True
         )
@@ -115,8 +120,7 @@ class StudyPage(Page):
         self.analysis.suit(workspace.kind)
         self.protocol.show_settings(study.protocol)
         self.analysis.show_settings(study.analysis)
-        self.protocol.setEnabled(not study.protocol_is_frozen)
-        self._frozen.setVisible(study.protocol_is_frozen)
+        self._frozen.setVisible(bool(design_versions(study)))
 
     def _forget_progress(self) -> None:
         self._counter.drop()

@@ -2,7 +2,8 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from ....capture.stimuli.clip import Clip, Frame
+from ....capture.stimuli.clip import Clip
+from ....capture.stimuli.medium import Frame
 from ....capture.stimuli.playback import Reel
 from ...jobs.background import Newest
 

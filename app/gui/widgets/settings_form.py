@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWid
 from ....capture.errors import SalScopeError
 from ....capture.settings import FieldDescription, Settings, describe_fields
 from ....capture.stimuli.kinds import Kind
-from ....capture.study.relevance import IRRELEVANT
+from ....capture.study.relevance import irrelevant
 from .basics import label, plain_tip
 
 S = TypeVar("S", bound=Settings)
@@ -76,7 +76,7 @@ class SettingsForm(_Signals, Generic[S]):
         """Hide what means nothing for this kind of stimulus."""
         for name, widgets in self._lines.items():
             for widget in widgets:
-                widget.setHidden(name in IRRELEVANT[kind])
+                widget.setHidden(name in irrelevant([kind]))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Wheel:  # scrolling past a choice must not change it

@@ -26,7 +26,8 @@ from PySide6.QtWidgets import (
 )
 
 from ....capture.errors import SalScopeError
-from ....capture.stimuli.playback import medium_of, still
+from ....capture.stimuli.finding import is_video, medium_at
+from ....capture.stimuli.playback import still
 from ....capture.study.annotations import Tag, annotations
 from ....capture.study.records import Stimulus
 from ...state.workspace import Workspace
@@ -70,7 +71,11 @@ class Thumbnails(QObject):
         with suppress(IndexError, RuntimeError):  # cleared, or the window has closed
             path = self._asked.pop()
             try:
-                pixels = still(medium_of(path), THUMBNAIL_WIDTH_PX, THUMBNAIL_TIME_S)
+                pixels = still(
+                    medium_at(path, "clip" if is_video(path) else "panorama"),
+                    THUMBNAIL_WIDTH_PX,
+                    THUMBNAIL_TIME_S,
+                )
                 height, width, _ = pixels.shape
                 image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
                 self._images[path] = image.copy()

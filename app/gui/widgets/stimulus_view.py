@@ -17,7 +17,8 @@ from ....capture.render.context import surface_format
 from ....capture.render.renderer import Dot, Renderer
 from ....capture.render.textures import Texture
 from ....capture.stimuli.clip import Clip
-from ....capture.stimuli.playback import medium_of, still
+from ....capture.stimuli.finding import is_video, medium_at
+from ....capture.stimuli.playback import still
 from ....model.attention.marks import Mark, Sheet, places_of
 from ...jobs.background import Newest
 from ..theme import colours
@@ -56,7 +57,7 @@ class Heat:
 
 
 def load_for_display(path: Path, time_s: float | None) -> tuple[Pixels, Sheet | None]:
-    medium = medium_of(path)
+    medium = medium_at(path, "clip" if is_video(path) else "panorama")
     sheet = Sheet(medium.size_px) if isinstance(medium, Clip) else None
     return still(medium, WIDEST_PX, time_s), sheet
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from ....capture.arrays import Array, Pixels
 from ....capture.geometry.screen import SIGMA_SHARE
-from ....capture.stimuli.clip import Clip, Frame
+from ....capture.stimuli.clip import Clip
+from ....capture.stimuli.medium import Frame
 from ...attention.clip_maps import gaussians, step_times_s
 from .foci import find_foci
 from .motion import flow_px, moments, relative_depth

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from ....capture.arrays import Array
-from ....capture.stimuli.clip import Clip, Frame
+from ....capture.stimuli.clip import Clip
+from ....capture.stimuli.medium import Frame
 
 GAP_S = 1 / 12  # between the frames that flow is taken from, whatever the frame rate
 COARSEST_PX = 12

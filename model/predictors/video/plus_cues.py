@@ -11,7 +11,8 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ....capture.arrays import Array
-from ....capture.stimuli.clip import Clip, Frame
+from ....capture.stimuli.clip import Clip
+from ....capture.stimuli.medium import Frame
 from ...attention.clip_maps import step_times_s
 from ..plus.dino import PATCH_PX, load_dino
 from .motion import moments, relative_depth, warped

@@ -8,7 +8,8 @@ import numpy as np
 
 from ....capture.arrays import Array
 from ....capture.geometry.screen import SIGMA_SHARE
-from ....capture.stimuli.clip import Clip, Frame
+from ....capture.stimuli.clip import Clip
+from ....capture.stimuli.medium import Frame
 from ...attention.clip_maps import fitted_to, step_times_s
 from ..classic.gbvs import WIDTH_PX, flat_saliency
 from ..protocol import ClipPredictor, Viewing

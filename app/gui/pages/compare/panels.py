@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from .....capture.arrays import Array
 from .....capture.stimuli.clip import Clip
-from .....capture.stimuli.kinds import Medium
+from .....capture.stimuli.medium import Medium
 from .....model.attention.marks import Mark, Sheet
 from ...widgets.basics import Choice, column, row, tool
 from ...widgets.clip_player import ClipPlayer

@@ -6,7 +6,8 @@ from typing import Any
 from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QLineEdit
 
-from .....capture.study.annotations import Exclusion, annotations, new_exclusions
+from .....capture.study.annotations import annotations
+from .....capture.study.exclusions import Exclusion, new_exclusions
 from .....capture.study.quality_rules import QualityRules
 from .....capture.study.results import progress
 from .....capture.wording import counted

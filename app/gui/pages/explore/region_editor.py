@@ -6,9 +6,10 @@ import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
-from .....capture.geometry.shapes import great_circle_line_deg
 from .....capture.geometry.sphere import wrap_lon_deg
-from .....capture.study.annotations import Region, annotations
+from .....capture.study.annotations import annotations
+from .....capture.study.regions import Region
+from .....capture.surfaces.sphere_shapes import great_circle_line_deg
 from .....model.attention.marks import COLOURS, Line, Mark, Spots, region_marks
 from .....model.attention.regions import Point, area_of, box_between, moved
 from ....state.workspace import Workspace

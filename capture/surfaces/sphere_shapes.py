@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 
 from ..arrays import Array
-from .rotations import facing
-from .sphere import (
+from ..geometry.rotations import facing
+from ..geometry.sphere import (
     distance_deg,
     pixel_grid_deg,
     solid_angle_shares,
@@ -16,15 +15,9 @@ from .sphere import (
     to_vectors,
     wrap_lon_deg,
 )
+from .surface import Area
 
 OUTLINE_STEP_DEG = 2.0
-
-
-class Area(Protocol):
-    def contains(self, points_deg: Array) -> Array: ...
-
-    def outline_deg(self) -> Array:
-        """A closed line of closely spaced points."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +25,10 @@ class Circle:
     centre_deg: Array
     radius_deg: float
 
-    def contains(self, points_deg: Array) -> Array:
+    def contains(self, points_deg: Array, /) -> Array:
         return distance_deg(points_deg, self.centre_deg) <= self.radius_deg
 
-    def outline_deg(self) -> Array:
+    def outline(self) -> Array:
         turn, radius = np.linspace(0, 2 * np.pi, 181), np.radians(self.radius_deg)
         across, up = np.sin(radius) * np.cos(turn), np.sin(radius) * np.sin(turn)
         rim = np.stack([across, up, np.full_like(turn, -np.cos(radius))], axis=-1)
@@ -53,13 +46,13 @@ class Box:
         left, right = self.corners_deg[:, 0]
         return 360.0 if right - left >= 360 else float((right - left) % 360)
 
-    def contains(self, points_deg: Array) -> Array:
+    def contains(self, points_deg: Array, /) -> Array:
         low, high = np.sort(self.corners_deg[:, 1])
         lon_deg, lat_deg = np.moveaxis(points_deg, -1, 0)
         is_between = (lon_deg - self.corners_deg[0, 0]) % 360 <= self.width_deg
         return np.asarray(is_between & (lat_deg >= low) & (lat_deg <= high))
 
-    def outline_deg(self) -> Array:
+    def outline(self) -> Array:
         (left, a), (_, b) = self.corners_deg
         along = np.linspace(0, 4, 4 * _steps(max(self.width_deg, abs(a - b))) + 1)
         lon_deg = left + self.width_deg * np.interp(along, range(5), [0, 1, 1, 0, 0])
@@ -72,11 +65,11 @@ class Polygon:
 
     corners_deg: Array
 
-    def contains(self, points_deg: Array) -> Array:
+    def contains(self, points_deg: Array, /) -> Array:
         is_inside = self._is_cut_off_from_north(points_deg) ^ self._holds_north_pole
         return np.asarray(is_inside & ~np.isnan(points_deg).any(axis=-1))
 
-    def outline_deg(self) -> Array:
+    def outline(self) -> Array:
         return great_circle_line_deg(np.concatenate([self.corners_deg, self.corners_deg[:1]]))
 
     @cached_property
@@ -113,7 +106,7 @@ def great_circle_line_deg(points_deg: Array) -> Array:
 
 def is_near(area: Area, points_deg: Array, within_deg: float) -> Array:
     """Whether some part of the area lies within this distance of each point."""
-    rim = to_vectors(area.outline_deg()).T.astype(np.float32)
+    rim = to_vectors(area.outline()).T.astype(np.float32)
     vectors = to_vectors(points_deg).reshape(-1, 3).astype(np.float32)
     nearest = [
         (part @ rim).max(axis=1) for part in np.array_split(vectors, len(vectors) // 4096 + 1)

@@ -1,0 +1,106 @@
+"""Sittings of participants, what they answered, and the versions of the design that they ran on."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from .ledger import Ledger
+from .protocol import Protocol
+from .records import utc_now
+
+
+@dataclass(frozen=True)
+class Design:
+    protocol: Protocol
+    days: list[list[str]]  # the stimuli of each; empty where that is not known
+
+
+@dataclass(frozen=True)
+class Rig:
+    device: str
+    model: str = ""
+    screen_cm: tuple[float, float, float] | None = None  # width, height and distance
+
+
+@dataclass(frozen=True)
+class Session:
+    id: int
+    participant: str
+    rig: Rig
+    design: Design
+    started_utc: str
+
+
+@dataclass(frozen=True)
+class Response:
+    session_id: int
+    question: str
+    value: str | None  # None if it was passed over
+    block: int | None = None  # from 1
+    trial_id: int | None = None  # the one that it follows
+    response_time_s: float | None = None
+    at_utc: str = field(default_factory=utc_now, compare=False)
+
+
+_RIG, _DESIGN = TypeAdapter(Rig), TypeAdapter(Design)
+# A design is fixed by its first real trial of a person, and not by a pilot or a rehearsal.
+_IN_EARNEST = (
+    "EXISTS (SELECT 1 FROM trials WHERE session_id = sessions.id AND purpose = 'real' "
+    "AND source != 'simulated')"
+)
+
+
+def start_session(
+    study: Ledger, participant: str, rig: Rig, design: Design, started_utc: str | None = None
+) -> int:
+    return study.insert(
+        "sessions",
+        participant=participant,
+        rig=_RIG.dump_json(rig).decode(),
+        design=_DESIGN.dump_json(design).decode(),
+        started_utc=utc_now() if started_utc is None else started_utc,
+    )
+
+
+def sessions(study: Ledger) -> list[Session]:
+    rows = study.query("SELECT id, participant, rig, design, started_utc FROM sessions ORDER BY id")
+    return [
+        Session(id_, participant, _RIG.validate_json(rig), _DESIGN.validate_json(design), started)
+        for id_, participant, rig, design, started in rows
+    ]
+
+
+def design_versions(study: Ledger, participant: str | None = None) -> list[Design]:
+    """Those that people were recorded on, or that one was. The first is version 1."""
+    rows = study.query(
+        f"SELECT design FROM sessions WHERE {_IN_EARNEST} AND participant = ifnull(?, participant) "
+        "GROUP BY design ORDER BY min(id)",
+        participant,
+    )
+    designs = [_DESIGN.validate_json(text) for (text,) in rows]
+    return [each for place, each in enumerate(designs) if each not in designs[:place]]
+
+
+def add_steps(study: Ledger, session_id: int, steps: Sequence[tuple[str, dict[str, Any]]]) -> None:
+    """Each is its kind and its details."""
+    for number, (kind, details) in enumerate(steps, 1):
+        study.insert(
+            "steps", session_id=session_id, number=number, kind=kind, details=json.dumps(details)
+        )
+
+
+def steps_of(study: Ledger, session_id: int) -> list[tuple[str, dict[str, Any]]]:
+    select = "SELECT kind, details FROM steps WHERE session_id = ? ORDER BY number"
+    return [(kind, json.loads(details)) for kind, details in study.query(select, session_id)]
+
+
+def add_response(study: Ledger, response: Response) -> None:
+    study.insert("responses", **vars(response))
+
+
+def responses(study: Ledger) -> list[Response]:
+    columns = ", ".join(Response.__dataclass_fields__)
+    return [Response(*row) for row in study.query(f"SELECT {columns} FROM responses ORDER BY id")]

@@ -1,0 +1,93 @@
+"""The sphere around a viewer. Points are longitude and latitude in degrees."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import SalScopeError
+from ..geometry import sphere
+from ..geometry.rotations import facing
+from ..study.analysis import SIGMA_RANGE_DEG
+from .sphere_blur import sum_of_gaussians
+from .sphere_shapes import Box, Circle, Polygon, great_circle_line_deg
+from .surface import Area, Shape, Size, Surface, sums_over
+
+
+@dataclass(frozen=True)
+class Sphere(Surface):
+    name = "sphere"
+    unit, unit_sign = "deg", "°"
+    columns = ("lon_deg", "lat_deg")
+    axis_titles = ("Longitude (°)", "Latitude (°)")
+    surrounds = True
+
+    def size_at(self, width_px: int) -> Size:
+        return width_px, width_px // 2
+
+    def to_places(self, points: Array) -> Array:
+        lon_deg, lat_deg = np.moveaxis(points, -1, 0)
+        return np.stack([sphere.wrap_lon_deg(lon_deg) / 360 + 0.5, 0.5 - lat_deg / 180], axis=-1)
+
+    def to_points(self, places: Array) -> Array:
+        return np.asarray((places - 0.5) * (360, -180))
+
+    def contains(self, points: Array) -> Array:
+        return np.asarray(~np.isnan(points[..., 0] + points[..., 1]))
+
+    def to_degrees(self, points: Array) -> Array:
+        return points
+
+    def length_of(self, angle_deg: float) -> float:
+        return angle_deg
+
+    def centres(self, points: Array, spans: Array) -> Array:
+        return sphere.to_points_deg(sums_over(sphere.to_vectors(points), spans))
+
+    def scattered(self, count: int, rng: np.random.Generator) -> Array:
+        return sphere.to_points_deg(rng.normal(size=(count, 3)))
+
+    def pixel_areas(self, width_px: int) -> Array:
+        return sphere.solid_angle_shares(width_px)
+
+    def density(self, points: Array, weights: Array, sigma: float, width_px: int) -> Array:
+        self.check_sigma(sigma)
+        self.check_width(width_px)
+        return sum_of_gaussians(points, weights, sigma, width_px)
+
+    def scoring_width_px(self, sigma: float) -> int:
+        return max(128, 2 ** int(np.ceil(np.log2(360 * 3 / sigma))))
+
+    def check_sigma(self, sigma: float) -> None:
+        if not SIGMA_RANGE_DEG[0] <= sigma <= SIGMA_RANGE_DEG[1]:
+            raise SalScopeError(
+                "σ must be from {:g}° to {:g}°, not {:g}°.".format(*SIGMA_RANGE_DEG, sigma)
+            )
+
+    def pixel_numbers(self, points: Array, width_px: int) -> Array:
+        return sphere.pixel_numbers(points, width_px)
+
+    def area(self, shape: Shape, points: Array) -> Area:
+        if shape == "circle":
+            return Circle(points[0], float(sphere.distance_deg(*points)))
+        return Box(points) if shape == "box" else Polygon(points)
+
+    def line_through(self, points: Array) -> Array:
+        return great_circle_line_deg(points)
+
+    def dragged(self, shape: Shape, points: Array, start: Array, end: Array) -> Array:
+        if shape != "box":
+            return sphere.to_points_deg(sphere.to_vectors(points) @ facing(start) @ facing(end).T)
+        shift_deg = np.subtract(end, start, dtype=float)
+        shift_deg[1] = np.clip(shift_deg[1], -90 - points[:, 1].min(), 90 - points[:, 1].max())
+        return np.asarray((points + shift_deg).round(9))
+
+    def between(self, start: Array, end: Array, share: float) -> Array:
+        """The first point takes the short way round, and the others go the same way."""
+        shift_deg = end - start
+        lead_deg = sphere.wrap_lon_deg(shift_deg[0, 0])
+        shift_deg[:, 0] = lead_deg + sphere.wrap_lon_deg(shift_deg[:, 0] - lead_deg)
+        return np.asarray(start + share * shift_deg)
+
+
+SPHERE = Sphere()
