@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 import torch
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from salscope.model.attention.eye_events import network
 from salscope.model.attention.eye_events.learning import training
@@ -44,7 +44,7 @@ def main(lund: Path, examples: int, steps: int, seed: int, out: Path) -> None:
         "parameters": sum(each.size for each in weights.values()),
     }
     out.mkdir(parents=True, exist_ok=True)
-    save_file(weights, out / "weights.safetensors")
+    (out / "weights.safetensors").write_bytes(save(weights))
     (out / "run.json").write_text(json.dumps(run, indent=2, ensure_ascii=False) + "\n", "utf-8")
 
 

@@ -8,15 +8,17 @@ from ....capture.geometry.sphere import distance_deg
 from . import network
 from .events import EyeEvent, covered, runs
 from .features import features, grid_s
-from .gaze import Gaze
+from .gaze import Gaze, length
 from .slow import SLOW_INTERVAL_S, slow_events
 
-LOOKING_CHANCE = 0.55
+LOOKING_CHANCE = 0.62
 PURSUIT_CHANCE = 0.7  # high, as a fixation that drifts would else be missing from the list
-NEAR_SACCADE_CHANCE = 0.4
+NEAR_SACCADE_CHANCE = 0.35
 PURSUIT_REACH_S = 0.25
+LONGEST_STEP_DEG = 5.0  # within a fixation, unless noise is near that size
 LEAST_FIXATION_S = 0.04
 LEAST_PURSUIT_S = 0.1
+LEAST_PURSUIT_DEG_PER_S = 3.0  # in a headset, a turn of the head leaves slower drift than this
 LONGEST_BLINK_S = 0.5
 
 
@@ -36,7 +38,7 @@ def classify(
     else:
         events = _likeliest(gaze, weights or network.shipped_weights())
     _end_at_losses(events, gaze)
-    _drop_brief(events, gaze)
+    _drop_slight(events, gaze)
     return _with_lost_samples(events, gaze)
 
 
@@ -65,6 +67,9 @@ def _likeliest(gaze: Gaze, weights: network.Weights) -> Array:
     )
     looking = fixation + pursuit
     is_looking = looking > LOOKING_CHANCE
+    steps_deg = length(np.diff(gaze.vectors_deg))
+    is_jump = steps_deg > max(LONGEST_STEP_DEG, 6 * float(np.median(steps_deg)))
+    is_looking[1:] &= ~(is_jump & is_looking[:-1])  # or a stray sample would move a fixation
 
     # A saccade can be sure though no one sample is: it is small, or falls between two of them.
     starts, stops = runs(chances[network.NEAR_SACCADE] > NEAR_SACCADE_CHANCE)
@@ -103,25 +108,29 @@ def _end_at_losses(events: Array, gaze: Gaze) -> None:
     events[1:][is_long & has_no_row & is_looking[:-1] & is_looking[1:]] = EyeEvent.LOST
 
 
-def _drop_brief(events: Array, gaze: Gaze) -> None:
-    time_s = gaze.tracked_s
-    is_long = np.diff(time_s) > gaze.longest_bridge_s
-    # Places count two for each sample, and one between them that a long loss leaves out.
-    is_joined = np.ones(2 * len(events) - 1, bool)
+def _drop_slight(events: Array, gaze: Gaze) -> None:
+    """Pursuit that is slow or brief is fixation, and a fixation that is brief is none."""
+    time_s, vectors = gaze.tracked_s, gaze.vectors_deg
+    is_joined = np.diff(time_s) <= gaze.longest_bridge_s
 
-    def brief(is_in: Array, least_s: float) -> Array:
-        is_joined[::2], is_joined[1::2] = is_in, is_in[:-1] & is_in[1:] & ~is_long
-        starts, stops = runs(is_joined)
-        firsts, lasts = starts // 2, stops // 2
-        is_brief = time_s[lasts] - time_s[firsts] + gaze.interval_s < least_s - 1e-6
-        return covered(firsts[is_brief], lasts[is_brief] + 1, len(events))
+    def slight(is_in: Array, least_s: float, least_deg_per_s: float = 0) -> Array:
+        goes_on = is_in[:-1] & is_in[1:] & is_joined
+        firsts = np.flatnonzero(is_in & ~np.concatenate([[False], goes_on]))
+        lasts = np.flatnonzero(is_in & ~np.concatenate([goes_on, [False]]))
+        lasting_s = time_s[lasts] - time_s[firsts] + gaze.interval_s
+        is_slight = lasting_s < least_s - 1e-6
+        if least_deg_per_s:  # by its furthest point, as a target may come back
+            away_deg = length(vectors[:, is_in] - vectors[:, firsts.repeat(lasts + 1 - firsts)])
+            reach_deg = np.maximum.reduceat(away_deg, np.cumsum(is_in)[firsts] - 1)
+            is_slight |= reach_deg < least_deg_per_s * np.minimum(lasting_s, 1)
+        return covered(firsts[is_slight], lasts[is_slight] + 1, len(events))
 
-    events[brief(events == EyeEvent.PURSUIT, LEAST_PURSUIT_S)] = EyeEvent.FIXATION
-    events[brief(_is_looking(events), LEAST_FIXATION_S)] = EyeEvent.SACCADE
-    events[brief(events == EyeEvent.FIXATION, LEAST_FIXATION_S)] = EyeEvent.PURSUIT
-    events[brief(np.ones(len(events), bool), LEAST_FIXATION_S) & (events != EyeEvent.BLINK)] = (
-        EyeEvent.LOST
-    )
+    is_pursuit = events == EyeEvent.PURSUIT
+    events[slight(is_pursuit, LEAST_PURSUIT_S, LEAST_PURSUIT_DEG_PER_S)] = EyeEvent.FIXATION
+    is_alone = slight(np.ones(len(events), bool), LEAST_FIXATION_S) & (events != EyeEvent.BLINK)
+    events[is_alone] = EyeEvent.LOST
+    events[slight(_is_looking(events), LEAST_FIXATION_S)] = EyeEvent.SACCADE
+    events[slight(events == EyeEvent.FIXATION, LEAST_FIXATION_S)] = EyeEvent.PURSUIT  # beside one
 
 
 def _with_lost_samples(events: Array, gaze: Gaze) -> Array:

@@ -10,7 +10,9 @@ from ....capture.arrays import Array
 DEG_PER_RADIAN = 180 / np.pi
 BRIEF_LOSS_S = 0.075  # a fixation may go on through a loss this long
 LONGEST_PAUSE_S = 2.0  # longer ones are cut to this, so that work follows the number of samples
-SLOWEST_INTERVAL_S = 0.5
+SLOWEST_INTERVAL_S = 1.0
+BURST_STEP_S = 0.002
+LONGEST_WAIT_S = 0.15  # a longer one before a burst is a loss
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,15 +61,29 @@ def _clock_s(stamps_s: Array) -> Array:
     if len(known) < len(stamps_s):
         stamps_s = np.interp(np.arange(len(stamps_s)), known, stamps_s[known])
     steps_s = np.diff(stamps_s, prepend=stamps_s[0]).clip(0, LONGEST_PAUSE_S)
-    return np.asarray(np.cumsum(steps_s).round(6))  # so that no clock's rounding changes an event
+    steps_s = steps_s.round(6)  # so that no clock's rounding changes an event
+    return _without_bursts(np.cumsum(steps_s), steps_s)
+
+
+def _without_bursts(time_s: Array, steps_s: Array) -> Array:
+    """Samples that were held back, and stamped together, are spread over the wait before them."""
+    lag = min(len(time_s) // 4 + 1, 32)
+    if len(time_s) <= lag or steps_s[1:].min() > BURST_STEP_S:
+        return time_s
+    usual_s = np.median(time_s[lag:] - time_s[:-lag]) / lag
+    lasts = np.flatnonzero(np.append(steps_s[1:] >= min(usual_s / 4, BURST_STEP_S), True))
+    sizes, waits_s = np.diff(lasts, prepend=-1), np.diff(time_s[lasts], prepend=0)
+    apart_s = np.minimum(waits_s / sizes, usual_s) * (waits_s <= LONGEST_WAIT_S)
+    last = lasts.repeat(sizes)
+    return np.asarray(time_s[last] - (last - np.arange(len(last))) * apart_s.repeat(sizes))
 
 
 def _usual_s(time_s: Array) -> float:
-    """The mean interval, without pauses. A median would be misled by samples sent in bursts."""
+    """The mean interval, without pauses."""
     intervals_s = np.diff(time_s)
     intervals_s = intervals_s[intervals_s > 0]
     if not len(intervals_s):
         return 0.0
-    rank = (len(intervals_s) - 1) * 9 // 10
-    is_usual = intervals_s <= 1.75 * np.partition(intervals_s, rank)[rank]
+    middle = (len(intervals_s) - 1) // 2
+    is_usual = intervals_s <= 2.5 * np.partition(intervals_s, middle)[middle]
     return min(round(float(intervals_s[is_usual].mean()), 6), SLOWEST_INTERVAL_S)

@@ -11,7 +11,7 @@ from ....capture.arrays import Array
 
 FOLDER = resources.FOLDER / "weights" / "eye-events"
 DILATIONS = (1, 2, 4, 8, 16, 32, 1)
-BLOCK_STEPS = 4096  # so that a long trace's arrays stay in the processor's cache
+BLOCK_STEPS = 2400  # so that a long trace's arrays stay in the processor's cache
 
 # The outputs: four events whose chances sum to 1, and whether a saccade is close in time.
 FIXATION, SACCADE, PURSUIT, BLINK, NEAR_SACCADE = range(5)
@@ -39,18 +39,18 @@ def chances(features: Array, weights: Weights) -> Array:
 
 
 def _logits(features: Array, weights: Weights) -> Array:
-    def layer(name: str, inputs: Array) -> Array:
-        outputs: Array = weights[f"{name}.weight"] @ inputs
+    def layer(name: str, inputs: Array, out: Array | None = None) -> Array:
+        outputs: Array = np.matmul(weights[f"{name}.weight"], inputs, out=out)
         outputs += weights[f"{name}.bias"][:, None]
         return outputs
 
-    state = layer("first", features)
-    np.maximum(state, 0, out=state)
-    taps = np.empty((3, *state.shape), np.float32)
+    change = layer("first", features)
+    zeros = np.zeros_like(change[0])  # three times as fast to compare with as a plain 0
+    earlier, state, later = taps = np.empty((3, *change.shape), np.float32)
+    np.maximum(change, zeros, out=state)
     for number, dilation in enumerate(DILATIONS):
-        taps[0, :, :dilation], taps[0, :, dilation:] = 0, state[:, :-dilation]
-        taps[1] = state
-        taps[2, :, -dilation:], taps[2, :, :-dilation] = 0, state[:, dilation:]
-        change = layer(f"layers.{number}", taps.reshape(-1, state.shape[1]))
-        state += np.maximum(change, 0, out=change)
+        earlier[:, :dilation], earlier[:, dilation:] = 0, state[:, :-dilation]
+        later[:, -dilation:], later[:, :-dilation] = 0, state[:, dilation:]
+        layer(f"layers.{number}", taps.reshape(-1, len(zeros)), out=change)
+        state += np.maximum(change, zeros, out=change)
     return layer("last", state)

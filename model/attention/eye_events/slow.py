@@ -23,5 +23,5 @@ def slow_events(gaze: Gaze) -> Array:
     is_alike = length(np.diff(steps)) < 0.5 * steps_deg[1:]
     is_alike &= (steps_deg[1:] > least_deg) & (steps_deg[1:] < most_deg)
     middles = np.flatnonzero(is_alike[:-1] & is_alike[1:]) + 1
-    events[middles[:, None] + [-1, 0, 1]] = EyeEvent.PURSUIT
+    events[np.concatenate([middles - 1, middles, middles + 1])] = EyeEvent.PURSUIT
     return events

@@ -10,11 +10,11 @@ from ..features import FEATURE_COUNT, STEP_S, features, grid_s
 from ..gaze import Gaze
 from ..network import NEAR_SACCADE, OUTPUT_COUNT
 from .lund import Recording
-from .simulation import RATE_HZ, direction, log_uniform, simulated
+from .simulation import RATE_HZ, add_blink, direction, head_slip, log_uniform, simulated
 
 STEPS = 384  # of the grid, in one example
 SAMPLES = round(STEPS * STEP_S * RATE_HZ)
-SHARES = {"image": 0.62, "video": 0.13, "dots": 0.04, "simulated": 0.21}
+SHARES = {"image": 0.66, "video": 0.14, "dots": 0.04, "simulated": 0.1, "ideal": 0.06}
 RATES_HZ = (20, 30, 30, 50, 60, 60, 60, 72, 90, 120, 120, 120, 150, 200, 250, 300, 500, 500, 500)
 OUTPUTS = (EyeEvent.FIXATION, EyeEvent.SACCADE, EyeEvent.PURSUIT, EyeEvent.BLINK)
 NEAR_S = 0.02
@@ -36,11 +36,15 @@ def make_examples(recordings: list[Recording], count: int, seed: int) -> Example
         condition = rng.choice(list(SHARES), p=list(SHARES.values()))
         sources = [each for each in recordings if each.condition == condition]
         if not sources:
-            source = simulated(rng, 1.5 * STEPS * STEP_S)
+            source = simulated(rng, 1.5 * STEPS * STEP_S, is_ideal=condition == "ideal")
         else:
             source = sources[rng.integers(len(sources))]
         path, labels = _stretch(source, rng)
-        kept, time_s, points_deg = _tracked(path, rng)
+        if rng.random() < (0.1 if sources else 0.6):
+            path += head_slip(len(path), rng)
+        if rng.random() < 0.25:
+            add_blink(path, labels, rng)
+        kept, time_s, points_deg = _tracked(path, rng, 0.2 if condition == "ideal" else 1.6)
         gaze = Gaze.of(time_s, points_deg)
         if gaze.is_tracked.mean() < 0.4:
             continue
@@ -56,7 +60,7 @@ def _stretch(source: Recording, rng: np.random.Generator) -> tuple[Array, Array]
     path, labels = source.points_deg @ [1, 1j], source.labels
     if source.condition == "image" and rng.random() < 0.7:
         path, labels = _spliced(path, labels, rng)
-    stride = source.rate_hz / RATE_HZ * log_uniform(rng, 0.85, 1.18)
+    stride = source.rate_hz / RATE_HZ * log_uniform(rng, 0.9, 1.11)
     count = min(SAMPLES, int((len(path) - 1) / stride))
     places = rng.uniform(0, len(path) - 1 - stride * (count - 1)) + stride * np.arange(count)
     nearest = places.round().astype(np.intp)
@@ -70,7 +74,8 @@ def _spliced(path: Array, labels: Array, rng: np.random.Generator) -> tuple[Arra
     """Pieces from the middle of one fixation to the next, shuffled and each turned at random."""
     starts, stops = runs((labels == EyeEvent.FIXATION).all(axis=0) & np.isfinite(path))
     cuts = ((starts + stops) // 2)[stops - starts > 30]
-    pieces, places, end = [], [], 0j
+    pieces: list[Array] = []
+    places, end = [], 0j
     while sum(map(len, pieces)) < 1.5 * SAMPLES:
         number = rng.integers(len(cuts) - 1)
         first, last = cuts[number : number + 2]
@@ -81,16 +86,17 @@ def _spliced(path: Array, labels: Array, rng: np.random.Generator) -> tuple[Arra
     return np.concatenate(pieces), labels[:, np.concatenate(places)]
 
 
-def _tracked(path: Array, rng: np.random.Generator) -> tuple[Array, Array, Array]:
+def _tracked(
+    path: Array, rng: np.random.Generator, most_noise_deg: float
+) -> tuple[Array, Array, Array]:
     """Which samples some tracker takes, and the times and points that it reports."""
-    if rng.random() < 0.15:
-        path = path + _head_slip(len(path), rng)
     rate_hz = min(rng.choice(RATES_HZ) * rng.uniform(0.96, 1.04), RATE_HZ)
     stride = RATE_HZ / rate_hz
     kept = np.arange(rng.uniform(0, stride), len(path) - 1, stride).round().astype(np.intp)
     path, time_s = path[kept], kept / RATE_HZ
-    if rng.random() < (0.4 if rate_hz > 220 else 0.85):
-        path = path + _noise(len(path), rate_hz, rng)
+    if rng.random() < (0.4 if rate_hz > 220 or most_noise_deg < 1 else 0.85):
+        share = log_uniform(rng, 0.01, 0.25) if rng.random() < 0.25 else log_uniform(rng, 0.2, 1)
+        path = path + _noise(len(path), rate_hz, rng) * share * most_noise_deg
     if rng.random() < 0.1:  # stray samples
         strays = rng.integers(len(path), size=rng.integers(1, 5))
         path[strays] += _white(len(strays), rng) * log_uniform(rng, 0.3, 2.5)
@@ -98,8 +104,8 @@ def _tracked(path: Array, rng: np.random.Generator) -> tuple[Array, Array, Array
         path = path[(np.arange(len(path)) // (hold := rng.uniform(1.1, 3)) * hold).astype(np.intp)]
     if rng.random() < 0.15:
         time_s = np.sort(time_s + rng.normal(0, rng.uniform(0, 0.25) / rate_hz, len(path)))
-    if rng.random() < 0.25:
-        for _ in range(rng.integers(1, 6)):
+    if rng.random() < 0.2:
+        for _ in range(rng.integers(1, 5)):
             start = rng.integers(len(path))
             path[start : start + 1 + int(log_uniform(rng, 0.004, 0.4) * rate_hz)] = np.nan
     if rng.random() < 0.08:
@@ -125,21 +131,7 @@ def _noise(count: int, rate_hz: float, rng: np.random.Generator) -> Array:
         noise = (noise.real + 1j * noise.imag * rng.uniform(0.4, 1)) * direction(rng)
     if rng.random() < 0.25:
         noise *= np.exp(np.interp(np.linspace(0, 5, count), range(6), rng.normal(0, 0.4, 6)))
-    size_deg = log_uniform(rng, 0.02, 0.4) if rng.random() < 0.3 else log_uniform(rng, 0.3, 1.6)
-    return np.asarray(noise * size_deg)
-
-
-def _head_slip(count: int, rng: np.random.Generator) -> Array:
-    """What is left of head turns in gaze, when the eye's signal is a little weak or late."""
-    head = np.zeros(count, complex)
-    for _ in range(rng.integers(1, 4)):
-        duration_s = rng.uniform(0.5, 1.5)
-        phase = ((np.arange(count) - rng.integers(count)) / RATE_HZ / duration_s + 0.5).clip(0, 1)
-        turn_deg = duration_s * rng.uniform(10, 55) * direction(rng)
-        head += turn_deg * phase**3 * (10 - 15 * phase + 6 * phase**2)
-    return np.asarray(
-        head * rng.normal(0, 0.035) + np.gradient(head) * RATE_HZ * rng.normal(0, 0.015)
-    )
+    return noise
 
 
 def _targets(labels: Array) -> Array:

@@ -2,7 +2,7 @@
 
 import csv
 import gzip
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
@@ -34,15 +34,6 @@ class Recording:
     @property
     def rate_hz(self) -> float:
         return float(1 / np.median(np.diff(self.time_s)))
-
-    def degraded(self, rate_hz: float, noise_deg: float, rng: np.random.Generator) -> "Recording":
-        """Thinned to a rate, with white noise on each axis."""
-        stride = max(self.rate_hz / rate_hz, 1)
-        kept = np.arange(0, len(self.time_s) - 1, stride).round().astype(np.intp)
-        points_deg = self.points_deg[kept] + rng.normal(0, noise_deg, (len(kept), 2))
-        return replace(
-            self, time_s=self.time_s[kept], points_deg=points_deg, labels=self.labels[:, kept]
-        )
 
 
 def read_lund(folder: Path) -> list[Recording]:

@@ -1,6 +1,7 @@
 """Agreement between a detector and the coders."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,15 +9,52 @@ from .....capture.arrays import Array
 from ..events import EyeEvent, runs
 from .lund import Recording
 
-QUALITIES = {"as recorded": None, "120 Hz, 0.5°": (120, 0.5), "60 Hz, 1°": (60, 1.0)}
+LOSS_S = 0.04
+
+
+@dataclass(frozen=True)
+class Tracker:
+    """A simulated tracker, worse than the one that made the recordings."""
+
+    rate_hz: float
+    noise_deg: float  # the standard deviation on each axis
+    is_pink: bool = False  # power falls as 1/f above 1 Hz
+    losses_per_s: float = 0
+
+    def recorded(self, source: Recording, rng: np.random.Generator) -> Recording:
+        stride = max(source.rate_hz / self.rate_hz, 1)
+        kept = np.arange(0, len(source.time_s) - 1, stride).round().astype(np.intp)
+        noise = rng.normal(size=(len(kept), 2))
+        if self.is_pink:
+            gains = np.maximum(np.fft.rfftfreq(len(kept), 1 / self.rate_hz), 1)[:, None] ** -0.5
+            noise = np.fft.irfft(np.fft.rfft(noise, axis=0) * gains, len(kept), axis=0)
+            noise /= noise.std()
+        points_deg = source.points_deg[kept] + noise * self.noise_deg
+        for start in rng.integers(
+            len(kept), size=int(self.losses_per_s * len(kept) / self.rate_hz)
+        ):
+            points_deg[start : start + round(LOSS_S * self.rate_hz)] = np.nan
+        return replace(
+            source, time_s=source.time_s[kept], points_deg=points_deg, labels=source.labels[:, kept]
+        )
+
+
+QUALITIES = {
+    "as recorded": None,
+    "120 Hz, 0.5°": Tracker(120, 0.5),
+    "60 Hz, 1°": Tracker(60, 1.0),
+    "30 Hz, 0.5°": Tracker(30, 0.5),
+    "120 Hz, 0.5° pink": Tracker(120, 0.5, is_pink=True),
+    "120 Hz, 0.5°, gaps": Tracker(120, 0.5, losses_per_s=2.5),
+}
 
 
 def at_quality(recordings: Sequence[Recording], quality: str, draws: int = 5) -> list[Recording]:
-    """Each recording as a worse tracker would give it, with several draws of the noise."""
-    if (rate_and_noise := QUALITIES[quality]) is None:
+    """Each recording as that tracker would give it, with several draws of the noise."""
+    if (tracker := QUALITIES[quality]) is None:
         return list(recordings)
     rng = np.random.default_rng(0)
-    return [each.degraded(*rate_and_noise, rng) for _ in range(draws) for each in recordings]
+    return [tracker.recorded(each, rng) for _ in range(draws) for each in recordings]
 
 
 def kappa(a: Array, b: Array) -> float:

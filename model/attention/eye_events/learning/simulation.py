@@ -17,10 +17,10 @@ def direction(rng: np.random.Generator) -> complex:
     return complex(np.exp(2j * np.pi * rng.random()))
 
 
-def simulated(rng: np.random.Generator, duration_s: float) -> Recording:
+def simulated(rng: np.random.Generator, duration_s: float, is_ideal: bool = False) -> Recording:
     """Positions are worked out as complex numbers: longitude + i × latitude."""
     count = round(duration_s * RATE_HZ)
-    is_ideal, has_pursuit = rng.random() < 0.3, rng.random() < 0.35
+    has_pursuit = rng.random() < 0.35
     rest_s, size_deg = log_uniform(rng, 0.2, 1.2), log_uniform(rng, 3, 20)
     drift_deg_per_s = 0 if is_ideal else log_uniform(rng, 0.1, 1.5)
     is_instant = is_ideal and rng.random() < 0.6
@@ -49,12 +49,49 @@ def simulated(rng: np.random.Generator, duration_s: float) -> Recording:
     return Recording("", "simulated", np.arange(count) / RATE_HZ, points_deg, labels)
 
 
+def head_slip(count: int, rng: np.random.Generator) -> Array:
+    """What is left of head turns in gaze, when the eye's signal is a little weak or late."""
+    head = np.zeros(count, complex)
+    for _ in range(rng.integers(1, 4)):
+        duration_s = rng.uniform(0.5, 1.5)
+        phase = (np.arange(count) - rng.integers(count)) / RATE_HZ / duration_s + 0.5
+        head += duration_s * rng.uniform(10, 55) * direction(rng) * _smooth_step(phase.clip(0, 1))
+    late_s = rng.normal(0, 0.018)
+    return np.asarray(head * rng.normal(0, 0.035) + np.gradient(head) * RATE_HZ * late_s)
+
+
+def add_blink(path: Array, labels: Array, rng: np.random.Generator) -> None:
+    """The lid drags the pupil's centre aside as it closes, hides it, and lets it return slowly."""
+    closing, closed, opening = (
+        round(log_uniform(rng, *range_s) * RATE_HZ)
+        for range_s in ((0.04, 0.13), (0.02, 0.25), (0.07, 0.35))
+    )
+    down, up = np.linspace(0, 1, closing), np.linspace(1, 0, opening)
+    overshoot = rng.uniform(0, 0.2) * np.sin(np.pi * up) ** 2
+    drag = np.concatenate(
+        [
+            down ** rng.uniform(2, 4) * np.exp(1j * rng.normal(0, 0.5) * down),
+            np.full(closed, np.nan),
+            (up ** rng.uniform(1.5, 3.5) - overshoot) * np.exp(1j * rng.normal(0, 0.5) * up),
+        ]
+    )
+    start = rng.integers(len(path))
+    drag = drag[: len(path) - start]
+    path[start : start + len(drag)] += drag * log_uniform(rng, 5, 25) * direction(rng)
+    labels[:, start : start + len(drag)] = EyeEvent.BLINK
+
+
+def _smooth_step(phase: Array) -> Array:
+    """From 0 to 1 with the least jerk."""
+    return np.asarray(phase**3 * (10 - 15 * phase + 6 * phase**2))
+
+
 def _saccade(rng: np.random.Generator, amplitude_deg: float, wobbles: bool) -> Array:
     """The share of the way covered at each sample. Its duration follows the main sequence."""
-    duration_s = (0.021 + 0.0022 * amplitude_deg) * rng.uniform(0.85, 1.35)
+    duration_s = (0.021 + 0.0022 * amplitude_deg) * rng.uniform(0.85, 1.25)
     phase = np.linspace(0, 1, round(duration_s * RATE_HZ) + 1)
-    path = phase**3 * (10 - 15 * phase + 6 * phase**2)
-    if not wobbles or rng.random() < 0.3:
+    path = _smooth_step(phase)
+    if not wobbles or rng.random() < 0.15:
         return path
     phase = np.linspace(0, 1, round(rng.uniform(0.01, 0.035) * RATE_HZ))
     size = min(rng.uniform(0.2, 1.2) / amplitude_deg, 0.3)
