@@ -5,7 +5,9 @@ from ..capture.reporting import listening
 from ..capture.session.display import prepare_stimuli
 from ..capture.session.recorder import record
 from ..capture.stimuli.clip import Clip
+from ..capture.stimuli.finding import find_media
 from ..capture.stimuli.panorama import Panorama
+from ..capture.stimuli.photo import Photo
 from ..capture.study.analysis import Analysis
 from ..capture.study.annotations import Note, Tag, annotate, annotations
 from ..capture.study.catalogue import add_images, new_study
@@ -17,13 +19,12 @@ from ..capture.study.store import Study
 from ..capture.study.summary import summarise
 from ..capture.study.withdrawal import withdraw
 from ..capture.trace import Trace
-from ..model.attention.clip_scenes import clip_scenes_of
+from ..model.attention.detection import Detector, eye_events, fixation_events
+from ..model.attention.eye_events import EyeEvent
 from ..model.attention.findings import find
-from ..model.attention.fixations import Detector, fixation_events
 from ..model.attention.quality import check_quality, exclude_flagged
 from ..model.attention.scenes import scenes_of
 from ..model.attention.selection import Selection, find_group
-from ..model.evaluation.clip_scores import homogeneity
 from ..model.evaluation.evaluate import evaluate
 from ..model.metrics import maps as metrics
 from ..model.metrics.scanpaths import compare_scanpaths
@@ -36,11 +37,10 @@ from .demo.study import write_demo
 from .doctor import check_directions, check_setup
 from .exchange.exporting import export_study
 from .exchange.importing import import_dataset
-from .exchange.map_files import write_maps, write_predictions
+from .exchange.map_folders import write_maps, write_predictions
 from .exchange.mapping import Mapping
 from .reports.ablation import ablate
 from .reports.figure_files import write_figures
-from .reports.findings import findings_of
 from .reports.movie import write_replay
 from .reports.region_table import region_table
 from .reports.report import write_report

@@ -24,7 +24,7 @@ from salscope.model.evaluation.evaluate import evaluate
 from salscope.model.evaluation.folds import divide
 from salscope.model.evaluation.results import HUMAN
 from salscope.model.evaluation.scores import SCANPATH_HEADINGS
-from salscope.model.metrics.intervals import bootstrap_interval
+from salscope.model.metrics.intervals import mean_interval
 from salscope.model.predictors.catalog import PRIORS
 from salscope.model.predictors.classic.predictors import CLASSIC
 from salscope.model.training.runs import Run, is_run
@@ -105,7 +105,7 @@ def add_gain(row, prior):
     scores, priors = row["per_stimulus"], prior["per_stimulus"]
     if row["cc"] is not None:
         gains = [each["cc"] - priors[scene]["cc"] for scene, each in scores.items()]
-        row["cc_gain"], row["intervals"]["cc_gain"] = np.mean(gains), bootstrap_interval(gains)
+        row["cc_gain"], row["intervals"]["cc_gain"] = np.mean(gains), mean_interval(gains)
 
 
 @click.command(help=__doc__)

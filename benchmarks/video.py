@@ -17,7 +17,7 @@ from salscope.app.reports.tables import as_text
 from salscope.capture.stimuli.clip import Clip
 from salscope.capture.study.store import Study
 from salscope.model.evaluation.evaluate import evaluate
-from salscope.model.metrics.intervals import bootstrap_interval
+from salscope.model.metrics.intervals import mean_interval
 from salscope.model.training.train import train
 from salscope.model.training.twins import write_twin_study
 
@@ -43,9 +43,7 @@ def remembered(path, work, *arguments):
 
 
 def with_interval(values):
-    return "{:.3f} ({:.3f} to {:.3f})".format(
-        sum(values) / len(values), *bootstrap_interval(values)
-    )
+    return "{:.3f} ({:.3f} to {:.3f})".format(sum(values) / len(values), *mean_interval(values))
 
 
 def per_clip(row, metric=MAIN):

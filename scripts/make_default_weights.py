@@ -32,7 +32,7 @@ def import_both(data: Path, folder: Path) -> tuple[Path, Path]:
 def ship(run: Run, folder: Path) -> None:
     # The pictures are not ours to pass on, not even as thumbnails.
     summaries = [
-        SceneRecord(name=scene.name, fingerprint=fingerprint.summary().data.hex())
+        SceneRecord.of(scene.name, fingerprint.summary())
         for scene, fingerprint in zip(run.record.training, run.trained_on, strict=True)
     ]
     run.update(training=summaries)
@@ -56,7 +56,7 @@ def main(data: Path) -> None:
             cycles=CYCLES,
             device="cpu",
         )
-        ship(run, SHIPPED["default"])
+        ship(run, SHIPPED["default"][0])
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from make_default_weights import ship
 
 from salscope.app.cli.listeners import terminal_listener
 from salscope.app.exchange.importing import import_dataset
-from salscope.model.predictors.catalog import FAMILIES
+from salscope.model.predictors.catalog import SHIPPED
 from salscope.model.training.train import train
 
 
@@ -25,7 +25,7 @@ def main(data: Path) -> None:
         import_dataset(study, source / "fixations.csv.gz", format="table", stimuli=source / "clips")
         settings = {"validation_share": 0, "minutes": 0, "device": "cpu"}
         run = train(study, "video-plus", out, all_scenes=True, **settings)
-        ship(run, FAMILIES["clip"].shipped["default"])
+        ship(run, SHIPPED["default"][1])
 
 
 if __name__ == "__main__":

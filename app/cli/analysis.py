@@ -9,7 +9,7 @@ import click
 from ...capture.reporting import report
 from ...capture.study.store import Study
 from ...capture.trace import Signal
-from ..reports.findings import findings_of
+from ...model.attention.findings import find
 from ..reports.region_table import region_table
 from ..reports.tables import Row, as_text, write_table
 from .options import json_option, models_option, signal_option, study_argument, table_option
@@ -39,13 +39,13 @@ def regions(folder: Path, out: Path | None, as_json: bool, **flags: Any) -> None
 @table_option
 @signal_option
 @json_option
-def findings(folder: Path, out: Path | None, signal: Signal, as_json: bool) -> None:
+def findings(folder: Path, out: Path | None, signal: Signal | None, as_json: bool) -> None:
     """Measure how well groups of viewers agree, where they fixate and how they move.
 
-    The table is the agreement; --json has everything. For clips it is the homogeneity Q of each.
+    The table is the agreement or, for videos, the homogeneity Q of each; --json has everything.
     """
     with Study(folder) as study:
-        found = findings_of(study, signal)
+        found = find(study, signal)
     report("findings", findings=found.summary())
     if out:
         write_table(found.agreement_rows(), out)

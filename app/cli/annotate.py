@@ -28,21 +28,34 @@ def annotate() -> None:
 @stimulus_argument
 @click.argument("name")
 @click.argument("shape", type=click.Choice(["circle", "box", "polygon"]))
-@click.argument("points", metavar="LON,LAT...", nargs=-1, required=True)
+@click.argument("points", metavar="X,Y...", nargs=-1, required=True)
 @click.option("--colour", default=Region.model_fields["colour"].default, metavar="#RRGGBB")
+@click.option("--at-s", type=float, help="Add a keyframe at this time to the region of that name.")
 def region(
-    folder: Path, stimulus: str, name: str, shape: Shape, points: tuple[str, ...], colour: str
+    folder: Path,
+    stimulus: str,
+    name: str,
+    shape: Shape,
+    points: tuple[str, ...],
+    colour: str,
+    at_s: float | None,
 ) -> None:
-    """Add a circle (centre, rim), a box (left corner, right corner) or a polygon (corners)."""
-    points_deg = [point.split(",") for point in points]
-    if any(len(point) != 2 for point in points_deg):
-        raise SalScopeError("Write each point as LON,LAT in degrees, such as -30,12.5.")
+    """Add a circle (centre, rim), a box (left corner, right corner) or a polygon (corners).
+
+    Points are longitude and latitude in degrees, or a flat picture's pixels.
+    """
+    pairs = [point.split(",") for point in points]
+    if any(len(pair) != 2 for pair in pairs):
+        raise SalScopeError("Write each point as LON,LAT or X,Y, such as -30,12.5.")
     with Study(folder) as study:
-        study.require_kind("panorama")
-        _add(
-            study,
-            Region(stimulus=stimulus, name=name, shape=shape, points_deg=points_deg, colour=colour),
+        unit, keyframes = study.surface(stimulus).unit, [(at_s or 0, pairs)]
+        new = Region(
+            stimulus=stimulus, name=name, shape=shape, unit=unit, keyframes=keyframes, colour=colour
         )
+        for old in stored.annotations(study, Region) if at_s is not None else ():
+            if (old.stimulus, old.name, old.shape) == (stimulus, name, shape):
+                new = old.with_keyframe(*new.keyframes[0])
+        _add(study, new)
 
 
 @annotate.command()

@@ -9,9 +9,10 @@ import click
 
 from ...capture.reporting import report
 from ...capture.study.store import Study
+from ...model.attention.scenes import Scene
 from ...model.evaluation.evaluate import evaluate as evaluate_models
 from ...model.predictors.protocol import Prediction
-from ..exchange.map_files import save_prediction
+from ..exchange.map_folders import save_prediction
 from ..reports.score_tables import SCORE_TABLES, notes, table_for_file
 from ..reports.tables import as_text, check_table_path, write_table
 from .options import PATH, json_option, models_option, signal_option, study_argument, table_option
@@ -25,6 +26,7 @@ KEPT_VIEWERS = 48
 @click.option("--folds", metavar="FILE|K", help="Train anew for each fold of a table, or of K.")
 @click.option("--minutes", type=float, help="With --folds: the longest that each training takes.")
 @click.option("--sigma-deg", type=float, help="Width of the Gaussians.  [default: the study's]")
+@click.option("--sigma-px", type=float, help="Their width on flat pictures, in their pixels.")
 @click.option("--seed", default=0, help="For folds, training and simulated viewers.")
 @signal_option
 @click.option(
@@ -45,14 +47,13 @@ def evaluate(
 ) -> None:
     """Score models on stimuli that they did not train on, beside the priors and people."""
 
-    def save(model: str, stimulus: str, prediction: Prediction) -> None:
+    def save(model: str, scene: Scene, prediction: Prediction) -> None:
         if keep and model in models:
             place = keep / str(models.index(model) + 1)
             place.mkdir(parents=True, exist_ok=True)
-            save_prediction(
-                place, stimulus, replace(prediction, traces=prediction.traces[:KEPT_VIEWERS])
-            )
-            report("kept", stimulus=stimulus)
+            kept = replace(prediction, traces=prediction.traces[:KEPT_VIEWERS])
+            save_prediction(place, scene.medium, kept, scene.steps_s())
+            report("kept", stimulus=scene.name)
 
     if out:
         check_table_path(out)

@@ -1,24 +1,27 @@
 """Writing true and predicted maps."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from ...capture.reporting import report
-from ...capture.stimuli.finding import find_media
+from ...capture.stimuli.finding import Projection
+from ...capture.stimuli.layout import Fit
 from ...capture.study.store import Study
 from ...capture.trace import Signal
 from ...capture.wording import counted
 from ...model.predictors.protocol import Viewing
-from ..exchange.map_files import WIDTHS_PX, write_maps, write_predictions
+from ..exchange.map_folders import write_maps, write_predictions
 from .options import out_option, paths_argument, signal_option, study_argument
 from .selection import selection_from, selection_options
+from .study import fit_option, projection_option
 
 width_option = click.option(
     "--width",
     type=int,
-    help="Of each map, in pixels.  [default: {panorama}; {clip} for clips]".format(**WIDTHS_PX),
+    help="Of each map, in pixels.  [default: 1024 for a panorama, a photo's own, 128 for a video]",
 )
 
 
@@ -28,8 +31,8 @@ width_option = click.option(
 @selection_options
 @width_option
 @signal_option
-def maps(folder: Path, out: Path, width: int | None, signal: Signal, **flags: Any) -> None:
-    """Write each stimulus's true map as DIR/<stimulus>.npy, or a clip's maps as .npz."""
+def maps(folder: Path, out: Path, width: int | None, signal: Signal | None, **flags: Any) -> None:
+    """Write each stimulus's true map as DIR/<stimulus>.npy, or a video's maps as .npz."""
     with Study(folder) as study:
         selection = selection_from(study, flags)
         count = write_maps(study, out, selection=selection, width_px=width, signal=signal)
@@ -50,7 +53,14 @@ def _parse_start(_: click.Context, __: click.Parameter, text: str) -> tuple[floa
 @click.argument("model")
 @paths_argument("inputs", "INPUT...")
 @out_option
-@click.option("--sigma-deg", default=Viewing.sigma_deg, help="Width of the Gaussians.")
+@click.option(
+    "--sigma-deg", type=float, help="Width of the Gaussians.  [default: 10.3 on the sphere]"
+)
+@click.option(
+    "--sigma-px", type=float, help="Their width on flat pictures, in the picture's pixels."
+)
+@projection_option
+@fit_option
 @width_option
 @click.option(
     "--start",
@@ -66,19 +76,21 @@ def predict(
     model: str,
     inputs: tuple[Path, ...],
     out: Path,
-    sigma_deg: float,
     width: int | None,
     start: tuple[float, float] | None,
-    viewers: int | None,
     seconds: float | None,
-    seed: int,
+    projection: Projection | None,
+    fit: Fit | None,
+    **conditions: Any,
 ) -> None:
-    """Write MODEL's map for each panorama as DIR/<stimulus>.npy, or a clip's maps as .npz.
+    """Write MODEL's map for each image as DIR/<stimulus>.npy, or a video's maps as .npz.
 
-    MODEL is a run folder or a built-in name. INPUT is an image or a clip, or a folder of them.
+    MODEL is a run folder or a built-in name. INPUT is an image or a video, or a folder of them.
     """
-    media = find_media(inputs)
-    width = WIDTHS_PX[media[0].kind] if width is None else width
-    viewing = Viewing(sigma_deg, width, start, viewers, seconds, seed)
-    count = write_predictions(model, *(each.path for each in media), out=out, viewing=viewing)
+    viewing = partial(
+        Viewing.for_medium, width_px=width, start_deg=start, duration_s=seconds, **conditions
+    )
+    count = write_predictions(
+        model, *inputs, out=out, viewing=viewing, projection=projection, fit=fit
+    )
     report("message", text=f"Wrote {counted(count, 'map')} to {out}.")

@@ -35,8 +35,7 @@ table_option = click.option("--out", type=PATH, metavar="FILE", help="Write a .c
 signal_option = click.option(
     "--signal",
     type=click.Choice(["head", "eye"]),
-    default="head",
-    help="Head direction or eye gaze.",
+    help="On the sphere: head direction or eye gaze.  [default: head, if it was recorded]",
 )
 
 

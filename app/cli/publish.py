@@ -22,8 +22,17 @@ opacity_option = click.option(
 
 def layers_option(usual: str) -> Callable[[F], F]:
     choices = click.Choice(["heat", "regions", *LAYERS, "none"])
-    text = f"What to draw. Repeat it for more.  [default: {usual}; heat, gaze for clips]"
+    text = f"What to draw. Repeat it for more.  [default: {usual}]"
     return click.option("--layer", "layers", multiple=True, type=choices, help=text)
+
+
+def _parse_view(
+    _: click.Context, __: click.Parameter, text: str | None
+) -> tuple[float, ...] | None:
+    try:
+        return tuple(map(float, text.split(","))) if text else None
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is no view, such as 90,0 or 90,0,100,1.5.") from None
 
 
 @click.command()
@@ -35,6 +44,13 @@ def layers_option(usual: str) -> Callable[[F], F]:
 @click.option("--stimulus", "stimuli", multiple=True, metavar="NAME", help="[default: all]")
 @click.option("--format", type=click.Choice(["png", "svg", "pdf"], False), default="png")
 @models_option
+@click.option(
+    "--view",
+    callback=_parse_view,
+    metavar="LON,LAT[,DEG[,ASPECT]]",
+    help="Show maps of the sphere from inside: where to face, and how widely.",
+)
+@click.option("--shared-scale", is_flag=True, help="Put a comparison's maps on one colour scale.")
 @layers_option("heat, regions")
 @opacity_option
 @selection_options
@@ -54,12 +70,12 @@ def figures(folder: Path, out: Path, **flags: Any) -> None:
 @click.option("--ride", metavar="ID", help="Show what this participant had in view.")
 @click.option("--depth", is_flag=True, help="Show a clip's depth in place of its colour.")
 @click.option("--speed", default=1.0, help="Times real time.")
-@layers_option("trails, regions")
+@layers_option("trails, regions; on a video heat, gaze, regions")
 @opacity_option
 @selection_options
 @signal_option
 def replay(folder: Path, stimulus: str, out: Path, **flags: Any) -> None:
-    """Write the viewers' paths over a panorama, or a clip with its overlay, as an MP4 movie."""
+    """Write the viewers' paths over an image, or a video with its overlay, as an MP4 movie."""
     from ..reports.movie import write_replay
 
     with Study(folder) as study:
@@ -73,11 +89,14 @@ def replay(folder: Path, stimulus: str, out: Path, **flags: Any) -> None:
 @click.option("--out", required=True, type=PATH, metavar="FILE.html")
 @models_option
 @signal_option
-def report_(folder: Path, out: Path, models: tuple[str, ...], signal: Signal) -> None:
+@click.option("--include-private", is_flag=True, help="List who was excluded, and why.")
+def report_(
+    folder: Path, out: Path, models: tuple[str, ...], signal: Signal | None, include_private: bool
+) -> None:
     """Write methods, exclusions, findings, maps and scores as one self-contained page.
 
     Without --model, it scores the runs in STUDY/runs.
     """
     with Study(folder) as study:
-        write_report(study, out, models or None, signal)
+        write_report(study, out, models or None, signal, include_private=include_private)
     report("message", text=f"Wrote {out}.")

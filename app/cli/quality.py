@@ -47,7 +47,7 @@ def quality(folder: Path, out: Path | None, show_all: bool, as_json: bool, **fla
 @study_argument
 @participant_option
 @stimulus_option
-@click.option("--reason", help="Why. The report lists it.")
+@click.option("--reason", help="Why. It stays in the study.")
 @click.option("--flagged", is_flag=True, help="Exclude every trial that a quality rule flags.")
 def exclude(
     folder: Path, participant: str | None, stimulus: str | None, reason: str | None, flagged: bool

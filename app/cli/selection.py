@@ -13,14 +13,15 @@ NUMBERS = {
     "start_s": ("--from-s", "Use only what happens from this time on."),
     "end_s": ("--to-s", "Use only what happens up to this time."),
     "sigma_deg": ("--sigma-deg", "Width of the Gaussians.  [default: the study's]"),
-    "threshold_deg_per_s": ("--threshold-deg-per-s", "Of fixations.  [default: the study's]"),
+    "sigma_px": ("--sigma-px", "Their width on flat pictures, in the picture's pixels."),
+    "threshold_deg_per_s": ("--threshold-deg-per-s", "Find fixations by this speed (I-VT)."),
 }
 GROUPS = {
     "group": (
         "--participants",
         "Only these: P01,P02 or a field such as sex=f. Repeat to add more.",
     ),
-    "minus": ("--minus", "Subtract this group's map."),
+    "minus": ("--minus", "Subtract this group's map; `others` is everyone else."),
 }
 
 
@@ -37,16 +38,15 @@ def selection_from(study: Study, flags: dict[str, Any]) -> Selection:
     values = {name: value for name in NUMBERS if (value := flags.pop(name)) is not None}
     for name in GROUPS:
         if texts := flags.pop(name):
-            participants = study.participants()
-            values[name] = {who for text in texts for who in find_group(participants, text)}
+            values[name] = find_group(study.participants(), *texts, first=values.get("group"))
     return Selection(**values)
 
 
 def selection_flags(selection: Selection) -> list[str]:
     """The flags that ask for this selection."""
     numbers = {flag: getattr(selection, name) for name, (flag, _) in NUMBERS.items()}
-    return [f"{flag}={value}" for flag, value in numbers.items() if value not in (None, 0, inf)] + [
-        f"{flag}={who}"
-        for name, (flag, _) in GROUPS.items()
-        for who in getattr(selection, name) or ()
-    ]
+    flags = [f"{flag}={value}" for flag, value in numbers.items() if value not in (None, 0, inf)]
+    for name, (flag, _) in GROUPS.items():
+        group = getattr(selection, name) or ()
+        flags += [f"{flag}={text}" for text in getattr(group, "texts", ()) or group]
+    return flags

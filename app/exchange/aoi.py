@@ -11,7 +11,8 @@ from ...capture.errors import SalScopeError
 from ...capture.geometry.sphere import distance_deg
 from ...capture.reporting import track
 from ...capture.trace import Trace
-from ...model.attention.fixations import HEAD, Fixations, fixated_samples
+from ...model.attention.detection import HEAD, looks
+from ...model.attention.fixations import Fixations
 from ...model.sheets.files import Places
 from ...model.sheets.reading import Block, read_table
 from .dataset import ImportedTrial, Request
@@ -78,9 +79,10 @@ def _held(rows: Trace, origin: str, is_ours: bool) -> Trace:
 
 def write(export: Export, folder: Path) -> None:
     subjects = {each.name: number for number, each in enumerate(export.manifest.participants, 1)}
+    scenes = export.scenes()
     (folder / "maps").mkdir()
     for name, trials in track(export.counted.items(), "Writing fixations"):
-        found = [fixated_samples(trace, export.detector("head")) for trace in export.traces(name)]
+        found = [looks(trace, export.detector("head")) for trace in export.traces(name)]
         viewings = zip(
             (subjects[trial.participant] for trial in trials), trials, found, strict=True
         )
@@ -91,7 +93,7 @@ def write(export: Export, folder: Path) -> None:
                     f"{subject}\t{number}\t{ms:.0f}\t{lon:.3f}\t{lat:.3f}\n"
                     for number, (ms, lon, lat) in enumerate(_evenly_timed(fixations).tolist(), 1)
                 )
-        density = export.map(Fixations.joined(found), 2 * MAP_SIZE_PX[1])
+        density = scenes[name].map(2 * MAP_SIZE_PX[1])
         save_gray(folder / "maps" / f"{name}.png", density, MAP_SIZE_PX)
     export.write_images(folder, "stimuli")
 
@@ -102,7 +104,7 @@ def _evenly_timed(fixations: Fixations) -> Array:
     marks_s = np.arange(ROW_S / 2, spent_s.max(initial=0), ROW_S)
     rows = spent_s.searchsorted(marks_s)
     # A sample stands for a stretch of time, in which a row has its own moment.
-    moments_s = fixations.time_s[rows] + marks_s - (spent_s - fixations.duration_s / 2)[rows]
+    moments_s = fixations.time_s[rows] + marks_s - (spent_s - fixations.duration_s)[rows]
     steps_s = np.arange(len(rows)) * ROW_S
     moments_s = np.maximum.accumulate(moments_s - steps_s) + steps_s  # at least a row apart
     return np.column_stack([moments_s * 1000, fixations.points[rows]])

@@ -5,8 +5,8 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -20,9 +20,11 @@ from ...capture.study.catalogue import DECODING_THREADS
 from ...capture.study.records import Trial
 from ...capture.study.results import counted_trials
 from ...capture.study.store import Study
+from ...capture.surfaces.sphere import SPHERE
+from ...capture.surfaces.surface import Surface
 from ...capture.trace import Signal, Trace
-from ...model.attention.fixations import Detector, Fixations
-from ...model.attention.maps import fixation_map
+from ...model.attention.detection import Detector
+from ...model.attention.scenes import Scene, read_traces, scenes_of
 from .axes import pose_columns
 from .manifest import Manifest, TrialEntry
 
@@ -66,8 +68,8 @@ class Export:
         entry = self.entries[trial.id]
         entry.participant_label, entry.stimulus_label = participant, stimulus
 
-    def detector(self, signal: Signal) -> Detector:
-        return Detector.of(self.manifest.analysis, signal)
+    def detector(self, signal: Signal, surface: Surface = SPHERE) -> Detector:
+        return Detector.of(self.manifest.analysis, signal == "eye", surface)
 
     def poses(self, trial: Trial, count: int) -> Array:
         """`pose_columns` for each of a trial's head samples; NaN if it has no poses."""
@@ -80,8 +82,16 @@ class Export:
         """One for each of its `counted` trials."""
         return [self.study.trace(trial, signal) for trial in self.counted[stimulus]]
 
-    def map(self, fixations: Fixations, width_px: int, signal: Signal = "head") -> Array:
-        return fixation_map(fixations, self.manifest.analysis.sigma_deg_for(signal), width_px)
+    def scenes(self, signal: Signal = "head") -> dict[str, Scene]:
+        """Of its `counted` trials that hold this signal, by name."""
+        return {
+            scene.name: replace(
+                scene,
+                traces=partial(read_traces, self.study, self.counted[scene.name].copy, signal),
+            )
+            for scene in scenes_of(self.study, signal)
+            if scene.signal == signal and scene.name in self.counted
+        }
 
     def write_images(self, root: Path, folder: str, stems: Mapping[str, str] | None = None) -> None:
         """Copies without metadata into `root / folder`, under other names if `stems` has some."""

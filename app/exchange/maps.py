@@ -1,51 +1,30 @@
 """Each stimulus's map, as an array and as a picture."""
 
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from ...capture.reporting import track
-from ...model.attention.clip_maps import CLIP_WIDTH_PX
-from ...model.attention.clip_scenes import clip_scenes_of, fixations_or_gaze
-from ...model.attention.clip_selection import selected_maps
-from ...model.attention.fixations import pooled_fixations
-from ...model.attention.maps import DEFAULT_WIDTH_PX
-from ...model.attention.selection import Selection
-from ...model.clip_files import save_clip_maps
+from ...capture.trace import GIVEN_FIXATIONS
+from ...model.attention.conventions import usual_width_px
 from .export import Export, save_gray
+from .map_folders import save_true_maps
 
-OF_PANORAMAS = """\
-`head/<stimulus>.npy` is the map of head fixations, and `eye/<stimulus>.npy` that of eye fixations,
-each where it was recorded: float32, equirectangular with row 0 at the top, 1 where the density is
-average. The PNG beside each is the same map in gray, white at its peak.
-"""
-README = f"""{OF_PANORAMAS}
-Of a clip, `eye/<stimulus>.npz` holds `time_s` (n) and `maps` (n × height × width), one for each
-frame: Gaussians with σ at 5% of the diagonal, at the fixations under way. Without any, it is zero.
+README = """\
+`head/` holds the maps of head fixations, and `eye/` those of eye fixations, each where it was
+recorded. A still has `<stimulus>.npy`: float32 with row 0 at the top, equirectangular on the
+sphere, and 1 where the density is average. The PNG beside it is the same map in gray, white at its
+peak. A video has `<stimulus>.npz`, with `time_s` (n) and `maps` (n × height × width). A map
+without fixations is zero.
 """
 
 
 def write(export: Export, folder: Path) -> None:
-    if export.manifest.kind == "clip":
-        _write_frames(export, folder / "eye")
-        return
-    for signal in export.signals:
-        for name in track(export.counted, f"Making {signal} maps"):
-            if traces := [each for each in export.traces(name, signal) if len(each.time_s)]:
-                fixations = pooled_fixations(traces, export.detector(signal))
-                density = export.map(fixations, DEFAULT_WIDTH_PX, signal)
-                (folder / signal).mkdir(exist_ok=True)
-                np.save(folder / signal / f"{name}.npy", density)
-                save_gray(folder / signal / f"{name}.png", density)
-
-
-def _write_frames(export: Export, folder: Path) -> None:
-    folder.mkdir()
-    scenes = [scene for scene in clip_scenes_of(export.study) if scene.name in export.counted]
-    for scene in track(scenes, "Making maps"):
-        trials = export.counted[scene.name].copy
-        chosen = replace(scene, traces=partial(fixations_or_gaze, export.study, trials))
-        time_s, maps = selected_maps(Selection(), chosen, CLIP_WIDTH_PX)
-        save_clip_maps(folder / f"{scene.name}.npz", time_s, maps)
+    widths_px = {s.name: usual_width_px(s.kind, s.width_px) for s in export.study.stimuli()}
+    for signal in GIVEN_FIXATIONS:
+        for name, stored in track(export.scenes(signal).items(), f"Making {signal} maps"):
+            if (scene := stored.in_memory()).traces():
+                (place := folder / signal).mkdir(exist_ok=True)
+                save_true_maps(place, scene, widths_px[name])
+                if not scene.is_moving:
+                    save_gray(place / f"{name}.png", np.load(place / f"{name}.npy"))

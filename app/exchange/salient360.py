@@ -11,8 +11,6 @@ from ...capture.errors import SalScopeError
 from ...capture.reporting import track
 from ...capture.study.records import Trial
 from ...capture.trace import Trace
-from ...model.attention.fixations import pooled_fixations
-from ...model.attention.maps import fixation_map
 from ...model.sheets.files import Header
 from ...model.sheets.reading import read_table
 from .dataset import ImportedTrial, Request
@@ -71,7 +69,7 @@ def _trials(file: Path, stimulus: str, is_ours: bool) -> Iterator[ImportedTrial]
 
 
 def write(export: Export, folder: Path) -> None:
-    names = list(export.counted)
+    names, scenes = list(export.counted), export.scenes()
     numbered = _numbered(names)  # images that have numbers keep them
     numbered = numbered if len(numbered) == len(names) else dict(enumerate(names, 1))
     for part in ("Scanpaths", "SalMaps"):
@@ -80,8 +78,7 @@ def write(export: Export, folder: Path) -> None:
         traces = export.traces(name)
         viewings = zip(export.counted[name], traces, strict=True)
         _write_scanpaths(export, viewings, number, folder / "H" / "Scanpaths")
-        fixations = pooled_fixations(traces, export.detector("head"))
-        shares = fixation_map(fixations, MAP_SIGMA_DEG, MAP_WIDTH_PX).astype("<f4", copy=False)
+        shares = scenes[name].map(MAP_WIDTH_PX, MAP_SIGMA_DEG).astype("<f4", copy=False)
         shares /= float(shares.sum()) or 1
         shares.tofile(folder / "H/SalMaps" / f"Hsalmap_{number}_2048x1024_32b.bin")
     sizes = {each.name: f"{each.width_px}x{each.height_px}" for each in export.study.stimuli()}

@@ -11,7 +11,7 @@ from ...capture.errors import SalScopeError
 from ...capture.geometry.sphere import distance_deg, wrap_lon_deg
 from ...capture.reporting import report
 from ...capture.trace import Signal, Trace
-from ...model.attention.fixations import GAP_RANGE_S
+from ...model.attention.speeds import GAP_RANGE_S
 from ...model.sheets.reading import Block
 from .dataset import ImportedTrial
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from ...model.metrics.intervals import bootstrap_interval
+from ...model.metrics.intervals import mean_interval
 from ...model.predictors.salgail.ablations import PRIOR, SALGAIL, Ablation, run_ablations
 from ...model.predictors.salgail.environment import STEP_S
 from ...model.training.train import Place, Studies
@@ -26,7 +26,7 @@ def table(ablation: Ablation) -> list[Row]:
     rows = []
     for name, scores in ablation.scores.items():
         differences = scores["CC"] - ablation.scores[SALGAIL]["CC"]
-        low, high = bootstrap_interval(differences)
+        low, high = mean_interval(differences)
         rows.append(
             {
                 "Variant": name,
@@ -58,7 +58,7 @@ def _scores(figure: Figure, ablation: Ablation) -> str:
     for axes, metric in zip(panels, ablation.scores[SALGAIL], strict=True):
         values = [ablation.scores[name][metric] for name in names]
         axes.barh(names, [each.mean() for each in values], color=colours)
-        axes.hlines(names, *zip(*map(bootstrap_interval, values), strict=True), color="black")
+        axes.hlines(names, *zip(*map(mean_interval, values), strict=True), color="black")
         axes.set_xlabel(metric + " (lower is better)" * (metric == "KL"))
     return "Means with 95% intervals"
 

@@ -1,7 +1,8 @@
 """Charts of a study's findings and of model scores."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,16 +10,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ...capture.wording import counted
+from ...model.attention.agreement import ENOUGH_RELIABILITY
 from ...model.attention.findings import (
-    ENOUGH_RELIABILITY,
     GRID_CELLS,
     STEP_EDGES_DEG,
     Findings,
 )
-from ...model.evaluation.results import HEADINGS_OF
+from ...model.evaluation.scores import HEADINGS
 from .canvas import BLUE, GRAY, ORANGE, model_title, titled
-from .findings import AnyFindings, ClipFindings
-from .stimulus_figures import label_sphere
 
 MOST_NAMED_BARS = 70
 
@@ -32,26 +31,40 @@ def _agreement(axes: Axes, findings: Findings) -> None:
     axes.legend(loc="center right")
 
 
-def _longitude(axes: Axes, findings: Findings) -> None:
-    edges = np.linspace(-180, 180, GRID_CELLS + 1)
-    axes.stairs(np.sum(findings.grid_s, axis=0), edges, fill=True, color=BLUE)
-    axes.set(title="Fixations by longitude", xlabel="Longitude (°)", ylabel="Time (s)")
-    axes.set(xlim=(-180, 180), xticks=range(-180, 181, 90))
+class _Axis(NamedTuple):
+    name: str
+    label: str
+    ticks: range  # from the left, or from the top
 
 
-def _latitude(axes: Axes, findings: Findings) -> None:
-    edges = np.linspace(-90, 90, GRID_CELLS + 1)
-    axes.stairs(np.sum(findings.grid_s, axis=1)[::-1], edges, fill=True, color=BLUE)
-    axes.set(title="Fixations by latitude", xlabel="Latitude (°)", ylabel="Time (s)")
-    axes.set(xlim=(-90, 90), xticks=range(-90, 91, 45))
+def _axes_of(findings: Findings) -> tuple[_Axis, _Axis]:
+    if findings.on_sphere:
+        return (
+            _Axis("longitude", "Longitude (°)", range(-180, 181, 90)),
+            _Axis("latitude", "Latitude (°)", range(90, -91, -45)),
+        )
+    return (
+        _Axis("column", "From the left (%)", range(0, 101, 25)),
+        _Axis("row", "From the top (%)", range(0, 101, 25)),
+    )
+
+
+def _profile(axes: Axes, findings: Findings, summed: int) -> None:
+    name, label, ticks = _axes_of(findings)[summed]
+    edges = np.linspace(ticks[0], ticks[-1], GRID_CELLS + 1)
+    axes.stairs(np.sum(findings.grid_s, axis=summed), edges, fill=True, color=BLUE)
+    axes.set(title=f"Fixations by {name}", xlabel=label, ylabel="Time (s)")
+    axes.set(xlim=(min(ticks), max(ticks)), xticks=ticks)
 
 
 def _grid(axes: Axes, findings: Findings) -> None:
-    image = axes.imshow(findings.grid_s, "inferno", extent=(-180, 180, -90, 90), aspect="auto")
+    across, down = _axes_of(findings)
+    extent = (across.ticks[0], across.ticks[-1], down.ticks[-1], down.ticks[0])
+    image = axes.imshow(findings.grid_s, "inferno", extent=extent, aspect="auto")
     axes.figure.colorbar(image, label="Time (s)", pad=0.02)
-    label_sphere(axes)
-    axes.set(title="Fixations by cell", xlabel="Longitude (°)", ylabel="Latitude (°)")
-    axes.set_xticks(range(-180, 181, 90))
+    axes.spines[:].set_visible(False)
+    axes.set(title="Fixations by cell", xlabel=across.label, ylabel=down.label)
+    axes.set(xticks=across.ticks, yticks=down.ticks)
 
 
 def _movement(axes: Axes, findings: Findings) -> None:
@@ -75,7 +88,7 @@ def _speeds(axes: Axes, findings: Findings) -> None:
     axes.legend()
 
 
-def _homogeneity(axes: Axes, findings: ClipFindings) -> None:
+def _homogeneity(axes: Axes, findings: Findings) -> None:
     ranking = findings.ranking()
     bars = axes.bar(range(len(ranking)), list(ranking.values()), 0.75, color=BLUE)
     if len(ranking) <= MOST_NAMED_BARS:
@@ -85,12 +98,12 @@ def _homogeneity(axes: Axes, findings: ClipFindings) -> None:
             bars, fmt="%.2f", label_type="center", fontsize=8, rotation=90, color="white"
         )
     else:
-        axes.set(xlabel="Clips, by rank")
+        axes.set(xlabel="Stimuli, by rank")
     if ranking:
         mean = float(np.mean(list(ranking.values())))
         axes.axhline(mean, color=ORANGE, linewidth=1, label=f"Mean {mean:.3f}")
         axes.legend(loc="upper right")
-    axes.set(title="Homogeneity of each clip", ylabel="Q (1 − χ² between halves of the viewers)")
+    axes.set(title="Homogeneity", ylabel="Q (1 − χ² between halves)")
     axes.set(ylim=(0, 1.05), xlim=(-0.8, max(len(ranking), 8) - 0.2))
 
 
@@ -98,24 +111,35 @@ CHARTS: dict[str, Callable[[Axes, Findings], None]] = {
     "agreement": _agreement,
     "movement": _movement,
     "speeds": _speeds,
-    "longitude": _longitude,
-    "latitude": _latitude,
+    "longitude": partial(_profile, summed=0),
+    "latitude": partial(_profile, summed=1),
     "grid": _grid,
+    "homogeneity": _homogeneity,
 }
 
 
+def charts_of(findings: Findings) -> list[str]:
+    """Those that say something. Lists of fixations have no speeds; Q is a measure of videos."""
+    has_speeds = any(findings.fixation_speeds_s + findings.saccade_speeds_s)
+    is_empty = {"movement": not has_speeds, "speeds": not has_speeds}
+    is_empty["homogeneity"] = not findings.all_moving
+    return [name for name in CHARTS if not is_empty.get(name)]
+
+
 def findings_figure(
-    findings: AnyFindings, chart: str | None = None, size_in: tuple[float, float] | None = None
+    findings: Findings, chart: str | None = None, size_in: tuple[float, float] | None = None
 ) -> Figure:
     """One chart, or all."""
-    figure = Figure(figsize=size_in or ((3.6, 2.7) if chart else (10.8, 5.6)))
-    if isinstance(findings, ClipFindings):
-        _homogeneity(figure.subplots(), findings)
-    elif chart:
-        CHARTS[chart](figure.subplots(), findings)
-    else:
-        for draw, axes in zip(CHARTS.values(), figure.subplots(2, 3).flat, strict=True):
-            draw(axes, findings)
+    names = [chart] if chart else charts_of(findings)
+    small = [name for name in names if name != "homogeneity"]
+    columns = -(-len(small) // 2)
+    rows: list[Any] = [
+        small[first : first + columns] for first in range(0, len(small), columns or 1)
+    ]
+    rows += [[name] * (columns or 1) for name in names if name not in small]
+    figure = Figure(figsize=size_in or (3.6 * (columns or 3), 2.8 * len(rows)))
+    for name, axes in figure.subplot_mosaic(rows).items():
+        CHARTS[str(name)](axes, findings)
     if findings.simulated:
         figure.suptitle("Simulated viewers", x=0.99, ha="right", color=ORANGE, fontsize=8)
     return figure
@@ -123,7 +147,7 @@ def findings_figure(
 
 def scores_figure(summary: dict[str, Any]) -> Figure:
     """Each predictor's mean of the main score, with its 95% interval."""
-    metric, heading = next(iter(HEADINGS_OF[summary["kind"]].items()))
+    heading = HEADINGS[metric := summary["main_metric"]]
     models = {name: each for name, each in summary["models"].items() if each[metric] is not None}
     figure = Figure(figsize=(5.4, 1 + 0.32 * len(models)))
     axes = figure.subplots()
@@ -133,9 +157,12 @@ def scores_figure(summary: dict[str, Any]) -> Figure:
             axes.plot(interval, [place, place], color=axes.xaxis.label.get_color(), linewidth=1)
     learners = summary["learned_from_simulated"]
     names = [model_title(model["label"], name in learners) for name, model in models.items()]
+    counts = [model["counts"][metric] for model in models.values()]
+    if len(set(counts)) > 1:  # means over different stimuli do not compare
+        names = [f"{name}, on {count}" for name, count in zip(names, counts, strict=True)]
     axes.set_yticks(range(len(models)), names)
     axes.invert_yaxis()
     title = titled(counted(len(summary["stimuli"]), "unseen stimulus"), summary["simulated"])
-    interval_note = ", with its 95% interval" * bool(axes.lines)
+    interval_note = ", with its 95% interval" if axes.lines else ""
     axes.set(title=title, xlabel=heading + interval_note, xlim=(None, 1))
     return figure

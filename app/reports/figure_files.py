@@ -6,40 +6,37 @@ from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from ...capture.errors import SalScopeError, listed
 from ...capture.folders import staged
+from ...capture.render.camera import Camera
 from ...capture.reporting import track
 from ...capture.study.annotations import annotations
 from ...capture.study.regions import Region
 from ...capture.study.store import Study
 from ...capture.trace import Signal
-from ...model.attention.clip_maps import CLIP_WIDTH_PX, between_steps
-from ...model.attention.clip_scenes import AnyScene, require_any_scenes, scenes_named
-from ...model.attention.overlays import (
-    PANORAMA_WIDTH_PX,
-    AnyOverlay,
-    ClipOverlay,
-    checked_layers,
-    overlay_of,
-)
+from ...model.attention.conventions import step_times_s
+from ...model.attention.findings import find
+from ...model.attention.maps import blended_at
+from ...model.attention.overlays import Overlay
+from ...model.attention.scenes import Scene, named_among, require_scenes
 from ...model.attention.selection import EVERYONE, Selection
+from ...model.evaluation.baselines import models_for
 from ...model.evaluation.evaluate import evaluate
-from ...model.evaluation.fair_priors import models_for
-from ...model.metrics.frames import chi_squared
 from ...model.metrics.maps import cc
 from ...model.predictors.catalog import Model
-from ...model.predictors.protocol import Viewing, viewing_like
+from ...model.predictors.protocol import Viewing
 from .canvas import figure_style, model_title, rendered
-from .charts import CHARTS, findings_figure, scores_figure
-from .findings import findings_of
+from .charts import CHARTS, charts_of, findings_figure, scores_figure
 from .kinds import FIGURE_KINDS
 from .stimulus_figures import comparison_figure, map_figure
 
 STIMULUS_KINDS = ("map", "scanpaths", "comparison")
 KINDS = (*STIMULUS_KINDS, "scores", "findings", *CHARTS)
-USUAL_LAYERS = {"panorama": ("heat", "regions"), "clip": ("heat", "gaze")}
+USUAL_VIEW = (0.0, 0.0, 100.0, 16 / 9)
+USUAL_LAYERS = ("heat", "regions", "gaze")
 
 
 def write_figures(
@@ -52,19 +49,26 @@ def write_figures(
     selection: Selection = EVERYONE,
     layers: Sequence[str] = (),
     opacity: float = 0.7,
-    signal: Signal = "head",
+    signal: Signal | None = None,
     format: str = "png",
+    view: tuple[float, ...] | None = None,
+    shared_scale: bool = False,
 ) -> int:
     """Write into the folder `out`, or one figure to a file `out`. Returns how many.
 
-    Without `kinds`: every map and chart, and with `models` their comparisons and scores. A clip's
+    Without `kinds`: every map and chart, and with `models` their comparisons and scores. A video's
     map sums up the selected time, and its comparison is of the frame in the middle of that.
     Charts and scores are of the whole study, so a selection of viewers or time has none.
+
+    `view` shows maps of the sphere from inside: longitude, latitude, the degrees that the longer
+    side spans, and width over height. `shared_scale` puts a comparison's maps on one colour scale.
     """
-    charts = ["findings"] if study.kind == "clip" else list(CHARTS)
-    usual = ["map", *charts, *(["comparison", "scores"] if models else [])]
-    is_whole = replace(selection, sigma_deg=None) == EVERYONE
-    kinds = kinds or [kind for kind in usual if is_whole or kind in STIMULUS_KINDS]
+    everything, findings = require_scenes(study, signal), cache(partial(find, study, signal))
+    is_whole = replace(selection, sigma_deg=None, sigma_px=None) == EVERYONE
+    if not kinds:
+        usual = ["map", *(charts_of(findings()) if is_whole else [])]
+        usual += ["comparison", "scores"] if models else []
+        kinds = [kind for kind in usual if is_whole or kind in STIMULUS_KINDS]
     if unknown := [kind for kind in kinds if kind not in KINDS]:
         raise SalScopeError(
             f"There is no figure {listed(unknown)}. Choose from {listed(KINDS, 20)}."
@@ -74,28 +78,34 @@ def write_figures(
             f"The figure {listed(whole)} is of the whole study, at its own threshold. "
             "Leave out the group, the time window and the threshold."
         )
-    if CHARTS.keys() & kinds:
-        study.require_kind("panorama")
-    layers = checked_layers(layers or USUAL_LAYERS[study.kind], study.kind)
+    layers = layers or USUAL_LAYERS
     if "comparison" in kinds and not models:
         raise SalScopeError("A comparison needs at least one model.")
-    scenes = scenes_named(study, stimuli, signal)
+    scenes, camera = named_among(everything, stimuli), _camera(view) if view else None
+    if camera and (flat := [scene.name for scene in scenes if not scene.surface.surrounds]):
+        raise SalScopeError(f"A view from inside is for the sphere, and {listed(flat)} is flat.")
     regions = annotations(study, Region) if "regions" in layers else []
-    findings = cache(partial(findings_of, study, signal))
-    compared = models if "comparison" in kinds else ()
-    models_of = models_for(require_any_scenes(study, signal), compared, study.kind)
+    models_of = models_for(everything, models if "comparison" in kinds else ())
 
-    def of_scene(kind: str, scene: AnyScene) -> Figure:
+    def of_scene(kind: str, stored: Scene) -> Figure:
+        scene = stored.in_memory()
         if kind == "comparison":
-            overlay = overlay_of(scene, replace(selection, minus=None))
-            return _comparison(overlay, models_of(scene), opacity)
+            overlay = Overlay(scene, replace(selection, minus=None))
+            return _comparison(overlay, models_of(scene), opacity, shared_scale)
         own = [region for region in regions if region.stimulus == scene.name]
         shown = layers if kind == "map" else ("trails", "fixations")
-        return map_figure(overlay_of(scene, selection), own, shown, opacity)
+        return map_figure(Overlay(scene, selection), own, shown, opacity, camera)
 
     def of_study(kind: str) -> Figure:
         if kind == "scores":
-            scored = evaluate(study, *models, signal=signal, sigma_deg=selection.sigma_deg)
+            scored = evaluate(
+                study,
+                *models,
+                signal=signal,
+                sigma_deg=selection.sigma_deg,
+                sigma_px=selection.sigma_px,
+                require_a_model=False,
+            )
             return scores_figure(scored.summary())
         return findings_figure(findings(), None if kind == "findings" else kind)
 
@@ -116,24 +126,33 @@ def write_figures(
     return len(makers)
 
 
-def _comparison(overlay: AnyOverlay, models: Sequence[Model], opacity: float) -> Figure:
-    if isinstance(overlay, ClipOverlay):
-        clip, noun = overlay.scene.clip, "clip"
-        time_s = clip.time_s[clip.frames_at([overlay.middle_s])]
-        title, truth = f"{clip.name} at {time_s[0]:.2f} s: truth", overlay.map(time_s[0])
-        steps = (model.predictor.predict(clip, Viewing(width_px=CLIP_WIDTH_PX)) for model in models)
-        maps = [next(between_steps(each, clip, time_s)) for each in steps]
-        scores = [f"1 − χ² {1 - chi_squared(each, truth):.2f}" for each in maps]
-    else:
-        scene, noun = overlay.scene, "image"
-        title, truth = f"{scene.name}: truth", overlay.map()
-        viewing = Viewing(overlay.selection.sigma_deg_for(scene), PANORAMA_WIDTH_PX)
-        viewing = viewing_like(scene.traces(), viewing)
-        maps = [model.predictor.predict(scene.panorama, viewing).map for model in models]
-        scores = [f"CC {cc(each, truth):.2f}" for each in maps]
+def _camera(view: tuple[float, ...]) -> Camera:
+    lon_deg, lat_deg, fov_deg, aspect = (*view, *USUAL_VIEW[len(view) :])[:4]
+    if not (
+        2 <= len(view) <= 4 and abs(lat_deg) <= 90 and 1 <= fov_deg < 180 and 0.1 < aspect < 10
+    ):
+        raise SalScopeError(
+            "A view is a longitude, a latitude within ±90°, and perhaps the degrees that it spans "
+            "(under 180) and its width over its height."
+        )
+    return Camera.looking_at((lon_deg, lat_deg), fov_deg, aspect)
+
+
+def _comparison(
+    overlay: Overlay, models: Sequence[Model], opacity: float, shared_scale: bool
+) -> Figure:
+    scene, medium = overlay.scene, overlay.scene.medium
+    time_s = medium.time_s[medium.frames_at([overlay.middle_s])]
+    truth, areas = overlay.map(time_s[0]), scene.surface.pixel_areas(overlay.width_px)
+    viewing = Viewing.like(replace(overlay.selection, group=None).of(scene), overlay.width_px)
     titled = {}
-    for model, density, score in zip(models, maps, scores, strict=True):
-        has_seen = overlay.scene.fingerprint.is_among(model.trained_on)
-        about = f"trained on this {noun}" if has_seen else score.replace("nan", "undefined")
+    for model in models:
+        steps = model.predictor.predict(medium, viewing).maps
+        density = next(blended_at(steps, step_times_s(medium), time_s))
+        score = cc(density, truth, areas)
+        about = "CC undefined" if np.isnan(score) else f"CC {score:.2f}"
+        about = "trained on this one" if model.has_seen(scene) else about
         titled[f"{model_title(model.name, model.simulated)}: {about}"] = density
-    return comparison_figure(overlay, title, truth, titled, opacity)
+    when = f" at {time_s[0]:.2f} s" if scene.is_moving else ""
+    title = f"{scene.name}{when}: truth"
+    return comparison_figure(overlay, title, truth, titled, opacity, shared_scale)

@@ -1,22 +1,20 @@
 """A methods paragraph, from what the study has stored."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import median
 
-import numpy as np
-
 from ...capture.errors import listed
-from ...capture.geometry.screen import SIGMA_SHARE
+from ...capture.stimuli.kinds import KINDS
 from ...capture.study.annotations import annotations
 from ...capture.study.exclusions import Exclusion
 from ...capture.study.protocol import Protocol
 from ...capture.study.records import Trial
-from ...capture.study.results import counted_trials, simulated_names
+from ...capture.study.results import counted_trials, repeated_trials, simulated_names
+from ...capture.study.sessions import Session, design_versions, sessions
 from ...capture.study.store import Study
-from ...capture.trace import Trace
 from ...capture.wording import counted
-from ...model.attention.clip_scenes import AnyScene, ClipScene
-from ...model.attention.fixations import Detector
+from ...model.attention.detection import Detector
 from ...model.attention.scenes import Scene
 
 DEVICES = {
@@ -26,103 +24,172 @@ DEVICES = {
     "gazepoint": "a Gazepoint eye tracker",
     "simulated": "a simulated device",
 }
-SAMPLED_SCENES = 20  # for the usual duration and sampling rate
+SHOWINGS = {
+    "first": "Only each person's first complete showing of a stimulus counted",
+    "later": "Each person's first complete showing of a stimulus was left out",
+    "all": "Every showing of a stimulus counted",
+}
+EQUAL_WITHIN = 1.1  # trials whose lengths differ by less have one typical length
 
 
-def methods_paragraph(study: Study, scenes: Sequence[AnyScene]) -> str:
-    """The protocol is described only for trials that SalScope ran by it."""
-    protocol, first = study.protocol, scenes[0]
-    traces = [trace for scene in scenes[:SAMPLED_SCENES] for trace in scene.traces()]
-    trials = counted_trials(
-        study, traces[0].signal if traces and isinstance(first, Scene) else None
-    )
-    people = {trial.participant for trial in trials}
-    simulated = len(people & simulated_names(study))
-    who = counted(len(people), "simulated viewer" if simulated == len(people) else "participant")
-    who += f" ({simulated} of them simulated)" * (0 < simulated < len(people))
-    stimuli = counted(len(scenes), "panorama" if isinstance(first, Scene) else "video clip")
-    sentences = [
-        f"{who} viewed {stimuli}, in {counted(len(trials), 'trial')} that entered the analysis."
+def methods_paragraph(study: Study, scenes: Sequence[Scene]) -> str:
+    """Each protocol is described for the trials that SalScope ran by it."""
+    by_name = {scene.name: scene for scene in scenes}
+    trials = [
+        trial
+        for signal in dict.fromkeys(scene.signal for scene in scenes)
+        for trial in counted_trials(study, signal)
+        if trial.stimulus in by_name and by_name[trial.stimulus].signal == signal
     ]
-    if isinstance(first, ClipScene):  # an import from Gazepoint is named as the device is
-        own = {t.id: t.source for t in trials if "calibration_error_deg" in t.details}
-    else:
-        own = {t.id: t.source for t in trials if t.source in DEVICES}
-    if devices := [DEVICES.get(source, source) for source in sorted(set(own.values()))]:
-        trial = (
-            _panorama_trial(protocol) if isinstance(first, Scene) else _clip_trial(protocol, trials)
-        )
+    sentences = [_who_saw_what(study, scenes, trials), *_procedures(study, trials, by_name)]
+    if imported := [trial.source for trial in trials if trial.session_id is None]:
+        formats = listed(sorted(set(imported)))
         sentences.append(
-            f"{_trials_were(len(own))} recorded on {' and '.join(devices)}. {trial} came in a "
-            f"random order for each participant, over {counted(protocol.days, 'day')}"
-            + (f", with a rest every {protocol.rest_every} trials." if protocol.rest_every else ".")
+            f"{_trials_were(len(imported))} imported ({formats}); see their source's protocol."
         )
-    if formats := sorted({trial.source for trial in trials if trial.id not in own}):
-        imported = _trials_were(len(trials) - len(own))
-        sentences.append(f"{imported} imported ({listed(formats)}); see their source's protocol.")
-    if sampled := [trace for trace in traces if trace.duration_s and trace.signal != "fixation"]:
-        signal = "eye gaze" if sampled[0].signal == "eye" else "head direction"
-        rate_hz = np.median([(len(trace.time_s) - 1) / trace.duration_s for trace in sampled])
-        duration_s = median(trace.duration_s for trace in sampled)
-        which = "trial" + " with samples" * any(each.signal == "fixation" for each in traces)
-        sentences.append(
-            f"A typical {which} holds {duration_s:.0f} s of {signal} at {rate_hz:.0f} Hz."
-        )
-    sentences += _panorama_maps(first) if isinstance(first, Scene) else _clip_maps(first, traces)
+    for kind, traits in KINDS.items():
+        if own := [scene for scene in scenes if scene.kind == kind]:
+            analysis = " ".join(_analysis(study, own))
+            is_alone = len(own) == len(scenes)
+            sentences.append(analysis if is_alone else f"On {traits.noun}s: {analysis}")
+    if repeats := repeated_trials(study):
+        there_were = counted(repeats, "repeated showing")
+        sentences.append(f"{SHOWINGS[study.analysis.showings]} ({there_were}).")
     sentences.append(f"{_trials_were(len(annotations(study, Exclusion)))} excluded.")
     return " ".join(sentences)
 
 
+def _who_saw_what(study: Study, scenes: Sequence[Scene], trials: Sequence[Trial]) -> str:
+    people = {trial.participant for trial in trials}
+    simulated = len(people & simulated_names(study))
+    who = counted(len(people), "simulated viewer" if simulated == len(people) else "participant")
+    if 0 < simulated < len(people):
+        who += f" ({simulated} of them simulated)"
+    kinds = Counter(KINDS[scene.kind].noun for scene in scenes)
+    stimuli = " and ".join(counted(count, noun) for noun, count in kinds.items())
+    return f"{who} viewed {stimuli}, in {counted(len(trials), 'trial')} that entered the analysis."
+
+
+def _procedures(study: Study, trials: Sequence[Trial], scenes: dict[str, Scene]) -> list[str]:
+    """One for each version of the design and each rig."""
+    versions, by_id = design_versions(study), {each.id: each for each in sessions(study)}
+    groups: dict[tuple[object, ...], list[tuple[Session, Trial]]] = defaultdict(list)
+    for trial in trials:
+        if session := by_id.get(trial.session_id or 0):
+            design, rig = session.design, session.rig
+            version = versions.index(design) if design in versions else None
+            groups[version, design.protocol, rig.device, rig.screen_cm].append((session, trial))
+    sentences = []
+    for (version, *_), members in groups.items():
+        session, own = members[0][0], [trial for _, trial in members]
+        text = f"{_trials_were(len(own))} recorded on "
+        text += DEVICES.get(session.rig.device, session.rig.device)
+        if isinstance(version, int) and len(versions) > 1:
+            text += f", by version {version + 1} of the design"
+        sentences += [f"{text}.", *_procedure(session, own, [scenes[t.stimulus] for t in own])]
+    return sentences
+
+
+def _procedure(session: Session, trials: Sequence[Trial], scenes: Sequence[Scene]) -> list[str]:
+    protocol, sentences = session.design.protocol, []
+    errors_deg = [e for t in trials if (e := t.details.get("calibration_error_deg")) is not None]
+    if errors_deg:
+        sentences.append(
+            f"Each visit began with a five-dot calibration (median error {median(errors_deg):.2f}°)."
+        )
+    showings = dict.fromkeys(_showing(scene, protocol) for scene in scenes)
+    sentences.append(
+        "Each trial began with a central mark on a gray field; once the viewer "
+        f"{'rested their gaze on it' if errors_deg else 'faced it and pressed'}, within "
+        f"{protocol.tolerance_deg:g}°, {' or '.join(showings)}."
+    )
+    if screen_cm := session.rig.screen_cm:
+        sentences.append("The screen was {:.3g} × {:.3g} cm, at {:.3g} cm.".format(*screen_cm))
+    rests = f", with a rest every {protocol.rest_every} trials" if protocol.rest_every else ""
+    days = counted(protocol.days, "day")
+    sentences.append(f"Stimuli came in a random order for each participant, over {days}{rests}.")
+    return sentences
+
+
+def _showing(scene: Scene, protocol: Protocol) -> str:
+    what = (
+        "video played to its end"
+        if scene.is_moving
+        else f"image appeared for {protocol.seconds:g} s"
+    )
+    if not scene.surface.surrounds:
+        return f"the {what}, as large as fitted the screen"
+    return f"the {what}, {'turned to a random longitude' if protocol.random_start else 'centred on the dot'}"
+
+
+def _analysis(study: Study, scenes: Sequence[Scene]) -> list[str]:
+    """Of scenes of one kind."""
+    lengths_s, rates_hz, has_given = [], [], False
+    for trace in (trace for scene in scenes for trace in scene.traces()):
+        has_given |= trace.lasting_s is not None
+        if trace.lasting_s is None and trace.duration_s:
+            lengths_s.append(trace.duration_s)
+            rates_hz.append((len(trace.time_s) - 1) / trace.duration_s)
+    first, sentences = scenes[0], []
+    if has_given:
+        sentences.append("Fixations that came with a recording were taken as they were.")
+    if lengths_s:
+        which = "trial with samples" if has_given else "trial"
+        what = f"{'eye gaze' if first.signal == 'eye' else 'head direction'}"
+        rates = _range(rates_hz, ".0f", "Hz")
+        sentences.append(
+            f"Each {which} holds {_range(lengths_s, '.2g', 's')} of {what} at {rates}."
+        )
+        sentences.append(_detection(first.detector))
+        if not first.surface.surrounds and any(t.session_id is None for t in study.trials()):
+            screen = study.protocol.screen
+            sentences.append(
+                f"Imported gaze is taken to be on a screen of {screen.width_cm:g} × "
+                f"{screen.height_cm:g} cm at {screen.distance_cm:g} cm."
+            )
+    return [*sentences, _maps(scenes)]
+
+
+def _detection(detector: Detector) -> str:
+    if detector.is_adaptive:
+        return (
+            "Fixations, saccades, smooth pursuit and blinks were found by SalScope's adaptive "
+            "detector, which suits itself to each trial's rate and noise. Pursuit counted as looking."
+        )
+    text = (
+        f"Fixations were moments at which the angular speed over {detector.window_s * 1000:g} ms "
+        f"was under {detector.threshold_deg_per_s:g}°/s"
+    )
+    if detector.min_duration_s:
+        text += f" for at least {detector.min_duration_s * 1000:g} ms"
+    return f"{text} (I-VT)."
+
+
+def _maps(scenes: Sequence[Scene]) -> str:
+    first = scenes[0]
+    least, most = (each(scene.sigma for scene in scenes) for each in (min, max))
+    sigma = f"{least:.3g}" if least == most else f"{least:.3g} to {most:.3g}"
+    distance = " in great-circle distance" if first.surface.surrounds else ""
+    text = f"Maps are sums of Gaussians{distance} (σ = {sigma}{first.surface.unit_sign}), "
+    if not first.is_moving:
+        text += "weighted by fixation time over the trial's length, so that viewers count alike."
+    elif reach_s := first.conventions.reach_s:
+        text += f"each of the fixations within {reach_s:g} s of its time."
+    else:
+        text += "each of the fixations under way in its frame."
+    return f"{text} Metrics are weighted by solid angle." if first.surface.surrounds else text
+
+
+def _range(values: Sequence[float], layout: str, unit: str) -> str:
+    def shown(value: float) -> str:
+        return f"{float(f'{value:{layout}}'):g}"
+
+    if max(values) <= EQUAL_WITHIN * min(values):
+        return f"about {shown(median(values))} {unit}"
+    return f"{shown(min(values))} to {shown(max(values))} {unit} (median {shown(median(values))})"
+
+
 def _trials_were(number: int) -> str:
-    return (
-        f"{counted(number, 'trial') if number else 'No trials'} {'was' if number == 1 else 'were'}"
-    )
-
-
-def _panorama_trial(protocol: Protocol) -> str:
-    start = "turned to a random longitude" if protocol.random_start else "centred on the dot"
-    return (
-        "Each began with a red dot on a gray field; once the viewer faced it within "
-        f"{protocol.tolerance_deg:g}° and pressed, the image appeared for {protocol.seconds:g} s, "
-        f"{start}. Images"
-    )
-
-
-def _clip_trial(protocol: Protocol, trials: Sequence[Trial]) -> str:
-    errors_deg = [trial.details.get("calibration_error_deg") for trial in trials]
-    error_deg = median(each for each in errors_deg if each is not None)
-    return (
-        f"Each visit began with a five-dot calibration (median error {error_deg:.2f}°). "
-        f"Once gaze rested within {protocol.tolerance_deg:g}° of a central dot, a clip played "
-        "in colour, without sound, as large as fitted the screen. Clips"
-    )
-
-
-def _panorama_maps(scene: Scene) -> list[str]:
-    return [
-        f"Fixations were moments at which the great-circle {_rule(scene.detector)}.",
-        f"Maps are sums of Gaussians in great-circle distance (σ = {scene.sigma_deg:g}°), weighted "
-        "by fixation time. Metrics are weighted by solid angle.",
-    ]
-
-
-def _clip_maps(scene: ClipScene, traces: Sequence[Trace]) -> list[str]:
-    screen = scene.screen
-    origins = {
-        "fixation": "Fixations that came with a recording were taken as they were.",
-        "eye": f"In gaze samples, fixations were moments at which {_rule(scene.detector)}, on a "
-        f"screen of {screen.width_cm:g} × {screen.height_cm:g} cm at {screen.distance_cm:g} cm.",
-    }
-    return [
-        *(text for signal, text in origins.items() if any(t.signal == signal for t in traces)),
-        "Each frame's map is a sum of Gaussians at the fixations under way, with σ at "
-        f"{SIGMA_SHARE:.0%} of the diagonal.",
-    ]
-
-
-def _rule(detector: Detector) -> str:
-    least_ms = detector.min_duration_s * 1000
-    return (
-        f"speed over {detector.window_s * 1000:g} ms was under {detector.threshold_deg_per_s:g}°/s"
-        f"{f' for at least {least_ms:g} ms' * bool(least_ms)} (I-VT)"
-    )
+    if not number:
+        return "No trials were"
+    return f"{counted(number, 'trial')} {'was' if number == 1 else 'were'}"

@@ -1,6 +1,7 @@
 """A replay as MP4."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from math import ceil
 from os import PathLike
 from pathlib import Path
@@ -23,7 +24,6 @@ from ...capture.study.annotations import annotations
 from ...capture.study.regions import Region
 from ...capture.study.store import Study
 from ...capture.trace import Signal
-from ...model.attention.clip_scenes import scenes_named
 from ...model.attention.marks import (
     Line,
     Mark,
@@ -35,20 +35,15 @@ from ...model.attention.marks import (
     replay_marks,
     strokes,
 )
-from ...model.attention.overlays import (
-    AnyOverlay,
-    ClipOverlay,
-    PanoramaOverlay,
-    checked_layers,
-    overlay_of,
-)
+from ...model.attention.overlays import Overlay
+from ...model.attention.scenes import named_among, require_scenes
 from ...model.attention.selection import EVERYONE, Selection
 
 FRAMES_PER_S = 30
 FLAT_WIDTH_PX = 1280
 RIDE_SIZE_PX = 720
 SUBPIXEL_BITS = 4
-USUAL_LAYERS = {"panorama": ("trails", "regions"), "clip": ("heat", "gaze")}
+STILL_LAYERS, VIDEO_LAYERS = ("trails", "regions"), ("heat", "gaze", "regions")
 
 
 def write_replay(
@@ -62,29 +57,32 @@ def write_replay(
     depth: bool = False,
     speed: float = 1.0,
     opacity: float = 0.7,
-    signal: Signal = "head",
+    signal: Signal | None = None,
 ) -> None:
-    """The viewers on the flat panorama, or with `ride`, what that participant had in view.
+    """The viewers on the whole picture, or with `ride`, what one had in view on the sphere.
 
-    A clip plays under its overlay: in colour or, with `depth`, as its depth.
+    A video plays under its overlay: in colour or, with `depth`, as its depth.
     """
     if Path(out).suffix.lower() != ".mp4":
         raise SalScopeError(f"{out} must end in .mp4.")
     if not 0.1 <= speed <= 16:
         raise SalScopeError(f"The speed must be from 0.1 to 16, not {speed:g}.")
-    if ride or depth:
-        study.require_kind("panorama" if ride else "clip")
-    layers = checked_layers(layers or USUAL_LAYERS[study.kind], study.kind)
-    (scene,) = scenes_named(study, [stimulus], signal)
-    overlay = overlay_of(scene, selection)
-    if isinstance(overlay, ClipOverlay):
-        end_s, draw = overlay.duration_s(), _clip_drawing(overlay, layers, opacity, depth)
-    else:
-        viewers = [each for each in overlay.viewers if ride in (None, each.trace.participant)]
-        viewers = viewers[: 1 if ride else None]
-        end_s = max((each.trace.time_s[-1] for each in viewers), default=0)
-        regions = [r for r in annotations(study, Region) if r.stimulus == stimulus]
-        draw = _panorama_drawing(overlay, layers, opacity, viewers, regions, bool(ride))
+    scene = named_among(require_scenes(study, signal), [stimulus])[0].in_memory()
+    if ride and not scene.surface.surrounds:
+        raise SalScopeError(f"Riding along is for the sphere, and {stimulus} is flat.")
+    if depth and not scene.medium.has_depth:
+        raise SalScopeError(f"{stimulus} has no depth to show.")
+    layers = layers or (VIDEO_LAYERS if scene.is_moving else STILL_LAYERS)
+    overlay = Overlay(scene, selection)
+    viewers = [each for each in overlay.viewers if ride in (None, each.trace.participant)]
+    viewers = viewers[: 1 if ride else None]
+    end_s = max((each.trace.end_s for each in viewers), default=0)
+    if scene.is_moving and (viewers or not ride):
+        end_s = overlay.duration_s
+    regions = [
+        r for r in annotations(study, Region) if r.stimulus == stimulus and "regions" in layers
+    ]
+    draw = _drawing(overlay, layers, opacity, viewers, regions, bool(ride), depth)
     start_s = min(max(selection.start_s, 0), end_s)
     times_s = np.arange(start_s, min(selection.end_s, end_s), speed / FRAMES_PER_S)
     if not len(times_s):
@@ -100,60 +98,60 @@ def write_replay(
         stream.codec_context.height, stream.codec_context.width = draw(times_s[0]).shape[:2]
         for time_s in track(times_s, "Drawing frames"):
             frame = draw(time_s)
-            _write(frame, f"{time_s:.1f} s" + "   Simulated viewers" * scene.simulated, (14, 28))
+            _write(
+                frame,
+                f"{time_s:.1f} s   {'Simulated viewers' if scene.simulated else ''}",
+                (14, 28),
+            )
             movie.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "rgb24")))
         movie.mux(stream.encode())
 
 
-def _clip_drawing(
-    overlay: ClipOverlay, layers: Sequence[str], opacity: float, depth: bool
-) -> Callable[[float], Pixels]:
-    clip = overlay.scene.clip
-    if depth and not clip.has_depth:
-        raise SalScopeError(f"The clip {clip.name} has no depth to show.")
-    reel, longer_px = Reel(clip, FLAT_WIDTH_PX, depth=depth), max(clip.size_px)
-    scale = min(max(longer_px, RIDE_SIZE_PX), FLAT_WIDTH_PX) / longer_px
-    size_px = [2 * ceil(side * scale / 2) for side in clip.size_px]  # H.264 needs even sides
-
-    def draw(time_s: float) -> Pixels:
-        frame = reel.at(time_s)
-        pixels = np.asarray(cv2.resize(frame.pixels, size_px), np.uint8)
-        pixels = _heated(pixels, overlay, opacity, frame.time_s) if "heat" in layers else pixels
-        _draw(pixels, overlay.marks(layers, frame.time_s), overlay.sheet)
-        return pixels
-
-    return draw
-
-
-def _panorama_drawing(
-    overlay: PanoramaOverlay,
+def _drawing(
+    overlay: Overlay,
     layers: Sequence[str],
     opacity: float,
     viewers: Sequence[Viewer],
     regions: Sequence[Region],
     is_riding: bool,
+    depth: bool,
 ) -> Callable[[float], Pixels]:
-    pixels = overlay.pixels(4 * RIDE_SIZE_PX if is_riding else FLAT_WIDTH_PX)
-    pixels = _heated(pixels, overlay, opacity) if "heat" in layers else pixels
-    outlines = [mark for each in regions if "regions" in layers for mark in region_marks(each)]
-    facing_deg, views = np.zeros(2), Viewports(pixels, RIDE_SIZE_PX) if is_riding else None
+    medium, surface = overlay.scene.medium, overlay.scene.surface
+    longer_px = max(medium.size_px)
+    shown_px = (
+        FLAT_WIDTH_PX if surface.surrounds else np.clip(longer_px, RIDE_SIZE_PX, FLAT_WIDTH_PX)
+    )
+    scale = (4 * RIDE_SIZE_PX if is_riding else shown_px) / longer_px
+    size_px = surface.size_at(round(medium.size_px[0] * scale))
+    size_px = (2 * ceil(size_px[0] / 2), 2 * ceil(size_px[1] / 2))  # H.264 needs even sides
+    reel, facing_deg = Reel(medium, size_px[0], depth=depth), np.zeros(2)
+
+    @lru_cache(1)
+    def backdrop(time_s: float) -> Pixels | Viewports:
+        pixels = np.asarray(cv2.resize(reel.at(time_s).pixels, size_px), np.uint8)
+        if "heat" in layers:
+            density = overlay.map(time_s)
+            peak = np.abs(density).max() or 1
+            pixels = with_heat(pixels, density / peak, opacity, overlay.is_signed)
+        return Viewports(pixels, RIDE_SIZE_PX) if is_riding else pixels
 
     def draw(time_s: float) -> Pixels:
-        if is_riding and (now_deg := viewers[0].facing_deg(time_s)) is not None:
-            facing_deg[:] = now_deg
-        frame = views.at(facing_deg)[0] if views else pixels.copy()
-        camera = Camera.looking_at(facing_deg, HEADSET_FOV_DEG) if is_riding else None
-        _draw(frame, outlines + replay_marks(viewers, layers, time_s), camera)
+        projection: Projection = surface
+        behind = backdrop(time_s if medium.is_moving else 0)
+        if isinstance(behind, Viewports):
+            if (now_deg := viewers[0].point_at(time_s)) is not None:
+                facing_deg[:] = now_deg
+            frame, projection = (
+                behind.at(facing_deg)[0],
+                Camera.looking_at(facing_deg, HEADSET_FOV_DEG),
+            )
+        else:
+            frame = behind.copy()
+        outlines = [mark for each in regions for mark in region_marks(each, surface, time_s)]
+        _draw(frame, outlines + replay_marks(viewers, layers, time_s), projection)
         return frame
 
     return draw
-
-
-def _heated(
-    pixels: Pixels, overlay: AnyOverlay, opacity: float, time_s: float | None = None
-) -> Pixels:
-    density = overlay.map(time_s)
-    return with_heat(pixels, density / (np.abs(density).max() or 1), opacity, overlay.is_signed)
 
 
 def _draw(frame: Pixels, marks: Sequence[Mark], projection: Projection) -> None:

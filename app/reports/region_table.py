@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 
 from ...capture.errors import SalScopeError, listed
@@ -10,11 +11,11 @@ from ...capture.study.annotations import annotations
 from ...capture.study.regions import Region
 from ...capture.study.store import Study
 from ...capture.trace import Signal
-from ...model.attention.regions import SHARE_WIDTH_PX, region_rows
+from ...model.attention.regions import region_rows, share_width_px
 from ...model.attention.scenes import require_scenes
 from ...model.attention.selection import EVERYONE, Selection
-from ...model.evaluation.fair_priors import models_for
-from ...model.predictors.protocol import Viewing, viewing_like
+from ...model.evaluation.baselines import models_for
+from ...model.predictors.protocol import Viewing
 from .tables import Row
 
 
@@ -23,11 +24,11 @@ def region_table(
     selection: Selection = EVERYONE,
     models: Sequence[str | PathLike[str]] = (),
     *,
-    signal: Signal = "head",
+    signal: Signal | None = None,
     per_viewer: bool = False,
     only: Sequence[str] = (),
 ) -> list[Row]:
-    """A row for each region and way of counting, and for each model or viewer if asked."""
+    """A row for each group, region and way of counting, and for each model or viewer if asked."""
     regions = defaultdict(list)
     for region in annotations(study, Region):
         if not only or region.id in only or region.name in only:
@@ -38,23 +39,18 @@ def region_table(
         raise SalScopeError(f"No stimulus with trials has a region {listed(only) or 'yet'}.")
     if models and per_viewer:
         raise SalScopeError("Predicted shares are for all viewers together, not for each viewer.")
-    models_of = models_for(everything, models, "panorama")
-    rows = []
-    for scene in track(scenes, "Measuring regions"):
-        if not models:
-            rows += region_rows(scene, regions[scene.name], selection, per_viewer=per_viewer)
-        for model in models_of(scene):
-            viewing = Viewing(selection.sigma_deg_for(scene), SHARE_WIDTH_PX)
-            predicted = model.predictor.predict(
-                scene.panorama, viewing_like(scene.traces(), viewing)
-            )
+    models_of, rows = models_for(everything, models), []
+    for stored in track(scenes, "Measuring regions"):
+        scene, own = stored.in_memory(), regions[stored.name]
+        if not (chosen := models_of(scene)):
+            rows += region_rows(scene, own, selection, per_viewer=per_viewer)
+        for model in chosen:
+            viewing = Viewing.like(replace(selection, group=None).of(scene), share_width_px(scene))
+            predicted = list(model.predictor.predict(scene.medium, viewing).maps)
             about = {
                 "model": model.name,
-                "trained_on": scene.fingerprint.is_among(model.trained_on),
+                "trained_on": model.has_seen(scene),
                 "learned_from_simulated": model.simulated,
             }
-            rows += [
-                row | about
-                for row in region_rows(scene, regions[scene.name], selection, predicted.map)
-            ]
+            rows += [row | about for row in region_rows(scene, own, selection, predicted)]
     return rows

@@ -21,14 +21,15 @@ from ...capture.study.regions import Region
 from ...capture.study.store import Study
 from ...capture.study.withdrawal import is_flagged
 from ...capture.trace import Signal
-from ...model.attention.clip_scenes import AnyScene, require_any_scenes
-from ...model.attention.overlays import overlay_of
+from ...capture.wording import counted
+from ...model.attention.findings import find
+from ...model.attention.overlays import Overlay
+from ...model.attention.scenes import Scene, require_scenes
 from ...model.evaluation.evaluate import evaluate
 from ...model.training.study_runs import runs_in
 from . import score_tables
 from .canvas import figure_style, rendered
 from .charts import findings_figure, scores_figure
-from .findings import findings_of
 from .methods import methods_paragraph
 from .region_table import region_table
 from .tables import Row, cell_text
@@ -52,16 +53,21 @@ def write_report(
     study: Study,
     out: str | PathLike[str],
     models: Sequence[str | PathLike[str]] | None = None,
-    signal: Signal = "head",
+    signal: Signal | None = None,
+    *,
+    include_private: bool = False,
 ) -> None:
-    """Without `models`, it scores the runs in the study's own `runs` folder."""
+    """Without `models`, it scores the runs in the study's own `runs` folder.
+
+    It names nobody, unless `include_private` lists each exclusion with its participant and reason.
+    """
     if Path(out).suffix.lower() not in (".html", ".htm"):
         raise SalScopeError(f"{out} must end in .html.")
-    scenes = require_any_scenes(study, signal)
+    scenes = require_scenes(study, signal)
     with staged_file(Path(out)) as scratch, figure_style():
-        chosen = _own_runs(study, scenes) if models is None else models
-        summary = evaluate(study, *chosen, signal=signal).summary()
-        findings, trials = findings_of(study, signal), {trial.id: trial for trial in study.trials()}
+        chosen = _own_runs(study) if models is None else models
+        summary = evaluate(study, *chosen, signal=signal, require_a_model=False).summary()
+        findings, exclusions = find(study, signal), _exclusions(study)
         has_regions = {each.stimulus for each in annotations(study, Region)} & {
             s.name for s in scenes
         }
@@ -72,18 +78,11 @@ def write_report(
         page = environment.from_string(template).render(
             title=study.folder.resolve().name,
             version=version("salscope"),
-            has_clips=study.kind == "clip",
+            has_videos=any(scene.is_moving for scene in scenes),
             simulated=findings.simulated,
             methods=methods_paragraph(study, scenes),
-            exclusions=[
-                {
-                    "Participant": trial.participant,
-                    "Stimulus": trial.stimulus,
-                    "Reason": each.reason,
-                }
-                for each in annotations(study, Exclusion)
-                for trial in [trials[each.trial_id]]
-            ],
+            excluded=_count_of(exclusions),
+            exclusions=exclusions if include_private else [],
             verdict=findings.verdict(),
             findings=_embedded(rendered(findings_figure(findings), "png", 160), "png"),
             regions=_readable(region_table(study, signal=signal)) if has_regions else [],
@@ -97,16 +96,22 @@ def write_report(
         scratch.write_text(page, "utf-8")
 
 
-def _own_runs(study: Study, scenes: Sequence[AnyScene]) -> list[Path]:
-    """Those with weights, as long as some stimulus is left that none of them has seen."""
-    chosen = []
-    for run in runs_in(study.folder):
-        seen = run.trained_on
-        unseen = [scene for scene in scenes if not scene.fingerprint.is_among(seen)]
-        if run.best and unseen and not is_flagged(run.folder):
-            chosen.append(run.folder)
-            scenes = unseen
-    return chosen
+def _own_runs(study: Study) -> list[Path]:
+    return [run.folder for run in runs_in(study.folder) if run.best and not is_flagged(run.folder)]
+
+
+def _exclusions(study: Study) -> list[Row]:
+    trials = {trial.id: trial for trial in study.trials()}
+    return [
+        {"Participant": trial.participant, "Stimulus": trial.stimulus, "Reason": each.reason}
+        for each in annotations(study, Exclusion)
+        for trial in [trials[each.trial_id]]
+    ]
+
+
+def _count_of(exclusions: Sequence[Row]) -> str:
+    people = counted(len({each["Participant"] for each in exclusions}), "participant")
+    return f"{counted(len(exclusions), 'trial')} of {people}." if exclusions else "None."
 
 
 def _filled_columns(rows: Sequence[Row]) -> list[str]:
@@ -123,8 +128,8 @@ def _readable(regions: Sequence[Row]) -> list[Row]:
     ]
 
 
-def _map_entry(scene: AnyScene) -> dict[str, object]:
-    overlay = overlay_of(scene)
+def _map_entry(scene: Scene) -> dict[str, object]:
+    overlay = Overlay(scene)
     density = overlay.map()
     peak, data = float(density.max()), BytesIO()
     pixels = with_heat(overlay.pixels(MAP_WIDTH_PX), density / (peak or 1))

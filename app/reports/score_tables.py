@@ -4,23 +4,35 @@ from collections import defaultdict
 from typing import Any
 
 from ...capture.errors import listed
-from ...model.evaluation.results import HEADINGS_OF
-from ...model.evaluation.scores import SCANPATH_HEADINGS
+from ...capture.stimuli.kinds import KINDS
+from ...model.evaluation.scores import HEADINGS, SCANPATH_HEADINGS
 from .tables import Row, cell_text
 
 Summary = dict[str, Any]
-GAIN = "CC over prior"
-GAINS = {"panorama": ("cc_gain", GAIN), "clip": ("one_minus_chi2_gain", "1 − χ² over centre")}
+GAINS = {"cc": "CC over prior", "one_minus_chi2": "1 − χ² over centre"}  # by the main metric
+
+
+def headings_of(summary: Summary) -> dict[str, str]:
+    """Metric → heading, with the main one first."""
+    headings = {summary["main_metric"]: "", **HEADINGS}
+    if summary["main_metric"] != "cc":  # papers on video use the AUC without cuts
+        return {"auc" if name == "auc_judd" else name: title for name, title in headings.items()}
+    return headings
+
+
+def gain_of(summary: Summary) -> tuple[str, str]:
+    """Its key and its heading."""
+    return f"{summary['main_metric']}_gain", GAINS[summary["main_metric"]]
 
 
 def overall_rows(summary: Summary) -> list[Row]:
-    """The gain's interval is a paired bootstrap over stimuli."""
-    headings, (gain, gain_heading) = HEADINGS_OF[summary["kind"]], GAINS[summary["kind"]]
+    """The gain's interval is Student's, of the paired differences over stimuli."""
+    headings, (gain, gain_heading) = headings_of(summary), gain_of(summary)
     return [
         {
             "model": model["label"],
-            **{heading: model[metric] for metric, heading in headings.items()},
-            "n": max(model["counts"][metric] for metric in headings),
+            **{heading: model.get(metric) for metric, heading in headings.items()},
+            "n": max(model["counts"].get(metric, 0) for metric in headings),
             gain_heading: model[gain],
             **dict(zip(("95% from", "95% to"), model["intervals"][gain], strict=True)),
         }
@@ -30,17 +42,18 @@ def overall_rows(summary: Summary) -> list[Row]:
 
 def scored_rows(summary: Summary) -> list[Row]:
     """Without the priors that this study cannot have, such as one for a common start."""
-    return [row for row in overall_rows(summary) if row["n"]]
+    pairs = zip(overall_rows(summary), summary["models"].values(), strict=True)
+    return [row for row, model in pairs if row["n"] or model["is_model"]]
 
 
 def image_rows(summary: Summary) -> list[Row]:
-    headings, (gain, gain_heading) = HEADINGS_OF[summary["kind"]], GAINS[summary["kind"]]
+    headings, (gain, gain_heading) = headings_of(summary), gain_of(summary)
     return [
         {
             "stimulus": stimulus,
             "category": summary["categories"][stimulus],
             "model": model["label"],
-            **{heading: scores[metric] for metric, heading in headings.items()},
+            **{heading: scores.get(metric) for metric, heading in headings.items()},
             gain_heading: scores[gain],
         }
         for model in summary["models"].values()
@@ -59,10 +72,7 @@ def category_rows(summary: Summary) -> list[Row]:
 
     return [
         {"category": category, "model": model, "n": len(rows)}
-        | {
-            name: mean(rows, name)
-            for name in (*HEADINGS_OF[summary["kind"]].values(), GAINS[summary["kind"]][1])
-        }
+        | {name: mean(rows, name) for name in (*headings_of(summary).values(), gain_of(summary)[1])}
         for (category, model), rows in sorted(groups.items(), key=lambda item: item[0][0])
     ]
 
@@ -96,16 +106,26 @@ def table_for_file(summary: Summary, name: str) -> list[Row]:
 
 def notes(summary: Summary, *, name_left_out: bool = True) -> list[str]:
     """What a reader must know of these scores."""
+    sigmas = [f"{summary['sigma_deg']:g}°, weighted by solid angle"] if summary["sigma_deg"] else []
+    if summary["sigma_px"]:
+        sigmas.append(" to ".join(dict.fromkeys(f"{px:.3g}" for px in summary["sigma_px"])) + " px")
     lines = [
-        f"σ = 5% of the diagonal, every 1/3 s. The mean map is from {summary['prior_source']}. "
-        "People's 1 − χ² is the homogeneity Q."
-        if summary["kind"] == "clip"
-        else f"σ = {summary['sigma_deg']:g}°, weighted by solid angle. Lower KL is better. "
-        f"Priors are from {summary['prior_source']}. "
-        f"The human ceiling for CC is {cell_text(summary['human_ceiling_cc'])}."
+        f"σ = {', and '.join(sigmas)}. Lower KL is better. Priors are from "
+        f"{summary['prior_source']}. The human ceiling for CC is "
+        f"{cell_text(summary['human_ceiling_cc'])}."
     ]
-    if name_left_out and (left_out := summary["left_out_as_trained_on"]):
-        lines.append(f"Left out, as a model trained on them: {listed(left_out, most=5)}.")
+    if any(KINDS[kind].is_moving for kind in summary["kinds"]):
+        lines.append("A video's scores are means over its maps, one every 1/3 s.")
+    models = [model for model in summary["models"].values() if model["is_model"]]
+    for model in models:
+        if why := model["unscored_because"]:
+            lines.append(f"{model['label']} is n/a: it {why}.")
+        elif name_left_out and (seen := model["trained_on"]):
+            lines.append(
+                f"Left out for {model['label']}, as it trained on them: {listed(seen, 5)}."
+            )
+    if any(0 < len(model["per_stimulus"]) < len(summary["stimuli"]) for model in models):
+        lines.append("Rows with another n are over other stimuli: compare their gains.")
     if summary["simulated"]:
         lines.append("The viewers are simulated, so these scores say nothing about people.")
     if learners := _learned_from_simulated(summary):

@@ -11,62 +11,77 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 
 from ...capture.arrays import Array, Pixels
+from ...capture.render.camera import Camera
 from ...capture.render.colours import heat_colours, with_heat
 from ...capture.study.regions import Region
-from ...model.attention.marks import Label, Line, Mark, Sheet, region_marks, strokes
-from ...model.attention.overlays import AnyOverlay
+from ...capture.surfaces.surface import Surface
+from ...model.attention.marks import Label, Line, Mark, Projection, places_of, region_marks, strokes
+from ...model.attention.overlays import Overlay
 from .canvas import titled
+from .views import seen_through
 
 IMAGE_WIDTH_PX = 1600
 PT_PER_PX = 0.5
 
 
 def map_figure(
-    overlay: AnyOverlay,
+    overlay: Overlay,
     regions: Sequence[Region] = (),
     layers: Sequence[str] = ("heat",),
     opacity: float = 0.7,
+    camera: Camera | None = None,
 ) -> Figure:
-    """`layers` are `heat` and those of `marks.LAYERS`."""
-    scene, sheet, pixels = overlay.scene, overlay.sheet, overlay.pixels(IMAGE_WIDTH_PX)
-    figure = Figure(figsize=(7.2, 0.8 + 5.8 * _height_share(pixels)))
-    axes = figure.subplots()
+    """`layers` are `heat` and those of `marks.LAYERS`. A camera shows a sphere from inside."""
+    scene, surface = overlay.scene, overlay.scene.surface
+    pixels, peak = overlay.pixels(2 * IMAGE_WIDTH_PX if camera else IMAGE_WIDTH_PX), 0.0
     if "heat" in layers:
         density = overlay.map()
         peak = float(np.abs(density).max()) or 1
         pixels = with_heat(pixels, density / peak, opacity, overlay.is_signed)
+    if camera:
+        pixels = seen_through(camera, pixels, IMAGE_WIDTH_PX)
+    figure = Figure(figsize=(7.2, 0.8 + 5.8 * _height_share(pixels)))
+    axes = figure.subplots()
+    if peak:
         _add_scale(figure, [axes], peak, overlay.is_signed)
-    _show(axes, pixels, titled(f"{scene.name}: {overlay.describe()}", scene.simulated), sheet)
-    axes.set_xlabel("x (px)" if sheet else "Longitude (°)")
-    axes.set_ylabel("y (px)" if sheet else "Latitude (°)")
-    outlines = [mark for region in regions for mark in region_marks(region)]
-    _draw(axes, overlay.marks(layers) + outlines, sheet)
+    title = titled(f"{scene.name}: {overlay.describe()}", scene.simulated)
+    _show(axes, pixels, title, camera or surface)
+    if camera:
+        lon_deg, lat_deg = camera.to_points_deg((0.5, 0.5)).round() + 0
+        axes.set_xlabel(f"From inside, facing {lon_deg:.0f}°, {lat_deg:.0f}°")
+    else:
+        axes.set(xlabel=surface.axis_titles[0], ylabel=surface.axis_titles[1])
+    outlines = [mark for each in regions for mark in region_marks(each, surface, overlay.middle_s)]
+    _draw(axes, overlay.marks(layers) + outlines, camera or surface)
     return figure
 
 
 def comparison_figure(
-    overlay: AnyOverlay,
+    overlay: Overlay,
     title: str,
     truth: Array,
     predictions: Mapping[str, Array],
     opacity: float = 0.7,
+    shared_scale: bool = False,
 ) -> Figure:
-    """The truth beside each prediction, by title, on one colour scale."""
+    """The truth beside each prediction, by title. Each has its own colour scale, or all one."""
     maps = {titled(title, overlay.scene.simulated): truth, **predictions}
     rows, pixels = (len(maps) + 1) // 2, overlay.pixels(IMAGE_WIDTH_PX // 2)
     figure = Figure(figsize=(9, 0.15 + (0.5 + 3.6 * _height_share(pixels)) * rows))
     panels = [figure.add_subplot(rows, 2, number + 1) for number in range(len(maps))]
-    peak = max(float(each.max()) for each in maps.values()) or 1
+    highest = max(float(each.max()) for each in maps.values()) or 1
     for axes, (name, density) in zip(panels, maps.items(), strict=True):
-        _show(axes, with_heat(pixels, density / peak, opacity), name, overlay.sheet)
-    _add_scale(figure, panels, peak, is_signed=False)
+        peak = highest if shared_scale else float(density.max()) or 1
+        _show(axes, with_heat(pixels, density / peak, opacity), name, overlay.scene.surface)
+        if not shared_scale:
+            _add_scale(figure, [axes], peak, is_signed=False)
+    if shared_scale:
+        _add_scale(figure, panels, highest, is_signed=False)
     return figure
 
 
 def label_sphere(axes: Axes) -> None:
-    axes.set(
-        xlim=(-180, 180), ylim=(-90, 90), xticks=range(-180, 181, 60), yticks=range(-90, 91, 45)
-    )
+    axes.set(xticks=range(-180, 181, 60), yticks=range(-90, 91, 45))
     axes.spines[:].set_visible(False)
 
 
@@ -74,15 +89,18 @@ def _height_share(pixels: Pixels) -> float:
     return float(min(pixels.shape[0] / pixels.shape[1], 1))
 
 
-def _show(axes: Axes, pixels: Pixels, title: str, sheet: Sheet | None) -> None:
-    axes.set_title(title)
-    if sheet:
-        axes.imshow(pixels, extent=(0, sheet.size_px[0], sheet.size_px[1], 0))
-        axes.spines[:].set_visible(False)
-        axes.autoscale(False)
+def _show(axes: Axes, pixels: Pixels, title: str, projection: Projection) -> None:
+    axes.set_title(title, wrap=True)
+    if isinstance(projection, Surface):
+        (left, top), (right, bottom) = projection.to_points(np.array([(0, 0), (1, 1)]))
+        axes.imshow(pixels, extent=(left, right, bottom, top))
+        if projection.surrounds:
+            label_sphere(axes)
     else:
-        axes.imshow(pixels, extent=(-180, 180, -90, 90))
-        label_sphere(axes)
+        axes.imshow(pixels)
+        axes.set(xticks=[], yticks=[])
+    axes.spines[:].set_visible(False)
+    axes.autoscale(False)
 
 
 def _add_scale(figure: Figure, panels: list[Axes], peak: float, is_signed: bool) -> None:
@@ -92,25 +110,28 @@ def _add_scale(figure: Figure, panels: list[Axes], peak: float, is_signed: bool)
     figure.colorbar(scale, ax=panels, label=f"{name} (× average)", shrink=0.8, pad=0.015, aspect=28)
 
 
-def _draw(axes: Axes, marks: Sequence[Mark], sheet: Sheet | None) -> None:
+def _draw(axes: Axes, marks: Sequence[Mark], projection: Projection) -> None:
+    def on_axes(places: Array) -> Array:
+        return np.asarray(places * (1, -1) + (0, 1))
+
+    style = {"transform": axes.transAxes}
     for mark in marks:
-        if isinstance(mark, Label):
-            halo = [withStroke(linewidth=2, foreground="black")]
-            lon_deg, lat_deg = np.clip(mark.point + np.array([0, 3]), [-165, -90], [165, 82])
-            axes.text(
-                lon_deg, lat_deg, mark.text, color=mark.colour, ha="center", path_effects=halo
-            )
-        elif isinstance(mark, Line):
-            pieces = [
-                each * sheet.size_px if sheet else (each - 0.5) * (360, -180)
-                for each in strokes(mark.points, sheet)
-            ]
-            width_pt = mark.width_px * PT_PER_PX
-            lines = LineCollection(
-                pieces, colors=mark.colour, linewidths=width_pt, alpha=mark.opacity
-            )
+        if isinstance(mark, Line):
+            pieces = [on_axes(each) for each in strokes(mark.points, projection)]
+            lines = LineCollection(pieces, colors=mark.colour, alpha=mark.opacity)
+            lines.set(linewidth=mark.width_px * PT_PER_PX, **style)
             axes.add_collection(lines, autolim=False)
+        elif isinstance(mark, Label):
+            place = on_axes(places_of(mark.point, projection))
+            if (np.abs(place - 0.5) < 0.6).all():
+                x, y = np.clip(place + np.array([0, 0.017]), (0.04, 0), (0.96, 0.955))
+                halo = [withStroke(linewidth=2, foreground="black")]
+                axes.text(x, y, mark.text, color=mark.colour, ha="center", path_effects=halo).set(
+                    **style
+                )
         else:
             areas = (2 * mark.radii_px * PT_PER_PX) ** 2
-            x, y = mark.points.T
-            axes.scatter(x, y, areas, mark.colour, alpha=mark.opacity, linewidths=0)
+            x, y = on_axes(places_of(mark.points, projection)).T
+            axes.scatter(
+                x, y, areas, mark.colour, alpha=mark.opacity, linewidths=0, transform=axes.transAxes
+            )

@@ -15,8 +15,7 @@ from ...capture.study.protocol import Protocol
 from ...capture.study.records import Participant, Stimulus, natural_key
 from ...capture.study.store import Study
 from ...capture.trace import Signal
-from ...model.attention.clip_scenes import AnyScene, clip_scenes_of
-from ...model.attention.scenes import scenes_of
+from ...model.attention.scenes import Scene, scenes_of, sphere_signals
 from .history import Edit, History
 
 
@@ -33,7 +32,7 @@ class Workspace:
         self.stimuli: dict[str, Stimulus] = {}
         self.participants: list[Participant] = []
         self.kind: Kind = "panorama"
-        self.scenes: dict[str, AnyScene] = {}
+        self.scenes: dict[str, Scene] = {}
         self.stimulus = ""
         self.signal: Signal = "head"
         self.has_eye_gaze = False  # beside the head's direction
@@ -64,7 +63,7 @@ class Workspace:
         return self.study.folder
 
     @property
-    def scene(self) -> AnyScene | None:
+    def scene(self) -> Scene | None:
         return self.scenes.get(self.stimulus)
 
     def open(self, folder: Path) -> None:
@@ -146,15 +145,11 @@ class Workspace:
         self.stimuli = {each.name: each for each in self.study.stimuli()}
         self.participants = sorted(self.study.participants(), key=lambda p: natural_key(p.name))
         self.kind = self.study.kind
-        has_eye = not self.has_clips and self.study.has_samples("eye")
-        self.has_eye_gaze = has_eye and self.study.has_samples("head")
-        if not self.has_eye_gaze:
-            self.signal = "eye" if has_eye else "head"
-        scenes: Sequence[AnyScene] = (
-            clip_scenes_of(self.study)
-            if self.has_clips
-            else scenes_of(self.study, self.signal, self.stimuli.values())
-        )
+        recorded = sphere_signals(self.study)
+        self.has_eye_gaze = len(recorded) > 1
+        if self.signal not in recorded:
+            self.signal = next(iter(recorded), "head")
+        scenes = scenes_of(self.study, self.signal, self.stimuli.values())
         self.scenes = {scene.name: scene for scene in scenes}
         if self.stimulus not in self.stimuli:
             self.stimulus = next(iter(self.scenes or self.stimuli), "")

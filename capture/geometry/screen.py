@@ -6,12 +6,6 @@ import numpy as np
 
 from ..arrays import Array
 
-SIGMA_SHARE = 0.05  # of the frame's diagonal
-
-
-def diagonal_px(size_px: tuple[int, int]) -> float:
-    return float(np.hypot(*size_px))
-
 
 def is_inside(points_px: Array, size_px: tuple[int, int]) -> Array:
     """Pixels count from the frame's top left corner, so the first pixel's centre is 0.5, 0.5."""

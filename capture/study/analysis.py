@@ -1,13 +1,10 @@
 """How a study's traces become fixations and maps."""
 
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
 from ..settings import Settings
-
-if TYPE_CHECKING:
-    from ..trace import Signal
 
 SIGMA_RANGE_DEG = (0.5, 60.0)
 
@@ -80,6 +77,3 @@ class Analysis(Settings):
         if values.keys() & {"eye_threshold_deg_per_s", "screen_threshold_deg_per_s"}:
             values.setdefault("eye_method", "i-vt")
         return super().changed(**values)
-
-    def sigma_deg_for(self, signal: "Signal") -> float:
-        return self.eye_sigma_deg if signal == "eye" else self.sigma_deg

@@ -1,7 +1,7 @@
 """A study's settings, participants, trials and events. Reading them needs no NumPy."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -30,26 +30,28 @@ class Ledger(Database):
     """All of a study but its stimuli and samples."""
 
     @property
-    def kinds(self) -> list[Kind]:
-        """Of its stimuli."""
-        stored = {kind for (kind,) in self.query("SELECT DISTINCT kind FROM stimuli")}
-        return [kind for kind in KINDS if kind in stored]
+    def kind(self) -> Kind:
+        return self.kinds[0] if self.kinds else "panorama"
 
-    @property
-    def kind(self) -> "Kind":
-        """What all its stimuli are."""
-        return (
-            "clip" if self.query("SELECT kind FROM stimuli LIMIT 1") == [("clip",)] else "panorama"
-        )
-
-    def require_kind(self, kind: "Kind") -> None:
+    def require_kind(self, kind: Kind) -> None:
         if self.kind != kind:
             raise SalScopeError(
                 f"This is for {kind}s, and {self.folder} is a study of {self.kind}s."
             )
 
-    def has_samples(self, channel: str) -> bool:
-        return bool(self.query("SELECT 1 FROM samples WHERE channel = ? LIMIT 1", channel))
+    @property
+    def kinds(self) -> list[Kind]:
+        """Of its stimuli."""
+        stored = {kind for (kind,) in self.query("SELECT DISTINCT kind FROM stimuli")}
+        return [kind for kind in KINDS if kind in stored]
+
+    def has_samples(self, channel: str, kinds: Collection[Kind] = KINDS) -> bool:
+        """On any stimulus of these kinds."""
+        select = (
+            "SELECT 1 FROM samples WHERE channel = ? AND (SELECT kind FROM trials JOIN stimuli "
+            f"ON name = stimulus WHERE id = trial_id) IN ({', '.join('?' * len(kinds))}) LIMIT 1"
+        )
+        return bool(self.query(select, channel, *kinds))
 
     # Settings
 

@@ -43,7 +43,7 @@ class QualityRules(Annotation):
         ge=0,
         le=90,
         title="Poor calibration",
-        description="Flag a trial on a clip whose calibration was further off, in degrees.",
+        description="Flag a trial on a screen whose calibration was further off, in degrees.",
     )
     least_coverage_deg: float = Field(
         30.0,
@@ -51,4 +51,16 @@ class QualityRules(Annotation):
         le=360,
         title="Low coverage",
         description="Flag a trial whose head turns through less longitude, in degrees.",
+    )
+    most_dropped_per_s: float = Field(
+        3.0,
+        ge=0,
+        le=1000,
+        title="Dropped frames",
+        description="Flag a trial with more frames than this dropped or late, in each second.",
+    )
+    flag_second_tries: bool = Field(
+        True,
+        title="Flag second tries",
+        description="Flag a trial whose stimulus was seen before, in one that was cut short.",
     )

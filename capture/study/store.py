@@ -82,13 +82,18 @@ class Study(Ledger):
         )
 
     def surface(self, stimulus: str, session_id: int | None = None) -> Surface:
-        """A plane has the screen of that session, or else the one that the protocol states."""
+        """A plane has that session's screen, or else its first session's or a stated one."""
         select = "SELECT kind, width_px, height_px FROM stimuli WHERE name = ?"
-        [(kind, width_px, height_px)] = self.query(select, stimulus)
+        if not (rows := self.query(select, stimulus)):
+            raise SalScopeError(f"The study has no stimulus {stimulus}.")
+        [(kind, width_px, height_px)] = rows
         if KINDS[kind].surface == SPHERE.name:
             return SPHERE
-        select = "SELECT json_extract(rig, '$.screen_cm') FROM sessions WHERE id = ?"
-        if (rows := self.query(select, session_id)) and rows[0][0]:
+        select = (
+            "SELECT json_extract(rig, '$.screen_cm') AS sides FROM sessions WHERE sides NOT NULL "
+            "AND id = ifnull(?, (SELECT min(session_id) FROM trials WHERE stimulus = ?))"
+        )
+        if rows := self.query(select, session_id, stimulus):
             return Plane((width_px, height_px), Screen(*json.loads(rows[0][0])))
         screen = self.protocol.screen
         return Plane((width_px, height_px), None if screen == Protocol().screen else screen)

@@ -1,6 +1,8 @@
 """A flat picture. Points are its pixels from the top left corner: the first's centre is 0.5."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -72,6 +74,20 @@ class Plane(Surface):
             across, down = self.profiles(points[some], sigma, width_px)
             total += (down.T * weights[some].astype(np.float32)) @ across
         return np.asarray(total / (total.mean() or 1))
+
+    def densities(
+        self, groups: Sequence[tuple[Array, Array]], sigma: float, width_px: int
+    ) -> Array:
+        """With the profiles of all points in one pass, as each group may have just one."""
+        points, weights = map(np.concatenate, zip(*groups, strict=True))
+        if len(points) > POINTS_AT_ONCE:
+            return super().densities(groups, sigma, width_px)
+        across, down = self.profiles(points, sigma, width_px)
+        down *= (weights / (weights.max(initial=0) or 1))[:, None]
+        cuts = np.cumsum([0, *(len(each) for each, _ in groups)])
+        totals = np.stack([down[a:b].T @ across[a:b] for a, b in pairwise(cuts)])
+        means = totals.mean(axis=(1, 2), keepdims=True)
+        return np.asarray(totals / np.where(means, means, 1))
 
     def profiles(self, points: Array, sigma: float, width_px: int) -> list[Array]:
         """Each point's Gaussian of peak 1, across and down a map: n × width, and n × height."""

@@ -1,6 +1,7 @@
 """What the sphere and the plane have in common."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import ClassVar, Literal, Protocol
 
 import numpy as np
@@ -72,6 +73,12 @@ class Surface(ABC):
     def density(self, points: Array, weights: Array, sigma: float, width_px: int) -> Array:
         """A sum of Gaussians, `levelled`."""
 
+    def densities(
+        self, groups: Sequence[tuple[Array, Array]], sigma: float, width_px: int
+    ) -> Array:
+        """The `density` of each group of points and weights."""
+        return np.stack([self.density(*group, sigma, width_px) for group in groups])
+
     @abstractmethod
     def scoring_width_px(self, sigma: float) -> int:
         """A small width at which σ still spans three pixels."""
@@ -80,11 +87,12 @@ class Surface(ABC):
     def check_sigma(self, sigma: float) -> None: ...
 
     def check_width(self, width_px: int) -> None:
-        if width_px % 2 or not WIDTH_RANGE_PX[0] <= width_px <= WIDTH_RANGE_PX[1]:
+        if not WIDTH_RANGE_PX[0] <= width_px <= WIDTH_RANGE_PX[1] or (
+            self.surrounds and width_px % 2
+        ):
             raise SalScopeError(
-                "A map's width must be an even number from {} to {}, not {}.".format(
-                    *WIDTH_RANGE_PX, width_px
-                )
+                "A map's width must be from {} to {}, and on the sphere an even number, "
+                "not {}.".format(*WIDTH_RANGE_PX, width_px)
             )
 
     def levelled(self, density: Array) -> Array:

@@ -1,6 +1,6 @@
 """What is drawn over a stimulus. The window, the figures and the movies paint the same marks.
 
-Their points are on the stimulus's own axes: degrees on a panorama, pixels on a clip.
+Their points are on the stimulus's own axes: degrees on the sphere, pixels on a plane.
 """
 
 from collections.abc import Sequence
@@ -10,18 +10,20 @@ from functools import cached_property
 import numpy as np
 
 from ...capture.arrays import Array
-from ...capture.geometry.sphere import HEADSET_FOV_DEG, to_points_deg, to_vectors, wrap_lon_deg
+from ...capture.geometry.sphere import HEADSET_FOV_DEG
 from ...capture.render.camera import Camera
 from ...capture.study.regions import Region
+from ...capture.surfaces.sphere import SPHERE
+from ...capture.surfaces.surface import Surface
 from ...capture.trace import Trace
-from .clip_maps import overlap_s
-from .fixations import HEAD, Detector, Fixations, fixation_events, gaps, runs_of, speeds_deg_per_s
-from .regions import area_of
+from .detection import HEAD, Detector, fixation_events, in_saccades
+from .fixations import Fixations
+from .speeds import gaps, runs_of
 
 # Okabe and Ito's colours, which stay apart for any colour vision, and white.
 COLOURS = ("#56b4e9", "#009e73", "#f0e442", "#e69f00", "#cc79a7", "#ffffff", "#d55e00", "#0072b2")
 LAYERS = ("trails", "fixations", "saccades", "views", "gaze")
-TRAIL_S = 2.0
+HEAD_TRAIL_S, GAZE_TRAIL_S = 2.0, 0.7
 TRAIL_STEP_S = 0.05
 
 
@@ -51,17 +53,7 @@ class Label:
 Mark = Line | Spots | Label
 
 
-@dataclass(frozen=True)
-class Sheet:
-    """A flat picture. It places its points as a camera does those of the sphere."""
-
-    size_px: tuple[int, int]
-
-    def to_screen(self, points_px: Array) -> Array:
-        return np.asarray(points_px / self.size_px)
-
-
-Projection = Camera | Sheet | None  # None is the whole panorama, flat
+Projection = Camera | Surface  # a view from inside the sphere, or a whole picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,18 +64,20 @@ class Viewer:
     colour: str
     detector: Detector = HEAD
 
-    def facing_deg(self, time_s: float) -> Array | None:
-        """None while tracking is lost, and after the trial."""
-        times = self.trace.time_s
-        after = int(times.searchsorted(time_s))
-        if after == len(times) or (after > 0 and self._gaps[after - 1]):
+    def point_at(self, time_s: float) -> Array | None:
+        """None while tracking is lost, between given fixations, and outside the trial."""
+        trace = self.trace
+        if trace.lasting_s is not None:
+            return next(iter(self._events.between(time_s, time_s + 1e-3).points), None)
+        after = int(trace.time_s.searchsorted(time_s))
+        if after == len(trace.time_s) or (after > 0 and self._gaps[after - 1]):
+            return None
+        if time_s < trace.time_s[0] - TRAIL_STEP_S * 4:
             return None
         pair = [max(after - 1, 0), after]
-        share = np.interp(time_s, times[pair], [0, 1])
-        point_deg = to_points_deg(
-            np.array([1 - share, share]) @ to_vectors(self.trace.points[pair])
-        )
-        return None if np.isnan(point_deg).any() else point_deg
+        share = float(np.interp(time_s, trace.time_s[pair], [0, 1]))
+        (point,) = trace.surface.between(trace.points[pair[:1]], trace.points[pair[1:]], share)
+        return None if np.isnan(point).any() else np.asarray(point)
 
     def marks(
         self, layers: Sequence[str], start_s: float, end_s: float, opacity: float
@@ -93,19 +87,19 @@ class Viewer:
         times = self.trace.time_s[self._drawn]
         kept = self._drawn[(times >= start_s) & (times <= end_s)]
         if "trails" in layers:
-            marks.append(Line(self._trail_deg[kept], self.colour, 1.8, opacity))
+            marks.append(Line(self._trail[kept], self.colour, 1.8, opacity))
         if "saccades" in layers:
-            marks.append(Line(self._saccades_deg[kept], self.colour, 3.2, opacity))
+            marks.append(Line(self._saccades[kept], self.colour, 3.2, opacity))
         if "fixations" in layers:
-            events = self._events
-            shown_s = overlap_s(events, start_s, end_s)
-            radii_px = 2 + 4 * np.sqrt(shown_s[shown_s > 0])
-            marks.append(Spots(events.points[shown_s > 0], radii_px, self.colour, 0.6 * opacity))
+            events = self._events.between(start_s, end_s)
+            radii_px = 2 + (8 if self.trace.is_gaze else 4) * np.sqrt(events.duration_s)
+            marks.append(Spots(events.points, radii_px, self.colour, 0.6 * opacity))
         return marks
 
     @cached_property
     def _gaps(self) -> Array:
-        return gaps(self.trace)
+        is_sampled = self.trace.lasting_s is None
+        return gaps(self.trace) & is_sampled
 
     @cached_property
     def _events(self) -> Fixations:
@@ -118,14 +112,13 @@ class Viewer:
         return np.union1d(firsts, runs_of(self._gaps)[:, 1])
 
     @cached_property
-    def _saccades_deg(self) -> Array:
-        speeds = speeds_deg_per_s(self.trace, self.detector.window_s)
-        is_fast = speeds >= self.detector.threshold_deg_per_s
+    def _saccades(self) -> Array:
+        is_fast = in_saccades(self.trace, self.detector)
         is_part = np.append(is_fast, False) | np.append(False, is_fast)
-        return np.where(is_part[:, None], self._trail_deg, np.nan)
+        return np.where(is_part[:, None], self._trail, np.nan)
 
     @cached_property
-    def _trail_deg(self) -> Array:
+    def _trail(self) -> Array:
         return np.where(np.append(False, self._gaps)[:, None], np.nan, self.trace.points)
 
 
@@ -148,38 +141,44 @@ def scanpath_marks(
 
 def replay_marks(viewers: Sequence[Viewer], layers: Sequence[str], time_s: float) -> list[Mark]:
     """Where everyone is at one moment, and how they got there. One viewer keeps all their past."""
-    start_s = time_s - TRAIL_S if len(viewers) > 1 else -np.inf
-    marks = [mark for each in viewers for mark in each.marks(layers, start_s, time_s, 0.9)]
+    marks: list[Mark] = []
     for viewer in viewers:
-        if (point_deg := viewer.facing_deg(time_s)) is not None:
-            if "views" in layers and viewer.trace.signal == "head":
-                outline_deg = Camera.looking_at(point_deg, HEADSET_FOV_DEG).outline_deg(16)
-                marks.append(
-                    Line(outline_deg, viewer.colour, 1.8, min(max(0.3, 2 / len(viewers)), 1))
-                )
-            marks.append(Spots(point_deg[None], np.array([4.5]), viewer.colour))
+        trail_s = GAZE_TRAIL_S if viewer.trace.is_gaze else HEAD_TRAIL_S
+        marks += viewer.marks(
+            layers, time_s - trail_s if len(viewers) > 1 else -np.inf, time_s, 0.9
+        )
+    if not {"gaze", "trails", "views"}.intersection(layers):
+        return marks
+    for viewer in viewers:
+        if (point := viewer.point_at(time_s)) is not None:
+            if "views" in layers and viewer.trace.surface.surrounds and not viewer.trace.is_gaze:
+                outline_deg = Camera.looking_at(point, HEADSET_FOV_DEG).outline_deg(16)
+                opacity = min(max(0.3, 2 / len(viewers)), 1)
+                marks.append(Line(outline_deg, viewer.colour, 1.8, opacity))
+            marks.append(Spots(point[None], np.array([4.5]), viewer.colour))
     return marks
 
 
-def region_marks(region: Region, width_px: float = 2.0) -> list[Mark]:
-    outline_deg = area_of(region).outline()
-    highest = outline_deg[outline_deg[:, 1] >= outline_deg[:, 1].max() - 0.01]
-    label = Label(to_points_deg(to_vectors(highest).sum(axis=0)), region.name, region.colour)
-    return [Line(outline_deg, region.colour, width_px), label]
+def region_marks(region: Region, surface: Surface, time_s: float = 0) -> list[Mark]:
+    """Its outline at that time, and its name above."""
+    outline = region.area_at(time_s, surface).outline()
+    downs = surface.to_places(outline[:-1])[:, 1]
+    highest = outline[:-1][downs <= downs.min() + 1e-4]
+    (top,) = surface.centres(highest, np.array([[0, len(highest) - 1]]))
+    return [Line(outline, region.colour, 2.0), Label(top, region.name, region.colour)]
 
 
 def places_of(points: Array, projection: Projection) -> Array:
     """From (0, 0) at the top left to (1, 1)."""
-    if projection:
+    if isinstance(projection, Camera):
         return projection.to_screen(points)
-    lon_deg, lat_deg = np.moveaxis(points, -1, 0)
-    return np.stack([wrap_lon_deg(lon_deg) / 360 + 0.5, 0.5 - lat_deg / 180], axis=-1)
+    return projection.to_places(points)
 
 
 def strokes(points: Array, projection: Projection) -> list[Array]:
-    """A line as unbroken pieces of screen places. On a flat panorama it breaks at the seam."""
+    """A line as unbroken pieces of places. On the whole sphere's picture it breaks at the seam."""
     places = places_of(points, projection)
-    if projection is None:
+    if projection == SPHERE:
         turns = np.round(np.diff(places[:, 0]))
         for index in np.flatnonzero(np.abs(turns) == 1)[::-1]:
             shift = np.array([turns[index], 0])

@@ -1,23 +1,23 @@
 """Rules that point at doubtful trials. They flag; the researcher excludes."""
 
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...capture.arrays import Array
-from ...capture.geometry.screen import is_inside
 from ...capture.geometry.sphere import distance_deg
 from ...capture.reporting import track
-from ...capture.stimuli.clip import Clip
 from ...capture.study.annotations import annotate, annotations
 from ...capture.study.exclusions import Exclusion, new_exclusions
 from ...capture.study.quality_rules import QualityRules
 from ...capture.study.records import Trial
 from ...capture.study.store import Study
-from ...capture.trace import Trace
-from .fixations import gaps, runs_of
+from ...capture.trace import GIVEN_FIXATIONS, Trace
+from .detection import tracked_samples
+from .eye_events import precision_deg
+from .speeds import runs_of
 from .starts import common_start_deg
 
 WHOLE_DEGREE_PATIENCE = 5  # a still head repeats its values for longer when they are rounded
@@ -33,15 +33,17 @@ class TrialQuality:
     longest_gap_s: float
     start_error_deg: float | None  # None where viewers had no common start
     longest_frozen_s: float
-    coverage_deg: float | None  # of longitude, on a panorama
+    coverage_deg: float | None  # of longitude, on the sphere
     flags: list[str]
     excluded: str | None  # the reason
-    calibration_error_deg: float | None = None  # where SalScope calibrated, for a clip
+    calibration_error_deg: float | None = None  # where SalScope calibrated
+    precision_deg: float | None = None  # of gaze: the RMS step between samples in fixations
+    data_loss_share: float | None = None  # of gaze: the time without it, blinks included
+    dropped_frames: int | None = None  # or late, where SalScope recorded
 
     def row(self) -> dict[str, Any]:
         row = asdict(self)
         del row["flags"], row["excluded"]
-        del row["coverage_deg" if self.coverage_deg is None else "calibration_error_deg"]
         return row | {"flags": ", ".join(self.flags), "excluded": self.excluded or ""}
 
 
@@ -49,19 +51,24 @@ def check_quality(study: Study, rules: QualityRules | None = None) -> list[Trial
     """Every complete, real trial, excluded or not. Without `rules`, the study's apply."""
     rules = rules or quality_rules(study)
     reasons = {each.trial_id: each.reason for each in annotations(study, Exclusion)}
-    by_stimulus = defaultdict(list)
-    for trial in study.trials_where("status = 'complete' AND purpose = 'real'"):
-        by_stimulus[trial.stimulus].append(trial)
+    by_stimulus, cut_short, second_tries = defaultdict(list), set(), set()
+    for trial in study.trials_where("purpose = 'real'"):
+        if trial.status == "complete":
+            by_stimulus[trial.stimulus].append(trial)
+            if (trial.participant, trial.stimulus) in cut_short:
+                second_tries.add(trial.id)
+        elif trial.details.get("showing") != 0:
+            cut_short.add((trial.participant, trial.stimulus))
     checked, stimuli = [], {each.name: each for each in study.stimuli()}
     for name, trials in track(by_stimulus.items(), "Checking trials"):
-        if stimuli[name].kind == "clip":
-            clip = Clip(stimuli[name].path)
-            checked += [_check_on_clip(study, t, clip, rules, reasons.get(t.id)) for t in trials]
-            continue
+        video_s = stimuli[name].medium.duration_s if stimuli[name].is_moving else None
         signals = [_head_and_eye(study, trial) for trial in trials]
         start_deg = common_start_deg([traces[0] for traces in signals])
         for trial, traces in zip(trials, signals, strict=True):
-            checked.append(_check(trial, traces, start_deg, rules, reasons.get(trial.id)))
+            found = _check(trial, traces, video_s, start_deg, rules)
+            if rules.flag_second_tries and trial.id in second_tries:
+                found.flags.append("second try")
+            checked.append(replace(found, excluded=reasons.get(trial.id)))
     return checked
 
 
@@ -86,58 +93,82 @@ class _Tracking(NamedTuple):
     """How well one signal was followed through a trial."""
 
     lost_share: float
+    missing_share: float  # with blinks
     longest_gap_s: float
     longest_frozen_s: float
-    broken: tuple[bool, bool, bool]  # the rules on those three
+    broken: tuple[bool, bool, bool]  # the rules on loss, gaps and freezing
 
     @classmethod
-    def of(
-        cls, trace: Trace, gaps_s: Array, duration_s: float, rules: QualityRules, patience: int = 1
-    ) -> "_Tracking":
-        blink_s = 0 if trace.signal == "head" else BLINK_S
-        lost_share = float(gaps_s[gaps_s > blink_s].sum() / duration_s) if duration_s else 1.0
-        gap_s = float(gaps_s.max(initial=0))
-        is_still = (np.diff(trace.points, axis=0) == 0).all(axis=1) & (trace.signal != "fixation")
-        frozen_s = float(_lengths_s(trace, is_still).max(initial=0))
+    def of(cls, trace: Trace, start_s: float, end_s: float, rules: QualityRules) -> "_Tracking":
+        """Lost is the time, blinks apart, in which nothing lies on the picture."""
+        stays = tracked_samples(trace).between(start_s, end_s)
+        stays = stays[trace.surface.contains(stays.points)]
+        seen_until_s = np.maximum.accumulate(np.append(start_s, stays.time_s + stays.duration_s))
+        gaps_s = (np.append(stays.time_s, end_s) - seen_until_s).round(9).clip(0)
+        blink_s, duration_s = BLINK_S if trace.is_gaze else 0, end_s - start_s
+        lost_share, missing_share = (
+            float(gaps_s[gaps_s > least_s].sum() / duration_s) if duration_s else 1.0
+            for least_s in (blink_s, 0)
+        )
+        gap_s, frozen_s = float(gaps_s.max()), _longest_frozen_s(trace)
+        is_rounded = trace.surface.surrounds and (stays.points == stays.points.round()).all()
         broken = (
             lost_share > rules.most_lost_percent / 100,
             gap_s > rules.longest_gap_s + blink_s,
-            frozen_s > rules.longest_frozen_s * patience,
+            frozen_s > rules.longest_frozen_s * (WHOLE_DEGREE_PATIENCE if is_rounded else 1),
         )
-        return cls(lost_share, gap_s, frozen_s, broken)
+        return cls(lost_share, missing_share, gap_s, frozen_s, broken)
 
 
 def _head_and_eye(study: Study, trial: Trial) -> list[Trace]:
-    """Those that the trial holds, or else an empty trace."""
-    head, eye = study.trace(trial, "head"), study.trace(trial, "eye")
-    return [trace for trace in (head, eye) if len(trace.time_s)] or [head]
+    """The samples of each that the trial holds, or else its fixations. At least an empty trace."""
+    traces: list[Trace] = []
+    for channels in GIVEN_FIXATIONS.items():
+        stored = (study.trace(trial, channel) for channel in channels)
+        traces += islice((trace for trace in stored if len(trace.time_s)), 1)
+    return traces or [study.trace(trial, "head")]
 
 
 def _check(
     trial: Trial,
     traces: list[Trace],
+    video_s: float | None,
     start_deg: tuple[float, float] | None,
     rules: QualityRules,
-    excluded: str | None,
 ) -> TrialQuality:
-    """The first trace says where the trial starts, how long it lasts and how far it turns."""
-    first, points = traces[0], traces[0].points[traces[0].tracked]
-    tracking = [_on_panorama(trace, first.duration_s, rules) for trace in traces]
-    start_error_deg = trial.details.get("start_error_deg")
+    """The first trace says where the trial starts and how far it turns."""
+    first, details = traces[0], trial.details
+    start_s = 0 if video_s else min(float(next(iter(trace.time_s), 0)) for trace in traces)
+    end_s = video_s or max(trace.end_s for trace in traces)
+    tracking = [_Tracking.of(trace, start_s, end_s, rules) for trace in traces]
+    points, coverage_deg = first.points[first.tracked], None
+    start_error_deg, calibration_deg = map(
+        details.get, ("start_error_deg", "calibration_error_deg")
+    )
     if start_error_deg is None and start_deg and len(points):
         start_error_deg = float(distance_deg(points[0], start_deg))
-    turned_deg = np.unwrap(points[:, 0], period=360)
-    coverage_deg = min(float(np.ptp(turned_deg)), 360.0) if len(points) else 0.0
+    if first.surface.surrounds:
+        turned_deg = np.unwrap(points[:, 0], period=360)
+        coverage_deg = min(float(np.ptp(turned_deg)), 360.0) if len(points) else 0.0
+    dropped = details.get("dropped_frames")
+    if dropped is not None:
+        dropped += details.get("late_frames", 0)
+
     is_lost, has_gap, is_frozen = tracking[0].broken
+    is_mouse = trial.source == "desktop" and first.is_gaze  # which may well lie still
     broken = {
         "lost tracking": is_lost,
         "gap": has_gap,
         "off-dot start": (start_error_deg or 0) > rules.most_start_error_deg,
-        "frozen pose": is_frozen,
-        "low coverage": coverage_deg < rules.least_coverage_deg,
+        "frozen gaze" if first.is_gaze else "frozen pose": is_frozen and not is_mouse,
+        "low coverage": coverage_deg is not None and coverage_deg < rules.least_coverage_deg,
+        "poor calibration": (calibration_deg or 0) > rules.most_calibration_error_deg,
+        "dropped frames": (dropped or 0)
+        > rules.most_dropped_per_s * details.get("duration_s", end_s - start_s),
     }
     for gaze in tracking[1:]:
         broken |= zip(("lost gaze", "gap in gaze", "frozen gaze"), gaze.broken, strict=True)
+    eyes = traces[-1].in_degrees() if traces[-1].signal == "eye" else None
     return TrialQuality(
         trial.id,
         trial.participant,
@@ -148,57 +179,16 @@ def _check(
         max(each.longest_frozen_s for each in tracking),
         coverage_deg,
         [name for name, is_broken in broken.items() if is_broken],
-        excluded,
-    )
-
-
-def _on_panorama(trace: Trace, duration_s: float, rules: QualityRules) -> _Tracking:
-    """A trace that is shorter than its trial has lost the rest."""
-    duration_s = max(duration_s, trace.duration_s)
-    gaps_s = np.append(_lengths_s(trace, gaps(trace)), duration_s - trace.duration_s)
-    points = trace.points[trace.tracked]
-    patience = WHOLE_DEGREE_PATIENCE if (points == points.round()).all() else 1
-    return _Tracking.of(trace, gaps_s, duration_s, rules, patience)
-
-
-def _check_on_clip(
-    study: Study, trial: Trial, clip: Clip, rules: QualityRules, excluded: str | None
-) -> TrialQuality:
-    """Lost is the clip's time, blinks apart, in which no gaze lies on the picture."""
-    samples = study.trace(trial, "eye")
-    trace = samples if len(samples.time_s) else study.trace(trial, "fixation")
-    is_seen = is_inside(trace.points, clip.size_px)
-    lasting_s = 0 if trace.lasting_s is None else trace.lasting_s
-    seen_until_s = np.maximum.accumulate(np.append(0, (trace.time_s + lasting_s)[is_seen]))
-    gaps_s = np.append(trace.time_s[is_seen], np.inf).clip(max=clip.duration_s) - seen_until_s
-    gaze = _Tracking.of(trace, gaps_s, clip.duration_s, rules)
-    start_deg, calibration_deg = map(
-        trial.details.get, ("start_error_deg", "calibration_error_deg")
-    )
-    is_lost, has_gap, is_frozen = gaze.broken
-    broken = {
-        "lost tracking": is_lost,
-        "gap": has_gap,
-        "off-dot start": (start_deg or 0) > rules.most_start_error_deg,
-        "frozen gaze": is_frozen and trial.source != "desktop",
-        "poor calibration": (calibration_deg or 0) > rules.most_calibration_error_deg,
-    }
-    return TrialQuality(
-        trial.id,
-        trial.participant,
-        trial.stimulus,
-        gaze.lost_share,
-        gaze.longest_gap_s,
-        start_deg,
-        gaze.longest_frozen_s,
         None,
-        [name for name, is_broken in broken.items() if is_broken],
-        excluded,
         calibration_deg,
+        precision_deg(eyes.time_s, eyes.points) if eyes else None,
+        tracking[-1].missing_share if eyes else None,
+        dropped,
     )
 
 
-def _lengths_s(trace: Trace, intervals: Array) -> Array:
-    """Of each unbroken run of true intervals."""
-    first, last = runs_of(intervals).T
-    return np.asarray(trace.time_s[last] - trace.time_s[first])
+def _longest_frozen_s(trace: Trace) -> float:
+    if trace.lasting_s is not None:
+        return 0.0
+    first, last = runs_of((np.diff(trace.points, axis=0) == 0).all(axis=1)).T
+    return float((trace.time_s[last] - trace.time_s[first]).max(initial=0))

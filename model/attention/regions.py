@@ -1,128 +1,174 @@
-"""How much attention regions get."""
+"""How much attention regions get. A moving region is measured where it is at each moment."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from math import inf
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from ...capture.arrays import Array
-from ...capture.geometry.rotations import facing
-from ...capture.geometry.sphere import (
-    HEADSET_FOV_DEG,
-    distance_deg,
-    pixel_grid_deg,
-    solid_angle_shares,
-    to_points_deg,
-    to_vectors,
-)
+from ...capture.geometry.sphere import HEADSET_FOV_DEG
 from ...capture.study.regions import Region
-from ...capture.surfaces.sphere_shapes import Box, Circle, Polygon, is_near
+from ...capture.surfaces.sphere_shapes import is_near
 from ...capture.surfaces.surface import Area
-from ...capture.trace import Trace
-from .fixations import gaps, sample_weights_s
+from .detection import tracked_samples
+from .fixations import Fixations
 from .scenes import Scene
 from .selection import EVERYONE, Selection
 
-Point = tuple[float, float]
 Row = dict[str, Any]
-Test = Callable[[Array], Array]  # directions → whether each counts
+Test = Callable[[Area, Array], Array]  # whether each point counts for an area
 
-SHARE_WIDTH_PX = 360
+SHARE_WIDTH_PX, VIDEO_SHARE_WIDTH_PX = 360, 128
+TICK_S = 0.04  # a moving region is placed anew this often
 CENTRE, WITHIN_VIEW = "at centre", "within view"
+MEASURES = ("dwell_s", "first_entry_s", "visits")
 
 
-def area_of(region: Region) -> Area:
-    points_deg = np.array(region.points_deg)
-    if region.shape == "circle":
-        return Circle(points_deg[0], float(distance_deg(*points_deg)))
-    return Box(points_deg) if region.shape == "box" else Polygon(points_deg)
-
-
-def box_between(a_deg: Point, b_deg: Point) -> tuple[Point, Point]:
-    """A box's corners, from two whose longitudes may run on across the seam."""
-    left, right = sorted((a_deg, b_deg))
-    return left, (min(right[0], left[0] + 359.99), right[1])
-
-
-def moved(region: Region, from_deg: Point, to_deg: Point) -> Region:
-    """The region as if dragged from one point to another. It stays upright."""
-    points_deg = np.array(region.points_deg)
-    if region.shape == "box":
-        shift_deg = np.subtract(to_deg, from_deg)
-        shift_deg[1] = np.clip(
-            shift_deg[1], -90 - points_deg[:, 1].min(), 90 - points_deg[:, 1].max()
-        )
-        return region.changed(points_deg=(points_deg + shift_deg).round(9).tolist())
-    turned = to_vectors(points_deg) @ facing(from_deg) @ facing(to_deg).T
-    return region.changed(points_deg=to_points_deg(turned).tolist())
+def share_width_px(scene: Scene) -> int:
+    return VIDEO_SHARE_WIDTH_PX if scene.is_moving else SHARE_WIDTH_PX
 
 
 def region_rows(
     scene: Scene,
     regions: Sequence[Region],
     selection: Selection = EVERYONE,
-    predicted: Array | None = None,
+    predicted: Sequence[Array] | None = None,
     *,
     per_viewer: bool = False,
 ) -> list[Row]:
-    """One row for each region and way of counting, or for each viewer too."""
-    traces = selection.traces(scene)
-    maps = {"true_share": replace(selection, minus=None).map(scene, SHARE_WIDTH_PX)}
-    if predicted is not None:
-        maps["predicted_share"] = predicted
-    rows = []
-    for region in regions:
-        for counted, test in _tests(area_of(region), traces).items():
-            head = {"stimulus": scene.name, "region": region.name, "counted": counted}
-            viewers = [_viewer_row(trace, test, selection) for trace in traces]
-            if per_viewer:
-                rows += [head | viewer | {"simulated": scene.simulated} for viewer in viewers]
-                continue
-            masses = {name: _share(density, test) for name, density in maps.items()}
-            rows.append(head | _summary(viewers) | masses | {"simulated": scene.simulated})
+    """One row for each group, region and way of counting, or for each viewer too.
+
+    `predicted` has a map for each of the scene's steps, `share_width_px` wide.
+    """
+    scene, rows = scene.in_memory(), []
+    is_selected = (scene.steps_s() >= selection.start_s) & (scene.steps_s() <= selection.end_s)
+    steps = np.flatnonzero(is_selected) if scene.is_moving else np.zeros(1, int)
+    time_s = scene.steps_s()[steps]
+    for side in selection.sides():
+        trials = _Trials(side.of(scene))
+        about = {
+            "simulated": scene.simulated,
+            "group": side.group_name,
+            "from_s": float(side.start_s),
+            "to_s": side.end_s if side.end_s < inf else None,
+            "signal": scene.signal,
+        }
+        maps = (
+            {}
+            if per_viewer
+            else {"true_share": [*side.maps_at(scene, time_s, share_width_px(scene))]}
+        )
+        if predicted is not None:
+            maps["predicted_share"] = [predicted[step] for step in steps.tolist()]
+        for region in regions:
+            for counted, test in _tests(scene).items():
+                head = {"stimulus": scene.name, "region": region.name, "counted": counted}
+                viewers = trials.viewer_rows(region, test)
+                if per_viewer:
+                    rows += [head | viewer | about for viewer in viewers]
+                else:
+                    shares = _shares(scene, region, test, time_s, maps)
+                    rows.append(head | _summary(viewers) | shares | about)
     return rows
 
 
-def _tests(area: Area, traces: Sequence[Trace]) -> dict[str, Test]:
-    """Eye gaze says nothing of what is within view."""
-    tests: dict[str, Test] = {CENTRE: area.contains}
-    if all(trace.signal == "head" for trace in traces):
-        tests[WITHIN_VIEW] = partial(is_near, area, within_deg=HEADSET_FOV_DEG / 2)
+def _tests(scene: Scene) -> dict[str, Test]:
+    """Only a head on the sphere says what is within view."""
+    tests: dict[str, Test] = {CENTRE: lambda area, points: area.contains(points)}
+    if scene.signal == "head" and scene.surface.surrounds:
+        tests[WITHIN_VIEW] = partial(is_near, within_deg=HEADSET_FOV_DEG / 2)
     return tests
 
 
-def _share(density: Array, test: Test) -> float | None:
-    if not density.any():  # nobody fixates
-        return None
-    width_px = density.shape[1]
-    return float((density * solid_angle_shares(width_px))[test(pixel_grid_deg(width_px))].sum())
+class _Trials:
+    """All tracked time in a scene's window, trial after trial."""
+
+    def __init__(self, scene: Scene) -> None:
+        start_s, end_s = scene.window_s
+        if scene.is_moving:
+            start_s, end_s = max(start_s, 0), min(end_s, scene.medium.duration_s)
+        traces = scene.traces()
+        parts = [tracked_samples(trace).between(start_s, end_s) for trace in traces]
+        self._names = [trace.participant for trace in traces]
+        self._stays = Fixations.joined(parts, scene.surface)
+        self._cuts = np.cumsum([0, *map(len, parts)])
+
+    def viewer_rows(self, region: Region, test: Test) -> list[Row]:
+        """Means over each person's trials. A gap adds no time, and starts no new visit."""
+        stays, owners = self._stays, np.arange(len(self._stays))
+        if len(region.keyframes) > 1:
+            stays, owners = _in_ticks(stays)
+        is_inside, cuts = _inside(stays, region, test), owners.searchsorted(self._cuts)
+        trials: dict[str, list[Row]] = {name: [] for name in self._names}
+        for name, first, end in zip(self._names, cuts, cuts[1:], strict=False):
+            if end > first:  # else nothing is known of this trial
+                inside = is_inside[first:end]
+                entries = first + np.flatnonzero(np.diff(inside, prepend=False) & inside)
+                trials[name].append(
+                    {
+                        "dwell_s": float(stays.duration_s[first:end][inside].sum()),
+                        "first_entry_s": next(iter(stays.time_s[entries].clip(0).tolist()), None),
+                        "visits": len(entries),
+                    }
+                )
+        return [{"participant": name} | _means(own) for name, own in trials.items()]
 
 
-def _viewer_row(trace: Trace, test: Test, selection: Selection) -> Row:
-    """A gap in tracking adds no time, and starts no new visit."""
-    kept = trace.tracked & (trace.time_s >= selection.start_s) & (trace.time_s <= selection.end_s)
-    is_inside = test(trace.points[kept])
-    entries = np.flatnonzero(np.diff(is_inside, prepend=False) & is_inside)
-    return {
-        "participant": trace.participant,
-        "dwell_s": float(sample_weights_s(trace, ~gaps(trace))[kept][is_inside].sum()),
-        "first_entry_s": float(trace.time_s[kept][entries[0]]) if len(entries) else None,
-        "visits": len(entries),
-    }
+def _in_ticks(stays: Fixations) -> tuple[Fixations, Array]:
+    """Long ones cut into pieces, as a region may leave a resting gaze, and where each came from."""
+    counts = np.ceil(stays.duration_s / TICK_S).astype(int).clip(1)
+    owners = np.repeat(np.arange(len(stays)), counts)
+    lasting_s = (stays.duration_s / counts)[owners]
+    ranks = np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
+    onsets_s = stays.time_s[owners] + ranks * lasting_s
+    return Fixations(stays.points[owners], onsets_s, lasting_s, stays.surface), owners
+
+
+def _inside(stays: Fixations, region: Region, test: Test) -> Array:
+    first_s, last_s = region.keyframes[0].time_s, region.keyframes[-1].time_s
+    if first_s == last_s or not len(stays):
+        return test(region.area_at(0, stays.surface), stays.points)
+    middles_s = (stays.time_s + stays.duration_s / 2).clip(first_s - TICK_S, last_s + TICK_S)
+    ticks = np.rint(middles_s / TICK_S)
+    order, is_inside = np.argsort(ticks), np.empty(len(stays), bool)
+    for some in np.split(order, np.flatnonzero(np.diff(ticks[order])) + 1):
+        area = region.area_at(ticks[some[0]] * TICK_S, stays.surface)
+        is_inside[some] = test(area, stays.points[some])
+    return is_inside
+
+
+def _shares(
+    scene: Scene, region: Region, test: Test, time_s: Array, maps: dict[str, list[Array]]
+) -> Row:
+    """Of each map's mass: the mean over the moments at which there is any."""
+    surface, width_px = scene.surface, share_width_px(scene)
+    grid, areas = surface.pixel_grid(width_px), surface.pixel_areas(width_px)
+    shares: dict[str, list[float]] = {name: [] for name in maps}
+    for step, now_s in enumerate(time_s):
+        if step == 0 or len(region.keyframes) > 1:
+            weights = test(region.area_at(now_s, surface), grid) * areas
+        for name, series in maps.items():
+            if series[step].any():
+                shares[name].append(float((series[step] * weights).sum()))
+    return {name: _mean(each) for name, each in shares.items()}
 
 
 def _summary(viewers: list[Row]) -> Row:
-    """Means over all viewers; the first entry's over those who entered."""
+    """Means over the people who were tracked; the first entry's over those who entered."""
+    tracked = [each for each in viewers if each["dwell_s"] is not None]
+    entered = _mean(each["visits"] > 0 for each in tracked)
+    return {"viewers": len(tracked), **_means(tracked), "share_of_viewers": entered}
 
-    def mean(values: list[float]) -> float | None:
-        return float(np.mean(values)) if values else None
 
-    return {
-        "viewers": len(viewers),
-        "dwell_s": mean([each["dwell_s"] for each in viewers]),
-        "first_entry_s": mean([each["first_entry_s"] for each in viewers if each["visits"]]),
-        "visits": mean([each["visits"] for each in viewers]),
-        "share_of_viewers": mean([each["visits"] > 0 for each in viewers]),
-    }
+def _means(rows: list[Row]) -> Row:
+    if len(rows) == 1:
+        return {name: rows[0][name] for name in MEASURES}
+    return {name: _mean(row[name] for row in rows) for name in MEASURES}
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [each for each in values if each is not None]
+    return fmean(known) if known else None

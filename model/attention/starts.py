@@ -12,6 +12,8 @@ CENTRE_TOLERANCE_DEG = 10.0
 
 def common_start_deg(traces: Sequence[Trace]) -> tuple[float, float] | None:
     """Where the viewers set off, or None if each starts at another longitude."""
+    if not all(trace.surface.surrounds for trace in traces):
+        return None
     starts = [trace.points[trace.tracked.argmax(), 0] for trace in traces if trace.tracked.any()]
     mean = np.exp(1j * np.radians(starts)).mean() if starts else 0
     if abs(mean) < COMMON_START_RESULTANT:

@@ -7,10 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from ...capture.errors import SalScopeError, listed
-from ..attention.clip_scenes import S
+from ..attention.scenes import Scene
 
 
-def divide(scenes: Sequence[S], folds: int | str | PathLike[str], seed: int) -> list[list[S]]:
+def divide(
+    scenes: Sequence[Scene], folds: int | str | PathLike[str], seed: int
+) -> list[list[Scene]]:
     """Into a number of folds, stratified by category, or by a table of `stimulus` and `fold`."""
     if isinstance(folds, int):
         if not 2 <= folds <= len(scenes):
@@ -21,7 +23,7 @@ def divide(scenes: Sequence[S], folds: int | str | PathLike[str], seed: int) -> 
     fold_of = _read_folds(Path(folds))
     if missing := [scene.name for scene in scenes if scene.name.casefold() not in fold_of]:
         raise SalScopeError(f"{folds} gives no fold for the stimulus {listed(missing)}.")
-    groups: dict[str, list[S]] = {}
+    groups: dict[str, list[Scene]] = {}
     for scene in scenes:
         groups.setdefault(fold_of[scene.name.casefold()], []).append(scene)
     if len(groups) < 2:

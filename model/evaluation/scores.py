@@ -1,20 +1,23 @@
 """Every metric for one stimulus."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
 from itertools import pairwise
+from math import ceil, isnan
+from statistics import fmean
+from typing import Self
 
 import numpy as np
 
 from ...capture.arrays import Array
 from ..attention.fixations import Fixations
-from ..attention.maps import fixation_map
+from ..attention.scenes import Scene
 from ..metrics import maps as metrics
 from ..metrics.scanpaths import SPEED_EDGES_DEG_PER_S, Likeness, Movement
 
 Scores = dict[str, float]
 
-# The metrics that tables show, with their headings. Scores also hold the unweighted variants.
+# The metrics that tables show, with their headings. Scores hold some variants too.
 HEADINGS = {
     "cc": "CC",
     "kl": "KL",
@@ -23,6 +26,7 @@ HEADINGS = {
     "auc_judd": "AUC",
     "shuffled_auc": "sAUC",
     "information_gain": "IG",
+    "one_minus_chi2": "1 − χ²",
 }
 # Likeness alone rewards a viewer who never moves, so how viewers move always stands beside it.
 SCANPATH_HEADINGS = {
@@ -37,58 +41,77 @@ SCANPATH_HEADINGS = {
         for low, high in pairwise(SPEED_EDGES_DEG_PER_S)
     },
 }
-HALVINGS = 5
+HALVINGS = 5  # of the viewers, at least, over a stimulus's steps
 
 
 @dataclass(frozen=True, eq=False)
 class Truth:
-    """What a stimulus's predictions are held against."""
+    """What a scene's predictions are held against, step by step."""
 
-    fixations: Fixations
-    map: Array
+    scene: Scene
+    viewers: list[list[Fixations]]  # at each step, each viewer's
+    steps: list[tuple[Fixations, Array]]  # everyone's, by pixel, and their map
     elsewhere: Fixations  # on the other stimuli
     prior: Array
 
     @classmethod
-    def of(
-        cls, fixations: Fixations, elsewhere: Fixations, prior: Array, sigma_deg: float
-    ) -> "Truth":
-        """At the prior's size. Fixations are pooled by pixel, which is all that a metric sees."""
-        width_px = prior.shape[1]
-        pooled = Fixations.of_pixels(fixations.seconds_by_pixel(width_px))
-        return cls(pooled, fixation_map(fixations, sigma_deg, width_px), elsewhere, prior)
+    def of(cls, scene: Scene, elsewhere: Fixations, prior: Array) -> Self:
+        """At the prior's size. As a video appears, nobody has yet seen it."""
+        time_s = scene.steps_s()
+        moments = [scene.moments(each, time_s) for each in scene.viewers().values()]
+        viewers = [list(each) for each in zip(*moments, strict=True)] or [[] for _ in time_s]
+        if scene.is_moving:
+            viewers[0] = []
+        truth = cls(scene, viewers, [], elsewhere, prior)
+        truth.steps.extend(map(truth._step_of, viewers))
+        return truth
 
-    def score(self, prediction: Array) -> Scores:
-        truth, fixations = self.map, self.fixations
-        return {
-            "cc": metrics.cc(prediction, truth),
-            "kl": metrics.kl(prediction, truth),
-            "sim": metrics.sim(prediction, truth),
-            "nss": metrics.nss(prediction, fixations),
-            "auc_judd": metrics.auc_judd(prediction, fixations),
-            "shuffled_auc": metrics.shuffled_auc(prediction, fixations, self.elsewhere),
-            "information_gain": metrics.information_gain(prediction, fixations, self.prior),
-            "cc_unweighted": metrics.cc_unweighted(prediction, truth),
-            "kl_unweighted": metrics.kl_unweighted(prediction, truth),
-            "sim_unweighted": metrics.sim_unweighted(prediction, truth),
-            "nss_unweighted": metrics.nss_unweighted(prediction, fixations),
-            "auc_judd_unweighted": metrics.auc_judd_unweighted(prediction, fixations),
-            "information_gain_unweighted": metrics.information_gain_unweighted(
-                prediction, fixations, self.prior
-            ),
-        }
+    def score(self, maps: Iterable[Array]) -> list[Scores]:
+        """Of a map for each step."""
+        return [self._score(each, *step) for each, step in zip(maps, self.steps, strict=True)]
 
-    def score_halves(self, viewers: Sequence[Fixations], sigma_deg: float, seed: int) -> Scores:
-        """Half the viewers' map as a prediction of the other half, over a few random halvings."""
-        rng = np.random.default_rng(seed)
-        width_px = self.map.shape[1]
-        halvings = []
-        for _ in range(HALVINGS):
-            order = rng.permutation(len(viewers))
-            one, other = (Fixations.joined([viewers[i] for i in order[k::2]]) for k in (0, 1))
-            truth = Truth.of(other, self.elsewhere, self.prior, sigma_deg)
-            halvings.append(truth.score(fixation_map(one, sigma_deg, width_px)))
-        return {name: mean_of([each[name] for each in halvings]) for name in halvings[0]}
+    def score_halves(self, seed: int) -> list[Scores]:
+        """Half the viewers' map as a prediction of the other half, in random halvings."""
+        rng, scores = np.random.default_rng(seed), []
+        for viewers in self.viewers:
+            halvings = []
+            for _ in range(ceil(HALVINGS / len(self.steps))):
+                order = rng.permutation(len(viewers))
+                one, other = (self._step_of([viewers[i] for i in order[k::2]]) for k in (0, 1))
+                halvings.append(self._score(one[1], *other) if len(one[0]) else {})
+            names = dict.fromkeys(name for each in halvings for name in each)
+            scores.append({n: mean_of([each[n] for each in halvings if each]) for n in names})
+        return scores
+
+    def _step_of(self, viewers: Sequence[Fixations]) -> tuple[Fixations, Array]:
+        pooled, width_px = Fixations.joined(viewers, self.scene.surface), self.prior.shape[1]
+        return pooled.by_pixel(width_px), pooled.map(self.scene.sigma, width_px)
+
+    def _score(self, prediction: Array, fixations: Fixations, truth: Array) -> Scores:
+        if not len(fixations):
+            return {}
+
+        def by(areas: Array) -> Scores:
+            return {
+                "cc": metrics.cc(prediction, truth, areas),
+                "kl": metrics.kl(prediction, truth, areas),
+                "sim": metrics.sim(prediction, truth, areas),
+                "nss": metrics.nss(prediction, fixations, areas),
+                "auc_judd": metrics.auc_judd(prediction, fixations, areas),
+                "information_gain": metrics.information_gain(
+                    prediction, fixations, self.prior, areas
+                ),
+            }
+
+        areas = fixations.surface.pixel_areas(truth.shape[1])
+        scores = by(areas)
+        unweighted = by(metrics.equal_areas(truth)) if np.ptp(areas) else dict(scores)
+        scores |= {f"{name}_unweighted": value for name, value in unweighted.items()}
+        scores["shuffled_auc"] = metrics.shuffled_auc(prediction, fixations, self.elsewhere)
+        scores["one_minus_chi2"] = 1 - float(metrics.chi_squared(prediction, truth, areas))
+        if self.scene.is_moving:
+            scores["auc"] = metrics.auc(prediction, fixations)
+        return scores
 
 
 def scanpath_scores(likeness: Likeness, movement: Movement) -> Scores:
@@ -98,5 +121,5 @@ def scanpath_scores(likeness: Likeness, movement: Movement) -> Scores:
 
 def mean_of(values: Sequence[float]) -> float:
     """The mean of those that are defined; NaN if none is."""
-    defined = [value for value in values if not np.isnan(value)]
-    return float(np.mean(defined)) if defined else np.nan
+    defined = [value for value in values if not isnan(value)]
+    return fmean(defined) if defined else np.nan

@@ -1,18 +1,29 @@
 """Confidence intervals."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-RESAMPLES = 2000
 FEWEST_VALUES = 3
 
 
-def bootstrap_interval(values: ArrayLike) -> tuple[float, float]:
-    """The 95% percentile interval of the mean. NaNs are left out; too few values give NaN."""
+def mean_interval(values: ArrayLike) -> tuple[float, float]:
+    """Student's 95% interval of the mean. NaNs are left out; too few values give NaN.
+
+    A bootstrap's is too narrow for the handful of stimuli that a test split often has.
+    """
     defined = np.asarray(values, float)
     defined = defined[~np.isnan(defined)]
     if len(defined) < FEWEST_VALUES:
         return np.nan, np.nan
-    means = np.random.default_rng(0).choice(defined, (RESAMPLES, len(defined))).mean(axis=1)
-    low, high = np.percentile(means, [2.5, 97.5])
-    return float(low), float(high)
+    reach = _critical_t(len(defined) - 1) * defined.std(ddof=1) / np.sqrt(len(defined))
+    return float(defined.mean() - reach), float(defined.mean() + reach)
+
+
+@cache
+def _critical_t(freedom: int) -> float:
+    """With t = √freedom · tan θ, the density of θ is as cos θ to the power freedom − 1."""
+    edges = np.linspace(0, np.pi / 2, 100_001)
+    mass = np.cumsum(np.cos((edges[:-1] + edges[1:]) / 2) ** (freedom - 1))
+    return float(np.sqrt(freedom) * np.tan(np.interp(0.95 * mass[-1], mass, edges[1:])))

@@ -12,7 +12,8 @@ import numpy as np
 from ...capture.arrays import Array
 from ...capture.geometry.sphere import distance_deg
 from ...capture.trace import Trace
-from ..attention.fixations import HEAD, Detector, fixated_samples, speeds_deg_per_s
+from ..attention.detection import HEAD, Detector, fixated_samples
+from ..attention.speeds import speeds_deg_per_s
 
 STEP_S = 0.5
 MOST_STEPS = 120  # longer traces are sampled less often

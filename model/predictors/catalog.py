@@ -1,63 +1,35 @@
 """Finding the predictor that a name or a folder stands for."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from ... import resources
 from ...capture.errors import SalScopeError, listed
 from ...capture.reporting import report
 from ...capture.stimuli.fingerprint import Fingerprint
-from ...capture.stimuli.kinds import Kind
+from ...capture.stimuli.kinds import KINDS, Kind
+from ...capture.stimuli.medium import Medium
 from ...capture.study.withdrawal import WITHDRAWN_NOTICE, is_flagged
+from ..attention.scenes import Scene
 from ..training.runs import Run, is_run
 from ..training.settings import TRAINABLE
 from ..training.study_runs import run_title, runs_in
 from .classic.predictors import CLASSIC
+from .lifting import Lifted
 from .map_folder import MapFolder
-from .priors import Prior, Uniform
-from .protocol import Predictor, Predicts
-from .video.map_folder import ClipMapFolder
-from .video.priors import Centre, MeanMap
-from .video.stills import STILLS
+from .priors import FITTED, PRIORS, Prior
+from .protocol import Predictor
 
-PRIORS: dict[str, Callable[[Prior], Predictor]] = {
-    "uniform": lambda _: Uniform(),
-    "equator": Prior.along_equator,
-    "front-centre": lambda prior: prior,
+Parts = Mapping[Kind, Callable[[], Predictor]]  # by the kinds that a model was made for
+
+UNTRAINED: dict[str, Parts] = {**CLASSIC}  # built-in models that need no data
+SHIPPED = {  # the runs that come with SalScope
+    "default": [resources.FOLDER / "weights" / each for each in ("default", "video-plus")]
 }
-UNTRAINED: dict[str, Callable[[], Predictor]] = {**CLASSIC}  # built-in models that need no data
+BUILT_IN = (*SHIPPED, *UNTRAINED, *PRIORS)
 SIMULATED = "SIMULATED.txt"  # in a folder of maps that stem from simulated viewers
-SHIPPED = {"default": resources.FOLDER / "weights" / "default"}  # runs that come with SalScope
-
-
-@dataclass(frozen=True)
-class Family:
-    """The predictors for one kind of stimulus."""
-
-    prior: type[Prior] | type[MeanMap]
-    priors: Mapping[str, Callable[[Any], Predicts[Any, Any]]]  # each is made of a fitted `prior`
-    untrained: Mapping[str, Callable[[], Predicts[Any, Any]]]
-    shipped: Mapping[str, Path]
-    map_folder: Callable[[Path], Predicts[Any, Any]]
-
-    @property
-    def names(self) -> list[str]:
-        return [*self.shipped, *self.untrained, *self.priors]
-
-
-FAMILIES: dict[Kind, Family] = {
-    "panorama": Family(Prior, PRIORS, UNTRAINED, SHIPPED, MapFolder),
-    "clip": Family(
-        MeanMap,
-        {"centre": lambda _: Centre(), "mean-map": lambda prior: prior},
-        STILLS,
-        {"default": resources.FOLDER / "weights" / "video-plus"},
-        ClipMapFolder,
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -65,39 +37,73 @@ class Model:
     """A predictor, with what must be known to score it fairly."""
 
     name: str
-    predictor: Predicts[Any, Any]  # a `Predictor` or a `ClipPredictor`
+    predictor: Lifted
     trained_on: Sequence[Fingerprint] = ()  # validation scenes too
-    prior: Prior | MeanMap | None = None  # of its training scenes
     simulated: bool = False  # whether it learned from simulated viewers
+    trained_on_names: Collection[str] = ()  # in lower case, where it is known by its maps alone
+
+    def has_seen(self, stimulus: Scene | Medium) -> bool:
+        if stimulus.name.casefold() in self.trained_on_names:
+            return True
+        return bool(self.trained_on) and stimulus.fingerprint.is_among(self.trained_on)
 
 
-def load_model(name_or_folder: str | PathLike[str], kind: Kind = "panorama") -> Model:
-    name, family = str(name_or_folder), FAMILIES[kind]
-    if name in family.priors:
-        return Model(name, family.priors[name](family.prior.generic()))
-    if name in family.untrained:
-        return Model(name, family.untrained[name]())
-    if name in family.shipped:
-        return replace(load_model(family.shipped[name], kind), name=name)
+def load_model(name_or_folder: str | PathLike[str]) -> Model:
+    name = str(name_or_folder)
+    if name in PRIORS:
+        return prior_model(name, FITTED[PRIORS[name][0]].generic())
+    if name in UNTRAINED:
+        return Model(name, Lifted(name, UNTRAINED[name]))
+    if name in SHIPPED:
+        return _of_runs(name, [Run(folder) for folder in SHIPPED[name]])
     if name in TRAINABLE and not Path(name).is_dir():
         raise SalScopeError(
             f"{name} must be trained first. Give the folder of a run, or evaluate with --folds."
         )
     if not Path(name).is_dir():
-        known = f"for {kind}s: {listed(family.names, most=20)}"
+        known = listed(BUILT_IN, most=20)
         raise SalScopeError(f"{name} is neither a run folder nor a built-in model ({known}).")
     if not is_run(name):
-        folder = Path(name)
-        is_simulated = (folder / SIMULATED).exists()
-        return Model(folder.resolve().name, family.map_folder(folder), simulated=is_simulated)
+        return _of_maps(Path(name))
     run = Run(name)
-    run.settings.require_kind(kind, name)
     if is_flagged(run.folder):
         report("message", text=f"{name}: {WITHDRAWN_NOTICE}")
-    return Model(run_title(run), run.predictor(), run.trained_on, run.prior, run.simulated)
+    return _of_runs(run_title(run), [run])
 
 
-def models_on_offer(study_folder: Path, kind: Kind = "panorama") -> dict[str, str]:
-    """What `load_model` takes → its title: the study's own runs, then the built-in models."""
+def prior_model(name: str, fitted: Prior) -> Model:
+    surface, made_of = PRIORS[name]
+    kinds = [kind for kind, traits in KINDS.items() if traits.surface == surface]
+    return Model(name, Lifted(name, dict.fromkeys(kinds, lambda: made_of(fitted))))
+
+
+def models_on_offer(study_folder: Path, kinds: Collection[Kind]) -> dict[str, str]:
+    """What `load_model` takes → its title: the study's own runs, then the built-in models.
+
+    Only those that were made for the surface of one of these kinds are offered.
+    """
+    surfaces = {KINDS[kind].surface for kind in kinds}
     runs = {str(run.folder): run_title(run) for run in runs_in(study_folder) if run.best}
-    return runs | {name: name for name in FAMILIES[kind].names}
+    untrained = [
+        name
+        for name, parts in UNTRAINED.items()
+        if surfaces & {KINDS[kind].surface for kind in parts}
+    ]
+    priors = [name for name, (surface, _) in PRIORS.items() if surface in surfaces]
+    return runs | {name: name for name in (*SHIPPED, *untrained, *priors)}
+
+
+def _of_runs(name: str, runs: Sequence[Run]) -> Model:
+    parts = {run.settings.kind: run.predictor for run in runs}
+    seen = [fingerprint for run in runs for fingerprint in run.trained_on]
+    return Model(name, Lifted(name, parts), seen, any(run.simulated for run in runs))
+
+
+def _of_maps(folder: Path) -> Model:
+    name, maps = folder.resolve().name, MapFolder(folder)
+    return Model(
+        name,
+        Lifted(name, dict.fromkeys(KINDS, lambda: maps)),
+        simulated=(folder / SIMULATED).exists() or bool(maps.stamped_with("simulated")),
+        trained_on_names=maps.stamped_with("trained_on"),
+    )

@@ -1,82 +1,134 @@
-"""Predictors that never see the image. A model is worth what it gains over them."""
+"""Predictors that never see the stimulus. A model is worth what it gains over them."""
 
-from collections.abc import Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
 from ...capture.arrays import Array
-from ...capture.geometry.sphere import (
-    pixel_grid_deg,
-    solid_angle_shares,
-    wrap_lon_deg,
-)
-from ...capture.stimuli.panorama import Panorama
-from ..attention.fixations import Fixations, pooled_fixations
-from ..attention.maps import fixation_map
+from ...capture.geometry.sphere import wrap_lon_deg
+from ...capture.stimuli.medium import Medium
+from ...capture.surfaces.plane import Plane
+from ...capture.surfaces.sphere import SPHERE
+from ...capture.surfaces.surface import Surface, SurfaceName
+from ..attention.conventions import step_times_s
+from ..attention.fixations import GRID_CELLS, Fixations
+from ..attention.maps import fitted_to
 from ..attention.scenes import Scene
 from ..attention.starts import common_start_deg
 from .protocol import Prediction, Viewing
 
-GRID_WIDTH_PX = 360
+GRID_WIDTH_PX = GRID_CELLS[0]
+MEAN_MAP = Plane((64, 48))
+CENTRE_SIGMA_SHARE = 0.1  # of the diagonal
 
 
-def fixation_shares(fixations: Fixations, turn_deg: float = 0) -> Array:
-    """The share of fixation time in each 1° cell, after turning everything by `turn_deg`."""
-    turned = replace(fixations, points=fixations.points + np.array([turn_deg, 0]))
-    time_s = turned.seconds_by_pixel(GRID_WIDTH_PX)
-    return np.asarray(time_s / (time_s.sum() or 1), np.float32)
+class Blind(ABC):
+    """One map for any picture on a surface, at any time."""
+
+    @abstractmethod
+    def map(self, surface: Surface, viewing: Viewing) -> Array: ...
+
+    def predict(self, stimulus: Medium, viewing: Viewing) -> Prediction:
+        return Prediction([self.map(stimulus.surface, viewing)] * len(step_times_s(stimulus)))
+
+
+class Uniform(Blind):
+    def map(self, surface: Surface, viewing: Viewing) -> Array:
+        return np.ones(surface.size_at(viewing.width_px)[::-1], np.float32)
+
+
+class Centre(Blind):
+    def map(self, surface: Surface, viewing: Viewing) -> Array:
+        plane = Plane(surface.size_at(viewing.width_px))
+        centre, sigma_px = (
+            plane.to_points(np.array([[0.5, 0.5]])),
+            CENTRE_SIGMA_SHARE * plane.diagonal_px,
+        )
+        return plane.density(centre, np.ones(1), sigma_px, viewing.width_px)
 
 
 @dataclass(frozen=True, eq=False)
-class Prior:
-    """Where people fixate whatever the scene: 180 × 360 shares, with their start in the centre.
-
-    It is kept unblurred, so that it serves any σ. As a predictor it is the front-centre prior.
-    """
+class Prior(Blind):
+    """Where people look whatever the scene, as shares of a grid."""
 
     shares: Array
 
     @classmethod
-    def fit(cls, scenes: Iterable[Scene]) -> "Prior":
+    def fit(cls, scenes: Iterable[Scene]) -> Self:
         """Every scene counts alike."""
-        total = np.zeros((GRID_WIDTH_PX // 2, GRID_WIDTH_PX), np.float32)
+        total = np.zeros_like(cls.generic().shares)
         for scene in scenes:
             total += cls.of_scene(scene).shares
         return cls(total / (total.sum() or 1))
 
     @classmethod
-    def of_scene(cls, scene: Scene) -> "Prior":
-        traces = scene.traces()
-        start_deg = common_start_deg(traces)
-        fixations = pooled_fixations(traces, scene.detector)
-        if start_deg is None:
-            return cls(fixation_shares(fixations)).along_equator()
-        return cls(fixation_shares(fixations, -start_deg[0]))
+    @abstractmethod
+    def of_scene(cls, scene: Scene) -> Self: ...
 
     @classmethod
-    def generic(cls) -> "Prior":
+    @abstractmethod
+    def generic(cls) -> Self:
         """A rule of thumb, for when there are no scenes to fit: see docs/analysis.md."""
-        lon_deg, lat_deg = np.moveaxis(pixel_grid_deg(GRID_WIDTH_PX), -1, 0)
+
+    @classmethod
+    def _of_density(cls, density: Array) -> Self:
+        return cls(np.asarray(density / (density.sum() or 1), np.float32))
+
+
+class FrontCentre(Prior):
+    """On the sphere: 1° cells with the start in the centre, unblurred so as to serve any σ."""
+
+    @classmethod
+    def of_scene(cls, scene: Scene) -> Self:
+        scene = scene.in_memory()
+        start_deg, fixations = common_start_deg(scene.traces()), scene.fixations()
+        if start_deg is None:
+            return cls(fixations.shares()).along_equator()
+        return cls(replace(fixations, points=fixations.points - start_deg).shares())
+
+    @classmethod
+    def generic(cls) -> Self:
+        lon_deg, lat_deg = np.moveaxis(SPHERE.pixel_grid(GRID_WIDTH_PX), -1, 0)
         density = np.exp(-np.abs(lat_deg) / 15) * (1 + 3 * np.exp(-np.abs(lon_deg) / 30))
-        shares = density * solid_angle_shares(GRID_WIDTH_PX)
-        return cls((shares / shares.sum()).astype(np.float32))
+        return cls._of_density(density * SPHERE.pixel_areas(GRID_WIDTH_PX))
 
-    def along_equator(self) -> "Prior":
+    def along_equator(self) -> Self:
         """The equator prior: the same latitudes, with no longitude preferred."""
-        return Prior(np.repeat(self.shares.mean(axis=1, keepdims=True), GRID_WIDTH_PX, axis=1))
+        return type(self)(np.repeat(self.shares.mean(axis=1, keepdims=True), GRID_WIDTH_PX, axis=1))
 
-    def map(self, viewing: Viewing) -> Array:
+    def map(self, surface: Surface, viewing: Viewing) -> Array:
         """Averaged with its mirror image and turned to the start. Random starts even it out."""
         shares = self.shares if viewing.start_deg else self.along_equator().shares
-        cells = Fixations.of_pixels(shares + shares[:, ::-1])
+        cells = Fixations.of_cells(shares + shares[:, ::-1])
         cells.points[:, 0] = wrap_lon_deg(cells.points[:, 0] + (viewing.start_deg or (0, 0))[0])
-        return fixation_map(cells, viewing.sigma_deg, viewing.width_px)
-
-    def predict(self, stimulus: Panorama, viewing: Viewing) -> Prediction:
-        return Prediction(self.map(viewing))
+        return cells.map(viewing.sigma_deg, viewing.width_px)
 
 
-class Uniform:
-    def predict(self, stimulus: Panorama, viewing: Viewing) -> Prediction:
-        return Prediction(np.ones((viewing.width_px // 2, viewing.width_px), np.float32))
+class MeanMap(Prior):
+    """On a plane: the mean of blurred maps, which stretches to any shape."""
+
+    @classmethod
+    def of_scene(cls, scene: Scene) -> Self:
+        total = sum(scene.maps_at(scene.steps_s(), scene.scoring_width_px), np.zeros((1, 1)))
+        return cls._of_density(fitted_to(MEAN_MAP, total, MEAN_MAP.size_px[0]) * total.any())
+
+    @classmethod
+    def generic(cls) -> Self:
+        return cls._of_density(Centre().map(MEAN_MAP, Viewing(width_px=MEAN_MAP.size_px[0])))
+
+    def map(self, surface: Surface, viewing: Viewing) -> Array:
+        return fitted_to(surface, self.shares, viewing.width_px)
+
+
+FITTED: dict[SurfaceName, type[Prior]] = {"sphere": FrontCentre, "plane": MeanMap}
+# name → its surface, and how it follows from the prior that was fitted for that
+PRIORS: dict[str, tuple[SurfaceName, Callable[[Any], Blind]]] = {
+    "uniform": ("sphere", lambda _: Uniform()),
+    "equator": ("sphere", FrontCentre.along_equator),
+    "front-centre": ("sphere", lambda prior: prior),
+    "centre": ("plane", lambda _: Centre()),
+    "mean-map": ("plane", lambda prior: prior),
+}

@@ -1,25 +1,25 @@
 """The settings that every trainable model has. Its own settings class extends them."""
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from pydantic import Field
 
-from ...capture.errors import SalScopeError
 from ...capture.settings import Settings
 from ...capture.stimuli.kinds import Kind
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from ..predictors.protocol import Predicts
+    from ..predictors.priors import Prior
+    from ..predictors.protocol import Predictor
     from .learner import Job, Learner
 
 
 class TrainingSettings(Settings):
     """Import torch inside `learner` and `predictor` only: forms and `--help` load these classes."""
 
-    kind: ClassVar[Kind] = "panorama"  # what the model predicts for
+    kind: ClassVar[Kind] = "panorama"  # what the model is made for; `lifting` does the rest
     cycles_per_minute: ClassVar[float]  # a pace that two CPU cores keep with time to spare
 
     minutes: float = Field(
@@ -60,14 +60,10 @@ class TrainingSettings(Settings):
         minutes = self.minutes or type(self).model_fields["minutes"].default
         return self.cycles or max(2, round(minutes * self.cycles_per_minute))
 
-    def require_kind(self, kind: Kind, model: str) -> None:
-        if kind != self.kind:
-            raise SalScopeError(f"{model} is a model of {self.kind}s, and these are {kind}s.")
-
     @abstractmethod
-    def learner(self, job: "Job[Any, Any]") -> "Learner":
+    def learner(self, job: "Job") -> "Learner":
         """A learner with fresh weights. torch's generator is already seeded."""
 
     @abstractmethod
-    def predictor(self, weights: "dict[str, Tensor]", prior: Any) -> "Predicts[Any, Any]":
+    def predictor(self, weights: "dict[str, Tensor]", prior: "Prior") -> "Predictor":
         """The predictor for a saved state of `Learner.model`."""

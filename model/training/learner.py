@@ -2,41 +2,40 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Generic, Protocol
+from typing import Protocol
 
 import numpy as np
 import torch
 from torch import Tensor, distributed, nn
-from typing_extensions import TypeVar
 
 from ...capture.arrays import Array
 from ..attention.scenes import Scene
 from ..predictors.priors import Prior
 from ..predictors.protocol import Viewing
 
+CHECKED_STEPS = 36  # of a validation video: its first 12 s
+
 Metrics = Mapping[str, float | str | Tensor]  # tensors hold one number, and may be on the device
-S = TypeVar("S", default=Scene)  # or a ClipScene
-P = TypeVar("P", default=Prior)  # or a MeanMap
 
 
 @dataclass(frozen=True, eq=False)
-class Check(Generic[S]):
+class Check:
     """A validation scene, how it was viewed, and its maps at that viewing's width.
 
-    A clip has a map for each of its first steps.
+    A video has a map for each of its first steps.
     """
 
-    scene: S
+    scene: Scene
     viewing: Viewing
     truth: Array
     prior: Array
 
 
 @dataclass(frozen=True, eq=False)
-class Job(Generic[S, P]):
-    training: Sequence[S]
-    validation: Sequence[Check[S]]  # may be empty
-    prior: P  # of `training` alone
+class Job:
+    training: Sequence[Scene]
+    validation: Sequence[Check]  # may be empty
+    prior: Prior  # of `training` alone
     device: torch.device
 
     def shared(self, module: nn.Module) -> nn.Module:

@@ -11,11 +11,10 @@ import torch
 
 from ...capture.arrays import Array
 from ...capture.reporting import report, stop_requested
-from ..metrics.frames import frame_cc
 from ..metrics.maps import cc
 from . import checkpoints, processes
 from .common import TrainingSettings
-from .learner import Job, Learner
+from .learner import Check, Job, Learner
 from .runs import PREVIEW, Best, Run, State
 from .schedule import Position, Schedule
 
@@ -26,7 +25,7 @@ class Loop:
     def __init__(
         self,
         run: Run,
-        job: Job[Any, Any],
+        job: Job,
         learner: Learner,
         settings: TrainingSettings,
         started_s: float,
@@ -93,9 +92,8 @@ class Loop:
             maps = self._learner.validate()
             if not all(np.isfinite(each).all() for each in maps):
                 raise FloatingPointError
-            truths = [check.truth for check in checks]
-            scores["validation_cc"] = _mean_cc(maps, truths)
-            scores["prior_cc"] = _mean_cc([check.prior for check in checks], truths)
+            scores["validation_cc"] = _mean_cc(maps, checks)
+            scores["prior_cc"] = _mean_cc([check.prior for check in checks], checks)
             shown = maps[0] if maps[0].ndim == 2 else maps[0][len(maps[0]) // 2]  # a clip's middle
             np.save(preview := io.BytesIO(), shown)
             self._run.write(PREVIEW, preview.getvalue())
@@ -109,14 +107,19 @@ class Loop:
         return scores
 
 
-def _mean_cc(maps: Sequence[Array], truths: Sequence[Array]) -> float:
-    """A flat map has no correlation, and counts as 0."""
-    return float(np.nan_to_num([_cc(*pair) for pair in zip(maps, truths, strict=True)]).mean())
+def _mean_cc(maps: Sequence[Array], checks: Sequence[Check]) -> float:
+    return float(np.mean([_cc(*pair) for pair in zip(maps, checks, strict=True)]))
 
 
-def _cc(predicted: Array, truth: Array) -> float:
-    if truth.ndim == 2:
-        return cc(predicted, truth)
-    truth = truth[: len(predicted)]  # there may have been no time to read it all
-    watched = truth.any(axis=(1, 2))  # a clip's steps at which somebody fixates
-    return float(np.nan_to_num(frame_cc(predicted, truth))[watched].sum() / max(1, watched.sum()))
+def _cc(predicted: Array, check: Check) -> float:
+    """Over the steps at which somebody fixates, as far as there was time to read them.
+
+    A flat map has no correlation, and counts as 0.
+    """
+    height, width = check.truth.shape[-2:]
+    steps = zip(
+        *(each.reshape(-1, height, width) for each in (predicted, check.truth)), strict=False
+    )
+    areas = check.scene.surface.pixel_areas(width)
+    scores = [cc(guess, truth, areas) for guess, truth in steps if truth.any()]
+    return float(np.nan_to_num(scores).mean()) if scores else 0.0

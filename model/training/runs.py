@@ -16,11 +16,11 @@ from safetensors import SafetensorError, numpy, safe_open
 from ...capture.errors import SalScopeError, explained
 from ...capture.folders import is_vacant, staged
 from ...capture.stimuli.fingerprint import Fingerprint
+from ...capture.stimuli.kinds import KINDS
 from ...capture.study import locks
-from ..attention.clip_scenes import AnyScene
-from ..predictors.priors import Prior
-from ..predictors.protocol import Predicts
-from ..predictors.video.priors import MeanMap
+from ..attention.scenes import Scene
+from ..predictors.priors import FITTED, Prior
+from ..predictors.protocol import Predictor
 from .settings import TrainingSettings, settings_class
 
 FORMAT_VERSION = 1
@@ -39,10 +39,16 @@ State = Literal["running", "finished", "stopped", "failed"]
 class SceneRecord(BaseModel):
     name: str
     fingerprint: str  # hexadecimal
+    timeline: str = ""  # of a video; likewise
 
     @classmethod
-    def of(cls, scene: AnyScene) -> "SceneRecord":
-        return cls(name=scene.name, fingerprint=scene.fingerprint.data.hex())
+    def of(cls, name: str, fingerprint: Fingerprint) -> "SceneRecord":
+        return cls(
+            name=name, fingerprint=fingerprint.data.hex(), timeline=fingerprint.timeline.hex()
+        )
+
+    def is_of(self, scene: Scene) -> bool:
+        return (self.name, self.fingerprint) == (scene.name, scene.fingerprint.data.hex())
 
 
 class Record(BaseModel):
@@ -85,7 +91,7 @@ class Run:
             self.record = Record(**fields)
 
     @classmethod
-    def create(cls, folder: Path, record: Record, prior: Prior | MeanMap) -> "Run":
+    def create(cls, folder: Path, record: Record, prior: Prior) -> "Run":
         require_vacant(folder)
         with explained(f"Cannot write {folder}", OSError), staged(folder) as scratch:
             (scratch / RECORD).write_text(record.model_dump_json(indent=1), "utf-8")
@@ -138,16 +144,16 @@ class Run:
         """Every scene that it trained or validated on."""
         scenes = self.record.training + self.record.validation
         with self.reading(RECORD):
-            return [Fingerprint(bytes.fromhex(scene.fingerprint)) for scene in scenes]
+            return [Fingerprint(*map(bytes.fromhex, (s.fingerprint, s.timeline))) for s in scenes]
 
     @property
-    def prior(self) -> Prior | MeanMap:
+    def prior(self) -> Prior:
         """Of all those scenes."""
         with self.reading(PRIOR):
             shares = numpy.load_file(self.folder / PRIOR)["shares"]
-        return MeanMap(shares) if self.settings.kind == "clip" else Prior(shares)
+        return FITTED[KINDS[self.settings.kind].surface](shares)
 
-    def predictor(self) -> Predicts[Any, Any]:
+    def predictor(self) -> Predictor:
         from safetensors.torch import load
 
         if not self.best:

@@ -2,28 +2,23 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 
 from ...capture.errors import SalScopeError
 from ...capture.reporting import report, track
+from ...capture.stimuli.kinds import KINDS
 from ...capture.study.store import Study
 from ...capture.study.withdrawal import register_run
-from ..attention.clip_maps import CHECKED_STEPS, SCORING_WIDTH_PX, frame_maps, step_times_s
-from ..attention.clip_scenes import AnyScene, ClipScene
-from ..attention.maps import scoring_width_px
-from ..attention.starts import common_start_deg
-from ..predictors.priors import Prior
+from ..attention.scenes import Scene
+from ..predictors.priors import FITTED, Prior
 from ..predictors.protocol import Viewing
-from ..predictors.video.priors import MeanMap
 from . import processes
 from .common import TrainingSettings
-from .learner import Check, Job, Learner
+from .learner import CHECKED_STEPS, Check, Job, Learner
 from .loop import Loop
 from .runs import Record, Run, SceneRecord, require_vacant
 from .stopping import stoppable
@@ -37,8 +32,8 @@ class Sitting:
 
 
 def start(
-    training: Sequence[AnyScene],
-    validation: Sequence[AnyScene],
+    training: Sequence[Scene],
+    validation: Sequence[Scene],
     model: str,
     out: Path,
     settings: TrainingSettings,
@@ -55,8 +50,8 @@ def start(
             algorithm=model,
             settings=settings.model_dump(mode="json"),
             simulated=_is_simulated(job),
-            training=[SceneRecord.of(scene) for scene in training],
-            validation=[SceneRecord.of(scene) for scene in validation],
+            training=[SceneRecord.of(scene.name, scene.fingerprint) for scene in training],
+            validation=[SceneRecord.of(scene.name, scene.fingerprint) for scene in validation],
         )
         total = job.prior.shares * len(training)
         total += job.prior.fit(validation).shares * len(validation)
@@ -67,8 +62,8 @@ def start(
 
 def go_on(
     run: Run,
-    training: Sequence[AnyScene],
-    validation: Sequence[AnyScene],
+    training: Sequence[Scene],
+    validation: Sequence[Scene],
     settings: TrainingSettings,
     sitting: Sitting,
 ) -> Run:
@@ -78,40 +73,34 @@ def go_on(
 
 
 def _prepared(
-    training: Sequence[Any],
-    validation: Sequence[AnyScene],
+    training: Sequence[Scene],
+    validation: Sequence[Scene],
     settings: TrainingSettings,
     device: torch.device,
-) -> tuple[Job[Any, Any], Learner]:
-    prior_kind = MeanMap if settings.kind == "clip" else Prior
+) -> tuple[Job, Learner]:
     with stoppable():
-        prior = prior_kind.fit(track(training, "Fitting the prior"))
+        prior = FITTED[KINDS[settings.kind].surface].fit(track(training, "Fitting the prior"))
         checks = [_check(scene, prior) for scene in track(validation, "Mapping validation scenes")]
         job = Job(training, checks, prior, device)
         torch.manual_seed(settings.seed)
         return job, settings.learner(job)
 
 
-def _is_simulated(job: Job[Any, Any]) -> bool:
+def _is_simulated(job: Job) -> bool:
     scenes = [*job.training, *(check.scene for check in job.validation)]
     return any(scene.simulated for scene in scenes)
 
 
-def _check(scene: AnyScene, prior: Any) -> Check[Any]:
-    if isinstance(scene, ClipScene):
-        viewing = Viewing(width_px=SCORING_WIDTH_PX)
-        time_s = step_times_s(scene.clip)[:CHECKED_STEPS]
-        truth = frame_maps(scene.fixations(), scene.clip, time_s, SCORING_WIDTH_PX)
-        expected = islice(prior.predict(scene.clip, viewing), len(time_s))
-        return Check(scene, viewing, np.array(list(truth)), np.array(list(expected)))
-    width_px = scoring_width_px(scene.sigma_deg)
-    viewing = Viewing(scene.sigma_deg, width_px, common_start_deg(scene.traces()))
-    return Check(scene, viewing, scene.map(width_px), prior.map(viewing))
+def _check(scene: Scene, prior: Prior) -> Check:
+    viewing = replace(Viewing.like(scene, scene.scoring_width_px), duration_s=None)
+    truth = np.array(list(scene.maps_at(scene.steps_s()[:CHECKED_STEPS], viewing.width_px)))
+    expected = np.broadcast_to(prior.map(scene.surface, viewing), truth.shape)
+    return Check(
+        scene, viewing, *(each if scene.is_moving else each[0] for each in (truth, expected))
+    )
 
 
-def _sit(
-    run: Run, job: Job[Any, Any], learner: Learner, settings: TrainingSettings, sitting: Sitting
-) -> Run:
+def _sit(run: Run, job: Job, learner: Learner, settings: TrainingSettings, sitting: Sitting) -> Run:
     loop = Loop(run, job, learner, settings, sitting.started_s)
     with _faults_explained(run):
         if processes.rank() == 0:
@@ -122,9 +111,7 @@ def _sit(
     return Run(run.folder)
 
 
-def _lead(
-    run: Run, job: Job[Any, Any], loop: Loop, settings: TrainingSettings, sitting: Sitting
-) -> None:
+def _lead(run: Run, job: Job, loop: Loop, settings: TrainingSettings, sitting: Sitting) -> None:
     with run.training():
         for folder, names in sitting.viewers.items():
             with Study(folder) as study:

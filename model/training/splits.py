@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...capture.errors import SalScopeError
-from ..attention.clip_scenes import S
+from ..attention.scenes import Scene
 
 MOST_VALIDATION_SCENES = 16  # more would take time from training and hardly change the choice
 
 
-def split_validation(scenes: Sequence[S], share: float, seed: int) -> tuple[list[S], list[S]]:
+def split_validation(
+    scenes: Sequence[Scene], share: float, seed: int
+) -> tuple[list[Scene], list[Scene]]:
     """Training and validation scenes, category by category. No picture is on both sides."""
     if not scenes:
         raise SalScopeError("There are no training scenes with fixations. Record or import some.")

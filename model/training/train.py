@@ -9,9 +9,11 @@ from typing import Any
 
 from ...capture.errors import SalScopeError, listed
 from ...capture.reporting import report, track
+from ...capture.study.catalogue import read_timelines
 from ...capture.study.store import Study
 from ...capture.study.withdrawal import counted_participants
-from ..attention.clip_scenes import AnyScene, ClipScene, S, require_any_scenes
+from ..attention.scenes import Scene, require_scenes
+from .adapting import as_kind
 from .common import TrainingSettings
 from .runs import Run, SceneRecord
 from .settings import settings_class
@@ -36,7 +38,7 @@ def train(
 
 
 def fit(
-    scenes: Sequence[AnyScene],
+    scenes: Sequence[Scene],
     model: str,
     out: Path,
     settings: TrainingSettings | None = None,
@@ -48,8 +50,7 @@ def fit(
     """
     started_s, viewers = monotonic(), _viewers(studies)
     settings = settings or settings_class(model)()
-    for scene in scenes:
-        settings.require_kind("clip" if isinstance(scene, ClipScene) else "panorama", model)
+    scenes = as_kind(scenes, settings.kind, model)
     with stoppable():
         usable = [scene for scene in track(scenes, "Finding fixations") if len(scene.fixations())]
     if unusable := [scene.name for scene in scenes if scene not in usable]:
@@ -68,7 +69,7 @@ def resume(studies: Studies, folder: Place, **changes: Any) -> Run:
         raise SalScopeError(f"{run.folder} is finished: there is nothing to resume.")
     settings = run.settings.changed(**changes)
     with opened_scenes(studies) as scenes:
-        viewers = _viewers(studies)
+        viewers, scenes = _viewers(studies), as_kind(scenes, settings.kind, run.algorithm)
         training, validation = (
             _found(records, scenes) for records in (run.record.training, run.record.validation)
         )
@@ -77,22 +78,22 @@ def resume(studies: Studies, folder: Place, **changes: Any) -> Run:
         return go_on(run, training, validation, settings, Sitting(started_s, viewers, resumed=True))
 
 
-def training_split(scenes: Sequence[S]) -> list[S]:
+def training_split(scenes: Sequence[Scene]) -> list[Scene]:
     """Without the test scenes, and without their copies in any of the studies."""
     held_out = [scene.fingerprint for scene in scenes if scene.split == "test"]
     return [scene for scene in scenes if not scene.fingerprint.is_among(held_out)]
 
 
 @contextmanager
-def opened_scenes(studies: Studies) -> Iterator[list[Any]]:
+def opened_scenes(studies: Studies) -> Iterator[list[Scene]]:
     """The scenes of all the studies. None may be recording: training would cost it frames."""
     with ExitStack() as stack:
-        scenes: list[AnyScene] = []
+        scenes: list[Scene] = []
         for folder in _folders(studies):
             study = stack.enter_context(Study(folder))
             if study.is_being_recorded():
                 raise SalScopeError(f"{folder} is being recorded. Train when that has ended.")
-            scenes += require_any_scenes(study)
+            scenes += require_scenes(study, "head", read_timelines(study))
         yield scenes
 
 
@@ -110,12 +111,12 @@ def _viewers(studies: Studies) -> dict[Path, set[str]]:
     return viewers
 
 
-def _found(records: Sequence[SceneRecord], scenes: Sequence[S]) -> list[S]:
-    unused, found, missing = {scene: SceneRecord.of(scene) for scene in scenes}, [], []
+def _found(records: Sequence[SceneRecord], scenes: Sequence[Scene]) -> list[Scene]:
+    unused, found, missing = list(scenes), [], []
     for record in records:
-        if scene := next((each for each, its in unused.items() if its == record), None):
+        if scene := next((each for each in unused if record.is_of(each)), None):
             found.append(scene)
-            del unused[scene]
+            unused.remove(scene)
         else:
             missing.append(record.name)
     if missing:

@@ -15,7 +15,7 @@ from salscope.model.attention.maps import peak_deg
 from salscope.model.attention.scenes import scenes_of
 from salscope.model.evaluation.evaluate import evaluate
 from salscope.model.evaluation.folds import divide
-from salscope.model.metrics.intervals import bootstrap_interval
+from salscope.model.metrics.intervals import mean_interval
 from salscope.model.metrics.maps import cc, kl
 from salscope.model.predictors.catalog import load_model
 from salscope.model.predictors.priors import Prior
@@ -127,7 +127,7 @@ def test_faulty_folds_are_named(viewed_study, tmp_path, rows, message):
 def test_an_interval_spans_about_two_standard_errors():
     values = np.random.default_rng(1).normal(5, 2, 400)
     expected = values.mean() + np.array([-1.96, 1.96]) * values.std() / 20
-    assert bootstrap_interval([*values, np.nan]) == pytest.approx(expected, abs=0.02)
+    assert mean_interval([*values, np.nan]) == pytest.approx(expected, abs=0.02)
 
 
 def test_no_stale_file_stays_beside_new_maps(viewed_study, tmp_path):

@@ -36,7 +36,7 @@ Eye gaze, if recorded, is in `recording-eye1_physio.tsv.gz`, as longitude and la
 clock. `stimuli/` holds the images, if they are included, and `derivatives/maps/` the maps.
 
 """
-    + maps.OF_PANORAMAS
+    + maps.README
 )
 
 

@@ -11,7 +11,7 @@ from ....capture.reporting import track
 from ....capture.stimuli.kinds import Kind
 from ....capture.study.records import Trial
 from ....capture.trace import Signal, Trace
-from ....model.attention.fixations import fixation_events
+from ....model.attention.detection import fixation_events
 from ....model.sheets.writing import batch_of, write_records, write_rows
 from ..export import Export
 from .layout import COLUMNS, DURATION, POSE_COLUMNS, STEMS

@@ -7,6 +7,7 @@ import numpy as np
 
 from ....capture.arrays import Array, Pixels
 from ....capture.geometry.sphere import solid_angle_shares
+from ....capture.surfaces.sphere import SPHERE
 from ...attention.maps import blurred_map
 
 WIDTH_PX = 400  # the lengths below are for images this wide
@@ -27,7 +28,7 @@ def sphere_saliency(pixels: Pixels) -> Array:
     """BMS360 of a panorama `WIDTH_PX` wide, at the same size, before the equator prior."""
     row_areas = solid_angle_shares(WIDTH_PX)[:, 0]
     attention = _attention(pixels, _surrounded_for_any_seam, _dilated_over_seam, row_areas)
-    return blurred_map(attention, BLUR_PX * 360 / WIDTH_PX, WIDTH_PX)
+    return blurred_map(SPHERE, attention, BLUR_PX * 360 / WIDTH_PX, WIDTH_PX)
 
 
 def _attention(

@@ -12,6 +12,7 @@ import numpy as np
 from ....capture.arrays import Array, Pixels
 from ....capture.geometry.sphere import distance_deg, pixel_grid_deg, solid_angle_shares
 from ....capture.geometry.viewports import viewports
+from ....capture.surfaces.sphere import SPHERE
 from ...attention.maps import blurred_map
 
 CELLS = 32  # along the longer side
@@ -43,7 +44,7 @@ def sphere_saliency(pixels: Pixels) -> Array:
     areas = np.repeat(solid_angle_shares(CELLS), CELLS).astype(np.float32)
     channels = _channels(pixels, (CELLS, CELLS // 2), _sphere_orientations)
     saliency = _saliency(channels, distances, areas).reshape(-1, CELLS)
-    return blurred_map(saliency, BLUR * 360, pixels.shape[1])
+    return blurred_map(SPHERE, saliency, BLUR * 360, pixels.shape[1])
 
 
 def activation(feature: Array, nearness: Array, areas: Array) -> Array:

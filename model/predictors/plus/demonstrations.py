@@ -11,7 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ....capture.errors import SalScopeError
 from ....capture.trace import Trace
-from ...attention.fixations import speeds_deg_per_s
+from ...attention.speeds import speeds_deg_per_s
 from .walkers import STEP_S, TERRAIN_PX, Starts, Walkers, action_of, degrees_per_unit
 
 MOST_STEPS = 240  # of one trace

@@ -19,7 +19,7 @@ from ....capture.arrays import Pixels
 from ....capture.geometry.rotations import facing
 from ....capture.geometry.sphere import to_pixels, to_points_deg
 from ....capture.geometry.viewports import with_poles
-from ....capture.stimuli.panorama import Panorama
+from ....capture.stimuli.medium import Medium
 from . import cells
 from .dino import PATCH_PX, load_dino
 
@@ -41,7 +41,7 @@ class Encoding:
     colours: Tensor  # COLOURS × cells: the share of each cell that has each colour
 
 
-def encode(panorama: Panorama, device: torch.device) -> Encoding:
+def encode(panorama: Medium, device: torch.device) -> Encoding:
     """The backbone runs on `device`; the result is on the CPU. Recent pictures are remembered.
 
     It works in small pieces, as each result that is kept pins the heap that they took.

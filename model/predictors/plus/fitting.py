@@ -45,7 +45,7 @@ class Examples:
 def fixated_shares(fixations: Fixations) -> Tensor:
     phases = torch.bucketize(torch.from_numpy(fixations.time_s), PHASE_STARTS_S[1:], right=True)
     bins = phases * len(cells.AREAS) + cells.cell_of(torch.from_numpy(fixations.points))
-    time_s = bins.bincount(torch.from_numpy(fixations.duration_s), PHASES * len(cells.AREAS))
+    time_s = bins.bincount(torch.from_numpy(fixations.weights), PHASES * len(cells.AREAS))
     return (time_s / time_s.sum()).float().view(PHASES, -1)
 
 

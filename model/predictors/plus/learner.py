@@ -12,7 +12,6 @@ import torch
 from ....capture.arrays import Array
 from ....capture.errors import SalScopeError
 from ....capture.reporting import report, stop_requested, track
-from ...attention.fixations import pooled_fixations
 from ...attention.scenes import Scene
 from ...attention.starts import common_start_deg
 from ...metrics.maps import cc
@@ -86,10 +85,10 @@ class PlusLearner:
         scenes += [training[index] for index in rng.permutation(len(training))]
         starts, fixated, durations_s = [], [], []
         paths: list[Path] = []
-        for number, scene in enumerate(track(scenes, "Reading trials")):
-            traces = scene.traces()
+        for number, stored in enumerate(track(scenes, "Reading trials")):
+            traces = (scene := stored.in_memory()).traces()
             starts.append(common_start_deg(traces))
-            fixated.append(fitting.fixated_shares(pooled_fixations(traces, scene.detector)))
+            fixated.append(fitting.fixated_shares(scene.fixations()))
             durations_s.append(float(np.mean([trace.duration_s for trace in traces])))
             if number < held_out:
                 continue
@@ -116,7 +115,7 @@ class PlusLearner:
         readout, cues = self.model.readout, torch.empty(len(scenes), 1 + LOOKS, len(cells.AREAS))
         waiting = []
         for count, scene in enumerate(track(scenes, "Encoding scenes"), 1):
-            waiting.append(encode(scene.panorama, self._job.device))
+            waiting.append(encode(scene.medium, self._job.device))
             if count <= held_out:
                 continue
             is_last = count == len(scenes) or self._is_late(ENCODING_SHARE)

@@ -11,11 +11,11 @@ from torch.nn import functional as F
 
 from ....capture.arrays import Array
 from ....capture.geometry.sphere import pixel_grid_deg, solid_angle_shares
-from ....capture.stimuli.panorama import Panorama
+from ....capture.stimuli.medium import Medium
+from ....capture.surfaces.sphere import SPHERE
 from ....capture.trace import Trace
-from ...attention.fixations import pooled_fixations
-from ...attention.maps import density_map
-from ..priors import GRID_WIDTH_PX, fixation_shares
+from ...attention.detection import pooled_looks
+from ..priors import GRID_WIDTH_PX
 from ..protocol import Prediction, Viewing
 from . import cells
 from .agent import Agent
@@ -39,14 +39,14 @@ class SalGailPlus(nn.Module):
         self.register_buffer("duration_s", torch.zeros(()))
         self.register_buffer("viewers_share", torch.zeros(()))
 
-    def predict(self, stimulus: Panorama, viewing: Viewing) -> Prediction:
+    def predict(self, stimulus: Medium, viewing: Viewing) -> Prediction:
         device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         appeal = self.appeal(encode(stimulus, device))
         share = float(self.viewers_share)
         viewers = viewing.viewers or (BLENDED_VIEWERS if share else VIEWERS)
         traces = self.scanpaths(appeal, replace(viewing, viewers=viewers))
         density = blended_map(self.layers(appeal, traces if share else (), viewing), share, viewing)
-        return Prediction(density, traces[: viewing.viewers or VIEWERS])
+        return Prediction([density], traces[: viewing.viewers or VIEWERS])
 
     @torch.no_grad()
     def appeal(self, encoding: Encoding) -> Tensor:
@@ -86,8 +86,8 @@ class SalGailPlus(nn.Module):
         read = read * solid_angle_shares(GRID_WIDTH_PX)
         walked = np.zeros_like(read)
         for first in range(0, len(traces), TRACES_AT_ONCE):
-            fixations = pooled_fixations(traces[first : first + TRACES_AT_ONCE])
-            walked += fixation_shares(fixations) * fixations.duration_s.sum()
+            fixations = pooled_looks(traces[first : first + TRACES_AT_ONCE])
+            walked += fixations.shares() * fixations.duration_s.sum()
         return np.stack([read / read.sum(), walked / (walked.sum() or 1)])
 
     def _duration_s(self, viewing: Viewing) -> float:
@@ -97,4 +97,4 @@ class SalGailPlus(nn.Module):
 def blended_map(layers: Array, viewers_share: float, viewing: Viewing) -> Array:
     shares = (1 - viewers_share) * layers[0] + viewers_share * layers[1]
     points_deg = pixel_grid_deg(GRID_WIDTH_PX).reshape(-1, 2)
-    return density_map(points_deg, shares.ravel(), viewing.sigma_deg, viewing.width_px)
+    return SPHERE.density(points_deg, shares.ravel(), viewing.sigma_deg, viewing.width_px)

@@ -9,10 +9,9 @@ import torch
 
 from ....capture.arrays import Array
 from ....capture.reporting import track
-from ...attention.maps import scoring_width_px
 from ...attention.scenes import Scene
 from ...metrics import maps as metrics
-from ..protocol import MOST_SECONDS, Predictor, Viewing, viewing_like
+from ..protocol import MOST_SECONDS, Predictor, Viewing
 from .ablations import PRIOR, SALGAIL, Ablation
 from .demonstrations import UNKNOWN, Demonstrations
 from .environment import ACTIONS, STEP_S, Environment
@@ -47,12 +46,12 @@ def scored(
 
 
 def _viewing(scene: Scene) -> Viewing:
-    return viewing_like(scene.traces(), Viewing(scene.sigma_deg, scoring_width_px(scene.sigma_deg)))
+    return Viewing.like(scene, scene.scoring_width_px)
 
 
 def _scores(predictor: Predictor, scene: Scene, viewers: int | None) -> dict[str, float]:
     viewing = replace(_viewing(scene), viewers=viewers)
-    predicted, truth = predictor.predict(scene.panorama, viewing).map, scene.map(viewing.width_px)
+    predicted, truth = predictor.predict(scene.medium, viewing).map, scene.map(viewing.width_px)
     fixations = scene.fixations()
     return {
         "CC": metrics.cc(predicted, truth),
@@ -69,7 +68,7 @@ def direction_accuracy(model: SalGail, scenes: Sequence[Scene]) -> Array:
     """
     cpu, agent = torch.device("cpu"), model.agent
     people, lattice = Demonstrations.of(scenes, cpu), Lattice(LATTICE_POINTS, cpu)
-    environment = Environment([scene.panorama for scene in scenes], agent.step_deg.device)
+    environment = Environment([scene.medium for scene in scenes], agent.step_deg.device)
     chances = np.zeros((2, *people.actions.shape))
     for number, (scene, trials) in enumerate(zip(scenes, people.trials_of, strict=True)):
         actions = people.actions[trials]

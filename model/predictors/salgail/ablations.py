@@ -9,7 +9,7 @@ from ....capture.arrays import Array
 from ....capture.errors import SalScopeError
 from ....capture.reporting import report, stop_requested
 from ...attention.scenes import Scene
-from ...training.runs import Run, SceneRecord, is_run
+from ...training.runs import Run, is_run
 from ...training.train import Place, Studies, fit, opened_scenes, resume, training_split
 from .settings import SalGailSettings
 
@@ -80,8 +80,8 @@ def _finished(
 ) -> Run:
     report("message", text=f"Variant {folder.name}")
     run = Run(folder) if is_run(folder) else fit(training, "salgail", folder, settings, studies)
-    seen, allowed = run.record.training + run.record.validation, [*map(SceneRecord.of, training)]
-    if run.settings != settings or any(scene not in allowed for scene in seen):
+    seen = run.record.training + run.record.validation
+    if run.settings != settings or not all(any(map(each.is_of, training)) for each in seen):
         raise SalScopeError(f"{folder} has other settings or scenes. Choose another folder.")
     if run.state != "finished" and not stop_requested():
         run = resume(studies, folder)

@@ -17,8 +17,8 @@ from ....capture.geometry.sphere import (
 )
 from ....capture.reporting import track
 from ....capture.trace import Trace
-from ...attention.fixations import speeds_deg_per_s
 from ...attention.scenes import Scene
+from ...attention.speeds import speeds_deg_per_s
 from ..protocol import MOST_SECONDS
 from .environment import STAY, STEP_S
 

@@ -14,7 +14,7 @@ from ....capture.errors import SalScopeError
 from ....capture.geometry.sphere import HEADSET_FOV_DEG
 from ....capture.geometry.viewports import view_places_px
 from ....capture.reporting import track
-from ....capture.stimuli.panorama import Panorama
+from ....capture.stimuli.medium import Medium
 from ....capture.study.catalogue import DECODING_THREADS
 
 STEP_S = 22 / 210
@@ -51,7 +51,7 @@ class Environment:
     0.3 GB.
     """
 
-    def __init__(self, panoramas: Sequence[Panorama], device: torch.device) -> None:
+    def __init__(self, panoramas: Sequence[Medium], device: torch.device) -> None:
         if len(panoramas) > MOST_PANORAMAS:
             raise SalScopeError(f"SalGAIL trains on at most {MOST_PANORAMAS:,} scenes.")
         pixels = np.empty((len(panoramas), WIDTH_PX * WIDTH_PX // 2), np.int32)
@@ -77,7 +77,7 @@ class Environment:
         return rgba.view(-1, VIEW_PX, VIEW_PX, 4).permute(0, 3, 1, 2).float().mul_(1 / 128)
 
 
-def _packed(panorama: Panorama) -> Array:
+def _packed(panorama: Medium) -> Array:
     """One int32 for each pixel: signed red, green and blue, and a zero."""
     blurred = cv2.GaussianBlur(panorama.pixels(WIDTH_PX), (0, 0), BLUR_PX)
     signed = (blurred.astype(np.int16) - 128).astype(np.int8)

@@ -38,7 +38,7 @@ class SalGailLearner:
         self.job, self.settings = job, settings
         self.people = people = Demonstrations.of(job.training, job.device)
         scenes = [*job.training, *(check.scene for check in job.validation)]
-        self.environment = Environment([scene.panorama for scene in scenes], job.device)
+        self.environment = Environment([scene.medium for scene in scenes], job.device)
         participants = int(people.participants.max()) + 1
         self.streams = min(settings.streams or MOST_STREAMS, participants)
         self.model = Agent(self.streams, people.step_deg, people.duration_s).to(job.device)

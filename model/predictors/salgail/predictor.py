@@ -5,9 +5,9 @@ import torch
 from torch import Tensor
 
 from ....capture.arrays import Array
-from ....capture.stimuli.panorama import Panorama
+from ....capture.stimuli.medium import Medium
+from ....capture.surfaces.sphere import SPHERE
 from ....capture.trace import Trace
-from ...attention.maps import density_map
 from ..priors import Prior
 from ..protocol import Prediction, Viewing
 from .environment import ACTIONS, STAY, STEP_S, Environment, moved
@@ -24,18 +24,18 @@ class SalGail:
     def __init__(self, agent: Agent, prior: Prior) -> None:
         self.agent, self.prior = agent.to("cuda" if torch.cuda.is_available() else "cpu"), prior
 
-    def predict(self, stimulus: Panorama, viewing: Viewing) -> Prediction:
+    def predict(self, stimulus: Medium, viewing: Viewing) -> Prediction:
         environment = Environment([stimulus], self.agent.step_deg.device)
         points_deg, actions = simulate(self.agent, environment, 0, viewing)
         density = blended(
             stay_map(points_deg, actions, viewing),
-            self.prior.map(viewing),
+            self.prior.map(SPHERE, viewing),
             float(self.agent.prior_weight),
         )
         times_s = np.arange(points_deg.shape[1]) * STEP_S
         paths = points_deg[: viewing.viewers or SCANPATHS]
         traces = [Trace(f"simulated-{n + 1}", times_s, path.copy()) for n, path in enumerate(paths)]
-        return Prediction(density, traces)
+        return Prediction([density], traces)
 
 
 def simulate(
@@ -78,7 +78,7 @@ def stay_map(points_deg: Array, actions: Array, viewing: Viewing) -> Array:
     edges = np.diff(actions == STAY, prepend=False, append=False)
     viewers, steps = np.nonzero(edges)
     stops_deg, lengths = points_deg[viewers[::2], steps[::2]], steps[1::2] - steps[::2]
-    return density_map(stops_deg, lengths, viewing.sigma_deg, viewing.width_px)
+    return SPHERE.density(stops_deg, lengths, viewing.sigma_deg, viewing.width_px)
 
 
 def blended(own: Array, front_centre: Array, weight: float) -> Array:

@@ -10,15 +10,14 @@ from torch import Tensor, nn
 
 from ....capture.arrays import Array
 from ....capture.errors import SalScopeError
-from ....capture.stimuli.clip import Clip
-from ...attention.clip_maps import fitted_to, gaussians
-from ...metrics.frames import values_at
-from ...training.learner import Metrics
-from ..protocol import Viewing
+from ....capture.stimuli.medium import Medium
+from ...training.learner import Job, Metrics
+from ..lifting import flat_prediction
+from ..protocol import Prediction, Viewing
 from .candidates import TRAITS, Candidates, read_candidates
-from .passages import ClipJob, for_scoring, read_passages
-from .priors import centred_gaussian
+from .passages import for_scoring, read_passages
 from .settings import MACHINES, BaselineSettings
+from .spots import centred_gaussian, gaussians, values_at
 
 FEATURES = 2 * TRAITS + 2
 PAIRS_PER_MACHINE = 2000  # half of them positive; an SVM's cost grows with the square
@@ -63,7 +62,7 @@ class Transitions(nn.Module):
         total = kernel @ self.weights[used] + self.offsets.sum()
         return (total / self.fitted).reshape(features.shape[:-1]).numpy()
 
-    def maps(self, clip: Clip, steps: Iterable[Candidates]) -> Iterator[Array]:
+    def maps(self, clip: Medium, steps: Iterable[Candidates]) -> Iterator[Array]:
         """Gaze starts at the centre, and stays as it was where no transition is likely."""
         size_px = clip.size_at(MAP_WIDTH_PX)
         saliency, sources = centred_gaussian(size_px), None
@@ -76,9 +75,10 @@ class Transitions(nn.Module):
             sources = targets
             yield saliency
 
-    def predict(self, stimulus: Clip, viewing: Viewing) -> Iterator[Array]:
-        for each in self.maps(stimulus, read_candidates(stimulus, self.depth)):
-            yield fitted_to(stimulus, each, viewing.width_px)
+    def predict(self, stimulus: Medium, viewing: Viewing) -> Prediction:
+        return flat_prediction(
+            self.maps(stimulus, read_candidates(stimulus, self.depth)), stimulus, viewing
+        )
 
 
 def reach_chances(source_saliency: Array, confidence: Array) -> Array:
@@ -92,7 +92,7 @@ def saliency_of(chances: Array, shares: Array, size_px: tuple[int, int]) -> Arra
 
 
 class BaselineLearner:
-    def __init__(self, job: ClipJob, settings: BaselineSettings) -> None:
+    def __init__(self, job: Job, settings: BaselineSettings) -> None:
         self.model, self.aids = Transitions(settings.depth), nn.Module()
         self.optimizers: list[torch.optim.Optimizer] = []
         self.label = "video-baseline" + "-depth" * settings.depth

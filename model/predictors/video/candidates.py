@@ -8,13 +8,13 @@ import cv2
 import numpy as np
 
 from ....capture.arrays import Array, Pixels
-from ....capture.geometry.screen import SIGMA_SHARE
-from ....capture.stimuli.clip import Clip
-from ....capture.stimuli.medium import Frame
-from ...attention.clip_maps import gaussians, step_times_s
+from ....capture.stimuli.medium import Frame, Medium
+from ...attention.conventions import VIDEO_SIGMA_SHARE, step_times_s
+from ..classic.contrast import contrast_saliency
+from ..classic.gbvs import flat_saliency
 from .foci import find_foci
 from .motion import flow_px, moments, relative_depth
-from .stills import contrast_saliency, gbvs_saliency
+from .spots import gaussians
 
 DIAGONAL_PX = 160  # for saliency and flow
 PEOPLE_DIAGONAL_PX = 520
@@ -32,7 +32,7 @@ class Candidates:
     depths: Array  # n, relative to the frame's median; all 0 without depth
 
 
-def read_candidates(clip: Clip, depth: bool) -> Iterator[Candidates]:
+def read_candidates(clip: Medium, depth: bool) -> Iterator[Candidates]:
     """For each step. `depth` brings it into static saliency, flow and the candidates' depths."""
     time_s, people = step_times_s(clip), PeopleFinder()
     pairs = moments(clip, time_s, clip.size_with_diagonal(DIAGONAL_PX), 2, depth)
@@ -74,7 +74,7 @@ def _candidates(before: Frame, now: Frame, people: dict[str, Array]) -> Candidat
     height, width = now.pixels.shape[:2]
     size_px = width, height
     # The root keeps what is far among the candidates: the SVM is to judge it.
-    static = gbvs_saliency(now) if now.depth_m is None else np.cbrt(contrast_saliency(now))
+    static = flat_saliency(now.pixels) if now.depth_m is None else np.cbrt(contrast_saliency(now))
     static = static / (static.max() or 1)
     flow = flow_px(before, now)
     flow = np.dstack([flow, np.hypot(flow[..., 0], flow[..., 1])])
@@ -90,7 +90,7 @@ def _candidates(before: Frame, now: Frame, people: dict[str, Array]) -> Candidat
     labels = np.repeat(np.eye(len(KINDS)), [len(found[kind]) for kind in KINDS], axis=0)
     places = (shares - 0.5) * size_px / np.hypot(*size_px)
 
-    around = gaussians(shares, size_px, SIGMA_SHARE / 2).reshape(len(shares), -1)
+    around = gaussians(shares, size_px, VIDEO_SIGMA_SHARE / 2).reshape(len(shares), -1)
     cues = np.dstack([static, np.log1p(4 * motion)]).reshape(-1, 4)
     traits = [around @ cues / around.sum(axis=1, keepdims=True), np.hypot(*places.T), labels]
     depths = np.zeros(len(shares))

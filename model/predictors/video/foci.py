@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from ....capture.arrays import Array
-from ....capture.geometry.screen import SIGMA_SHARE
+from ...attention.conventions import VIDEO_SIGMA_SHARE
 
 CELLS = 48  # along the diagonal
-BANDWIDTH = 0.6 * SIGMA_SHARE  # of the diagonal
+BANDWIDTH = 0.6 * VIDEO_SIGMA_SHARE  # of the diagonal
 SHIFTS = 25
 
 

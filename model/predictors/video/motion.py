@@ -7,8 +7,7 @@ import cv2
 import numpy as np
 
 from ....capture.arrays import Array
-from ....capture.stimuli.clip import Clip
-from ....capture.stimuli.medium import Frame
+from ....capture.stimuli.medium import Frame, Medium
 
 GAP_S = 1 / 12  # between the frames that flow is taken from, whatever the frame rate
 COARSEST_PX = 12
@@ -17,7 +16,7 @@ DAMPING = 1e-4  # keeps flow at zero where there is no texture
 
 
 def moments(
-    clip: Clip, time_s: Array, size_px: tuple[int, int], count: int, depth: bool
+    clip: Medium, time_s: Array, size_px: tuple[int, int], count: int, depth: bool
 ) -> Iterator[list[Frame]]:
     """For each time, `count` frames `GAP_S` apart. The last is the one on show then."""
     wanted_s = (time_s[:, None] - GAP_S * np.arange(count)[::-1]).ravel()

@@ -7,12 +7,13 @@ import torch
 from torch import Tensor, nn
 
 from ....capture.arrays import Array
-from ....capture.stimuli.clip import Clip
-from ...attention.clip_maps import fitted_to, step_times_s
-from ..protocol import Viewing
+from ....capture.stimuli.medium import Medium
+from ...attention.conventions import step_times_s
+from ..lifting import flat_prediction
+from ..protocol import Prediction, Viewing
 from .foci import find_foci, mixture
 from .motion import flow_px, moments, relative_depth
-from .priors import centred_gaussian
+from .spots import centred_gaussian
 
 SIZE_PX = (128, 96)
 CHANNELS = (8, 16, 16)  # the paper's text does not give them
@@ -22,7 +23,7 @@ MOST_FOCI = 5
 FOCUS_FLOOR = 0.03
 
 
-def read_channels(clip: Clip, depth: bool) -> Iterator[Tensor]:
+def read_channels(clip: Medium, depth: bool) -> Iterator[Tensor]:
     """For each step 6 × 96 × 128: colour, flow, and depth or zeros."""
     for before, now in moments(clip, step_times_s(clip), SIZE_PX, 2, depth):
         far = np.zeros(SIZE_PX[::-1]) if now.depth_m is None else relative_depth(now.depth_m)
@@ -63,7 +64,7 @@ class GenerativeNetwork(nn.Module):
         centre = torch.from_numpy(centred_gaussian(SIZE_PX)).to(next(self.parameters()))
         return centre.expand(count, -1, -1)
 
-    def maps(self, clip: Clip, steps: Iterable[Tensor]) -> Iterator[Array]:
+    def maps(self, clip: Medium, steps: Iterable[Tensor]) -> Iterator[Array]:
         """Each step is fed the last one's output. What leaves is sharpened."""
         saliency = self.first_maps(1)
         for channels in steps:
@@ -72,9 +73,10 @@ class GenerativeNetwork(nn.Module):
             foci = find_foci(saliency[0].cpu().numpy(), clip.size_px, MOST_FOCI, FOCUS_FLOOR)
             yield mixture(foci, SIZE_PX)
 
-    def predict(self, stimulus: Clip, viewing: Viewing) -> Iterator[Array]:
-        for each in self.maps(stimulus, read_channels(stimulus, self.depth)):
-            yield fitted_to(stimulus, each, viewing.width_px)
+    def predict(self, stimulus: Medium, viewing: Viewing) -> Prediction:
+        return flat_prediction(
+            self.maps(stimulus, read_channels(stimulus, self.depth)), stimulus, viewing
+        )
 
 
 def _pooling(inputs: int, outputs: int, kernel: int) -> list[nn.Module]:

@@ -9,9 +9,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ....capture.arrays import Array
-from ...training.learner import Metrics
+from ...training.learner import Job, Metrics
 from .network import FLOW_X, SIZE_PX, GenerativeNetwork, read_channels
-from .passages import ClipJob, Passage, for_scoring, read_passages, windows
+from .passages import Passage, for_scoring, read_passages, windows
 from .settings import PAPER_EPOCHS, NetworkSettings
 
 MOST_STEPS = 10_000  # 1.5 GB
@@ -27,7 +27,7 @@ def paper_rate(epoch: int) -> float:
 
 
 class NetworkLearner:
-    def __init__(self, job: ClipJob, settings: NetworkSettings) -> None:
+    def __init__(self, job: Job, settings: NetworkSettings) -> None:
         self._job, self._is_paper = job, settings.preset == "paper"
         self._training, self._validation = read_passages(
             job,

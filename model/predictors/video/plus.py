@@ -9,11 +9,11 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ....capture.arrays import Array
-from ....capture.geometry.screen import SIGMA_SHARE, diagonal_px
-from ....capture.stimuli.clip import Clip
-from ...attention.clip_maps import fitted_to
+from ....capture.stimuli.medium import Medium
+from ...attention.conventions import VIDEO_SIGMA_SHARE
+from ..lifting import flat_prediction
 from ..plus.dino import CHANNELS
-from ..protocol import Viewing
+from ..protocol import Prediction, Viewing
 from .plus_cues import CUES, DEPTH_CUES, GRID, Sight, read_sights
 
 MEMBERS = 4  # readouts, whose maps are averaged
@@ -63,7 +63,9 @@ class VideoPlus(nn.Module):
         centre = _summing_to_1(torch.exp(-6 * self.bowls[0] - 2 * self.bowls[1]).flatten())
         return centre.view(GRID[::-1]).expand(count, MEMBERS, -1, -1)
 
-    def maps(self, clip: Clip, sights: Iterable[Sight], members: int = MEMBERS) -> Iterator[Array]:
+    def maps(
+        self, clip: Medium, sights: Iterable[Sight], members: int = MEMBERS
+    ) -> Iterator[Array]:
         self.eval()
         previous, blurs = self.first_maps(1), blur_of(clip)[None].to(self.mix)
         for step, sight in enumerate(sights):
@@ -73,11 +75,12 @@ class VideoPlus(nn.Module):
             cells = previous[0, :members].mean(0).cpu().numpy()
             yield np.maximum(cv2.resize(cells, None, fx=4, fy=4, interpolation=cv2.INTER_CUBIC), 0)
 
-    def predict(self, stimulus: Clip, viewing: Viewing) -> Iterator[Array]:
+    def predict(self, stimulus: Medium, viewing: Viewing) -> Prediction:
         depth = bool(self.needs_depth or (self.uses_depth and stimulus.has_depth))
         device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        for each in self.maps(stimulus, read_sights(stimulus, depth, device)):
-            yield fitted_to(stimulus, each, viewing.width_px)
+        return flat_prediction(
+            self.maps(stimulus, read_sights(stimulus, depth, device)), stimulus, viewing
+        )
 
     def _appeal(self, sights: Sight) -> Tensor:
         """How much each cell draws the eye, wherever it lies."""
@@ -91,9 +94,9 @@ class VideoPlus(nn.Module):
         return torch.movedim(units[..., 0] + (F.gelu(units[..., 1:]) * self.mix).sum(-1), -1, -3)
 
 
-def blur_of(clip: Clip) -> Tensor:
+def blur_of(clip: Medium) -> Tensor:
     """Cells × cells: a fixation's Gaussian, less the blur that a cell's own size adds."""
-    sigma_px = 0.95 * SIGMA_SHARE * diagonal_px(clip.size_px)
+    sigma_px = 0.95 * VIDEO_SIGMA_SHARE * np.hypot(*clip.size_px)
     centres = (torch.arange(n) * side / n for n, side in zip(GRID, clip.size_px, strict=True))
     across, down = (torch.exp(-0.5 * ((each[:, None] - each) / sigma_px) ** 2) for each in centres)
     return F.threshold(torch.kron(down, across), 1e-8, 0)

@@ -11,9 +11,8 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ....capture.arrays import Array
-from ....capture.stimuli.clip import Clip
-from ....capture.stimuli.medium import Frame
-from ...attention.clip_maps import step_times_s
+from ....capture.stimuli.medium import Frame, Medium
+from ...attention.conventions import step_times_s
 from ..plus.dino import PATCH_PX, load_dino
 from .motion import moments, relative_depth, warped
 
@@ -40,11 +39,15 @@ class Sight:
         return cls(*(torch.stack(part).view(len(runs), -1, *part[0].shape) for part in parts))
 
 
-def read_sights(clip: Clip, depth: bool, device: torch.device) -> Iterator[Sight]:
+def read_sights(clip: Medium, depth: bool, device: torch.device) -> Iterator[Sight]:
     aspect = clip.size_px[0] / clip.size_px[1]
     across, down = (max(2, round((PATCHES * each) ** 0.5)) for each in (aspect, 1 / aspect))
     size_px, dino = (across * PATCH_PX, down * PATCH_PX), load_dino(device)
+    sights: dict[tuple[float, ...], Sight] = {}  # the last, for as long as the picture stays
     for frames in moments(clip, step_times_s(clip), size_px, FRAMES_PER_STEP, depth):
+        if (times_s := tuple(each.time_s for each in frames)) in sights:
+            yield sights[times_s]
+            continue
         with torch.no_grad():
             attention, looks = (
                 F.interpolate(each, GRID[::-1], mode="bilinear", antialias=True)[0].cpu()
@@ -52,7 +55,8 @@ def read_sights(clip: Clip, depth: bool, device: torch.device) -> Iterator[Sight
             )
         cues = [torch.log(attention + 0.05) + 1, 2 * torch.log1p(attention) - 1, _motion(frames)]
         parts = looks.half(), torch.cat(cues), _depth(frames[-1].depth_m)
-        yield Sight(*(each.movedim(0, -1).contiguous() for each in parts))
+        sights = {times_s: Sight(*(each.movedim(0, -1).contiguous() for each in parts))}
+        yield sights[times_s]
 
 
 def _motion(frames: list[Frame]) -> Tensor:

@@ -12,9 +12,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ....capture.arrays import Array
-from ....capture.stimuli.clip import Clip
-from ...training.learner import Metrics
-from .passages import ClipJob, for_scoring, read_passages, windows
+from ....capture.stimuli.medium import Medium
+from ...training.learner import Job, Metrics
+from .passages import for_scoring, read_passages, windows
 from .plus import MEMBERS, VideoPlus, blur_of
 from .plus_cues import GRID, Sight, read_sights
 from .settings import VideoPlusSettings
@@ -27,8 +27,8 @@ BATCH, WINDOW_STEPS, UPDATES_PER_CYCLE = 6, 8, 10
 class VideoPlusLearner:
     label = "video-plus"
 
-    def __init__(self, job: ClipJob, settings: VideoPlusSettings) -> None:
-        def read(clip: Clip) -> Iterator[Sight]:
+    def __init__(self, job: Job, settings: VideoPlusSettings) -> None:
+        def read(clip: Medium) -> Iterator[Sight]:
             return read_sights(clip, settings.use_depth and clip.has_depth, job.device)
 
         training, self._validation = read_passages(job, read, MOST_STEPS, settings.reading_limit_s)

@@ -10,10 +10,9 @@ from ...training.common import TrainingSettings
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from ...training.learner import Learner
-    from ..protocol import ClipPredictor
-    from .passages import ClipJob
-    from .priors import MeanMap
+    from ...training.learner import Job, Learner
+    from ..priors import Prior
+    from ..protocol import Predictor
 
 READING_SHARE = 0.6  # of the time limit, at most
 MACHINES = 8  # the baseline's support vector machines, one for each cycle
@@ -41,12 +40,12 @@ class BaselineSettings(ClipSettings):
     def planned_cycles(self) -> int:
         return min(self.cycles, MACHINES)
 
-    def learner(self, job: "ClipJob") -> "Learner":
+    def learner(self, job: "Job") -> "Learner":
         from .baseline import BaselineLearner
 
         return BaselineLearner(job, self)
 
-    def predictor(self, weights: "dict[str, Tensor]", prior: "MeanMap") -> "ClipPredictor":
+    def predictor(self, weights: "dict[str, Tensor]", prior: "Prior") -> "Predictor":
         from .baseline import Transitions
 
         model = Transitions(self.depth)
@@ -85,12 +84,12 @@ class NetworkSettings(ClipSettings):
         is_paper = self.preset == "paper" and not self.cycles
         return PAPER_EPOCHS if is_paper else super().planned_cycles()
 
-    def learner(self, job: "ClipJob") -> "Learner":
+    def learner(self, job: "Job") -> "Learner":
         from .network_learner import NetworkLearner
 
         return NetworkLearner(job, self)
 
-    def predictor(self, weights: "dict[str, Tensor]", prior: "MeanMap") -> "ClipPredictor":
+    def predictor(self, weights: "dict[str, Tensor]", prior: "Prior") -> "Predictor":
         from .network import GenerativeNetwork
 
         model = GenerativeNetwork(self.depth)
@@ -112,12 +111,12 @@ class VideoPlusSettings(ClipSettings):
     def planned_cycles(self) -> int:
         return self.cycles
 
-    def learner(self, job: "ClipJob") -> "Learner":
+    def learner(self, job: "Job") -> "Learner":
         from .plus_learner import VideoPlusLearner
 
         return VideoPlusLearner(job, self)
 
-    def predictor(self, weights: "dict[str, Tensor]", prior: "MeanMap") -> "ClipPredictor":
+    def predictor(self, weights: "dict[str, Tensor]", prior: "Prior") -> "Predictor":
         from .plus import VideoPlus
 
         model = VideoPlus()

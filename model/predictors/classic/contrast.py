@@ -1,29 +1,18 @@
-"""Models of still images, applied to each step's frame."""
-
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+"""Saliency as contrast in colour and depth."""
 
 import cv2
 import numpy as np
 
 from ....capture.arrays import Array
-from ....capture.geometry.screen import SIGMA_SHARE
-from ....capture.stimuli.clip import Clip
 from ....capture.stimuli.medium import Frame
-from ...attention.clip_maps import fitted_to, step_times_s
-from ..classic.gbvs import WIDTH_PX, flat_saliency
-from ..protocol import ClipPredictor, Viewing
-from .motion import relative_depth
+from ...attention.conventions import VIDEO_SIGMA_SHARE
+from ..video.motion import relative_depth
 
 CELLS = 32  # along the diagonal
 LOCAL_REACH = 0.15  # σ, as a share of the diagonal
 CENTRE_REACH = 0.3
 COLOUR_UNIT = 25  # this far apart in CIELAB counts as much as a depth ratio of 1.5
 DEPTH_UNIT = 0.4
-
-
-def gbvs_saliency(frame: Frame) -> Array:
-    return flat_saliency(frame.pixels)
 
 
 def contrast_saliency(frame: Frame) -> Array:
@@ -52,26 +41,8 @@ def contrast_saliency(frame: Frame) -> Array:
     near = np.exp(-0.5 * (_distances(places) / LOCAL_REACH) ** 2)
     local = (unlike * near).sum(axis=1) / near.sum(axis=1)
     saliency = np.cbrt(local * unlike.mean(axis=1) * unlike[:, is_border].mean(axis=1)) ** 2 * prior
-    saliency = cv2.GaussianBlur(saliency.reshape(grid[::-1]), (0, 0), SIGMA_SHARE * CELLS / 2)
+    saliency = cv2.GaussianBlur(saliency.reshape(grid[::-1]), (0, 0), VIDEO_SIGMA_SHARE * CELLS / 2)
     return np.asarray(cv2.resize(saliency.astype(np.float32), size_px))
-
-
-@dataclass(frozen=True)
-class Still:
-    saliency: Callable[[Frame], Array]
-    depth: bool = False
-
-    def predict(self, stimulus: Clip, viewing: Viewing) -> Iterator[Array]:
-        size_px = stimulus.size_at(WIDTH_PX)
-        for frame in stimulus.frames(step_times_s(stimulus), size_px, depth=self.depth):
-            yield fitted_to(stimulus, self.saliency(frame), viewing.width_px)
-
-
-STILLS: dict[str, Callable[[], ClipPredictor]] = {
-    "gbvs": lambda: Still(gbvs_saliency),
-    "contrast": lambda: Still(contrast_saliency),
-    "contrast-depth": lambda: Still(contrast_saliency, depth=True),
-}
 
 
 def _distances(rows: Array) -> Array:
