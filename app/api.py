@@ -14,6 +14,7 @@ from ..capture.study.catalogue import add_images, new_study
 from ..capture.study.exclusions import exclude, include, trials_of
 from ..capture.study.protocol import Protocol
 from ..capture.study.quality_rules import QualityRules
+from ..capture.study.records import Participant
 from ..capture.study.regions import Region
 from ..capture.study.store import Study
 from ..capture.study.summary import summarise

@@ -24,8 +24,9 @@ from tabulate import tabulate
 from salscope.app import api
 from salscope.capture.geometry.sphere import pixel_grid_deg, to_pixels, to_vectors
 from salscope.capture.geometry.viewports import Viewports
-from salscope.model.attention.fixations import Fixations, fixation_spans
-from salscope.model.attention.maps import density_map
+from salscope.capture.surfaces.sphere import SPHERE
+from salscope.model.attention.detection import fixation_spans
+from salscope.model.attention.fixations import Fixations
 from salscope.model.metrics import maps as metrics
 
 RNG = np.random.default_rng(0)
@@ -126,7 +127,7 @@ def maps(_):
             counts.reshape(1024, -1).astype("f4"), (0, 0), sigma_deg * 2048 / 360
         )
 
-    times, (_, ours) = race(flat, lambda: density_map(points, weights, sigma_deg, 2048))
+    times, (_, ours) = race(flat, lambda: SPHERE.density(points, weights, sigma_deg, 2048))
     probes = to_vectors(pixel_grid_deg(2048)[::31, ::31])
     vectors = to_vectors(points.astype(float)).T
     angles = (np.degrees(np.arccos((each @ vectors).clip(-1, 1))) for each in probes)
@@ -165,7 +166,7 @@ def scores(_):
 
     points = scattered_deg(2000)
     p, g = (
-        density_map(each, np.ones(2000), 10.3, 2048) + 0.01
+        SPHERE.density(each, np.ones(2000), 10.3, 2048) + 0.01
         for each in (scattered_deg(2000), points)
     )
     fixations = Fixations(points, np.zeros(2000), np.ones(2000))
@@ -188,8 +189,8 @@ def scores(_):
             for metric in (metrics.cc, metrics.nss, metrics.kl, metrics.sim, metrics.auc_judd)
         ]
 
-    times, (expected, _) = race(peer, lambda: ours(metrics.solid_angle_shares))
-    error = np.abs(np.subtract(expected, ours(metrics.equal_shares))).max()
+    times, (expected, _) = race(peer, lambda: ours(SPHERE.pixel_areas(2048)))
+    error = np.abs(np.subtract(expected, ours(metrics.equal_areas(np.empty((1024, 2048)))))).max()
     agreement = f"unweighted variants within {error:.0e}"
     yield row("CC, NSS, KL, SIM, AUC at 2048×1024", "pysaliency", *times, agreement, error < 1e-3)
 

@@ -14,7 +14,7 @@ import py360convert
 import torch
 from torch.nn.functional import softplus
 
-from salscope.model.predictors.priors import Prior
+from salscope.model.predictors.priors import FrontCentre
 from salscope.model.predictors.protocol import Viewing
 from salscope.model.predictors.salgail import paper
 from salscope.model.predictors.salgail.environment import VIEW_PX, moved
@@ -104,7 +104,7 @@ def against_plain_loop(plain_episodes=6, plain_count=3):
     with TemporaryDirectory() as folder:
         write_disc_study(Path(folder), scenes=8, viewers=STREAMS)
         with opened_scenes(folder) as scenes:
-            job = Job(scenes, [], Prior.fit(scenes), cpu)
+            job = Job(scenes, [], FrontCentre.fit(scenes), cpu)
             learner = SalGailSettings(preset="paper").learner(job)
             images = [scene.panorama.pixels(2048) for scene in scenes]
             people, environment = learner.people, learner.environment

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import click
 
 from salscope.app.exchange.importing import import_dataset
-from salscope.app.exchange.map_files import write_predictions
+from salscope.app.exchange.map_folders import write_predictions
 from salscope.app.reports.tables import as_text
 from salscope.capture.stimuli.clip import Clip
 from salscope.capture.study.store import Study

@@ -80,12 +80,12 @@ def _procedures(study: Study, trials: Sequence[Trial], scenes: dict[str, Scene])
             version = versions.index(design) if design in versions else None
             groups[version, design.protocol, rig.device, rig.screen_cm].append((session, trial))
     sentences = []
-    for (version, *_), members in groups.items():
+    for members in groups.values():
         session, own = members[0][0], [trial for _, trial in members]
         text = f"{_trials_were(len(own))} recorded on "
         text += DEVICES.get(session.rig.device, session.rig.device)
-        if isinstance(version, int) and len(versions) > 1:
-            text += f", by version {version + 1} of the design"
+        if len(versions) > 1 and session.design in versions:
+            text += f", by version {versions.index(session.design) + 1} of the design"
         sentences += [f"{text}.", *_procedure(session, own, [scenes[t.stimulus] for t in own])]
     return sentences
 
@@ -94,9 +94,8 @@ def _procedure(session: Session, trials: Sequence[Trial], scenes: Sequence[Scene
     protocol, sentences = session.design.protocol, []
     errors_deg = [e for t in trials if (e := t.details.get("calibration_error_deg")) is not None]
     if errors_deg:
-        sentences.append(
-            f"Each visit began with a five-dot calibration (median error {median(errors_deg):.2f}°)."
-        )
+        error_deg = median(errors_deg)
+        sentences.append(f"Each visit began with a calibration (median error {error_deg:.2f}°).")
     showings = dict.fromkeys(_showing(scene, protocol) for scene in scenes)
     sentences.append(
         "Each trial began with a central mark on a gray field; once the viewer "
@@ -119,7 +118,8 @@ def _showing(scene: Scene, protocol: Protocol) -> str:
     )
     if not scene.surface.surrounds:
         return f"the {what}, as large as fitted the screen"
-    return f"the {what}, {'turned to a random longitude' if protocol.random_start else 'centred on the dot'}"
+    start = "turned to a random longitude" if protocol.random_start else "centred on the dot"
+    return f"the {what}, {start}"
 
 
 def _analysis(study: Study, scenes: Sequence[Scene]) -> list[str]:
@@ -154,7 +154,8 @@ def _detection(detector: Detector) -> str:
     if detector.is_adaptive:
         return (
             "Fixations, saccades, smooth pursuit and blinks were found by SalScope's adaptive "
-            "detector, which suits itself to each trial's rate and noise. Pursuit counted as looking."
+            "detector, which suits itself to each trial's rate and noise. "
+            "Pursuit counted as looking."
         )
     text = (
         f"Fixations were moments at which the angular speed over {detector.window_s * 1000:g} ms "

@@ -136,6 +136,7 @@ def _drawing(
         return Viewports(pixels, RIDE_SIZE_PX) if is_riding else pixels
 
     def draw(time_s: float) -> Pixels:
+        frame: Pixels
         projection: Projection = surface
         behind = backdrop(time_s if medium.is_moving else 0)
         if isinstance(behind, Viewports):

@@ -30,12 +30,13 @@ LATE_S = 0.04  # a frame that lights up further from its time is late
 
 def in_video_time(time_s: Array, frames: Array) -> Array:
     """Times of a trial as times of its video, which differ once frames were late."""
-    lags_s = frames["time_s"] - frames["video_s"]
-    if not (np.abs(lags_s) > LATE_S).any():
+    lags_s, steps_s = frames["time_s"] - frames["video_s"], np.diff(frames["video_s"])
+    rises = np.diff(frames["frame"].astype(int))
+    # A frame that stays after its time holds the video's time still. The last one never ends.
+    lasting_s = steps_s / rises.clip(1)
+    is_held = np.diff(frames["time_s"]) - lasting_s > LATE_S
+    if not ((np.abs(lags_s) > LATE_S).any() or is_held.any()):
         return time_s
     shown = (frames["time_s"].searchsorted(time_s, "right") - 1).clip(0)
-    steps_s = np.diff(frames["video_s"])
-    usual_s = np.median(steps_s) if len(steps_s) else np.inf
-    # A frame that stays for too long holds the video's time still.
-    last_s = frames["video_s"] + np.append(np.minimum(steps_s, usual_s), np.inf) * (1 - 1e-3)
+    last_s = frames["video_s"] + np.append(lasting_s * (1 - 1e-3), np.inf)
     return np.asarray(np.minimum(time_s - lags_s[shown], last_s[shown]))

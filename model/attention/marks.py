@@ -147,10 +147,9 @@ def replay_marks(viewers: Sequence[Viewer], layers: Sequence[str], time_s: float
         marks += viewer.marks(
             layers, time_s - trail_s if len(viewers) > 1 else -np.inf, time_s, 0.9
         )
-    if not {"gaze", "trails", "views"}.intersection(layers):
-        return marks
     for viewer in viewers:
-        if (point := viewer.point_at(time_s)) is not None:
+        is_wanted = not viewer.trace.is_gaze or {"gaze", "trails"}.intersection(layers)
+        if is_wanted and (point := viewer.point_at(time_s)) is not None:
             if "views" in layers and viewer.trace.surface.surrounds and not viewer.trace.is_gaze:
                 outline_deg = Camera.looking_at(point, HEADSET_FOV_DEG).outline_deg(16)
                 opacity = min(max(0.3, 2 / len(viewers)), 1)

@@ -13,6 +13,7 @@ from ...capture.geometry.sphere import HEADSET_FOV_DEG
 from ...capture.study.regions import Region
 from ...capture.surfaces.sphere_shapes import is_near
 from ...capture.surfaces.surface import Area
+from ...capture.trace import Trace
 from .detection import tracked_samples
 from .fixations import Fixations
 from .scenes import Scene
@@ -92,7 +93,7 @@ class _Trials:
             start_s, end_s = max(start_s, 0), min(end_s, scene.medium.duration_s)
         traces = scene.traces()
         parts = [tracked_samples(trace).between(start_s, end_s) for trace in traces]
-        self._names = [trace.participant for trace in traces]
+        self._traces = traces
         self._stays = Fixations.joined(parts, scene.surface)
         self._cuts = np.cumsum([0, *map(len, parts)])
 
@@ -102,19 +103,28 @@ class _Trials:
         if len(region.keyframes) > 1:
             stays, owners = _in_ticks(stays)
         is_inside, cuts = _inside(stays, region, test), owners.searchsorted(self._cuts)
-        trials: dict[str, list[Row]] = {name: [] for name in self._names}
-        for name, first, end in zip(self._names, cuts, cuts[1:], strict=False):
+        trials: dict[str, list[Row]] = {trace.participant: [] for trace in self._traces}
+        for trace, first, end in zip(self._traces, cuts, cuts[1:], strict=False):
             if end > first:  # else nothing is known of this trial
                 inside = is_inside[first:end]
                 entries = first + np.flatnonzero(np.diff(inside, prepend=False) & inside)
-                trials[name].append(
+                trials[trace.participant].append(
                     {
                         "dwell_s": float(stays.duration_s[first:end][inside].sum()),
-                        "first_entry_s": next(iter(stays.time_s[entries].clip(0).tolist()), None),
+                        "first_entry_s": _entry_s(trace, stays.time_s[entries]),
                         "visits": len(entries),
                     }
                 )
         return [{"participant": name} | _means(own) for name, own in trials.items()]
+
+
+def _entry_s(trace: Trace, onsets_s: Array) -> float | None:
+    """The time of the first sample inside. Its stay began half an interval earlier."""
+    if not len(onsets_s):
+        return None
+    if trace.lasting_s is None:
+        onsets_s = trace.time_s.take(trace.time_s.searchsorted(onsets_s[:1]), mode="clip")
+    return max(float(onsets_s[0]), 0.0)
 
 
 def _in_ticks(stays: Fixations) -> tuple[Fixations, Array]:

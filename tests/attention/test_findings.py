@@ -27,4 +27,4 @@ def test_real_viewers_agree_more_as_groups_grow(avtrack_folder):
         found = find(study)
     assert (found.agreement_cc[0], found.agreement_cc[-1]) == pytest.approx((0.40, 0.925), abs=0.03)
     assert np.abs(found.random_cc).max() < 0.06
-    assert found.verdict().endswith("is enough.")
+    assert found.verdict().endswith("Every stimulus has enough.")

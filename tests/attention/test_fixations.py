@@ -3,13 +3,8 @@ import pytest
 
 from salscope.capture.study.analysis import Analysis
 from salscope.capture.trace import Trace
-from salscope.model.attention.fixations import (
-    Detector,
-    fixated_samples,
-    fixation_events,
-    speeds_deg_per_s,
-)
-from salscope.model.attention.maps import fixation_map
+from salscope.model.attention.detection import Detector, fixated_samples, fixation_events
+from salscope.model.attention.speeds import speeds_deg_per_s
 from salscope.model.metrics.maps import cc
 
 
@@ -25,7 +20,7 @@ def test_fixations_do_not_depend_on_the_rate(rate_hz):
     events = fixation_events(stop_turn_stop(rate_hz))
     assert np.allclose(events.points, [(170, 0), (-130, 0)], atol=0.05)
     assert np.allclose(events.duration_s, [2, 3], atol=0.04)
-    maps = [fixation_map(fixated_samples(stop_turn_stop(hz)), 10.3, 64) for hz in (10, rate_hz)]
+    maps = [fixated_samples(stop_turn_stop(hz)).map(10.3, 64) for hz in (10, rate_hz)]
     assert cc(*maps) > 0.9999
 
 
@@ -57,7 +52,7 @@ def test_an_eye_fixation_lasts_at_least_60_ms():
     time_s = np.arange(200) / 200
     lon_deg = np.interp(time_s, [0.4, 0.45, 0.49, 0.55], [0, 20, 20, 40])
     trace = Trace("p", time_s, np.stack([lon_deg, 0 * time_s], -1), "eye")
-    events = fixation_events(trace, Detector.of(Analysis(), "eye"))
+    events = fixation_events(trace, Detector.of(Analysis(eye_method="i-vt"), True, trace.surface))
     assert np.allclose(events.points[:, 0], [0, 40], atol=0.1)
 
 

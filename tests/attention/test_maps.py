@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from salscope.capture.errors import SalScopeError
 from salscope.capture.geometry.sphere import pixel_grid_deg, to_vectors
-from salscope.model.attention.maps import density_map, peak_deg
+from salscope.capture.surfaces.sphere import SPHERE
+from salscope.model.attention.maps import peak_of
 
 weighted_points = st.lists(
     st.tuples(st.floats(-180, 180), st.floats(-90, 90), st.floats(0.1, 2)), min_size=1, max_size=4
@@ -28,28 +29,28 @@ def brute_force(points, sigma_deg, width):
 def test_maps_match_brute_force(sigma_deg, points):
     points = np.array(points, float)
     expected = brute_force(points, sigma_deg, 256)
-    density = density_map(points[:, :2], points[:, 2], sigma_deg, 256)
+    density = SPHERE.density(points[:, :2], points[:, 2], sigma_deg, 256)
     assert density.dtype == np.float32
     assert density.min() >= 0
     assert np.abs(density - expected).max() < 0.003 * expected.max()
 
 
 def test_far_tails_are_zero_and_not_noise():
-    density = density_map(np.zeros((1, 2)), np.ones(1), 3.34, 256)
+    density = SPHERE.density(np.zeros((1, 2)), np.ones(1), 3.34, 256)
     assert not density[:, :90].any()
 
 
 def test_no_points_give_zeros():
-    assert not density_map(np.zeros((0, 2)), np.zeros(0), 10.3, 64).any()
+    assert not SPHERE.density(np.zeros((0, 2)), np.zeros(0), 10.3, 64).any()
 
 
 @pytest.mark.parametrize(("sigma_deg", "width"), [(0, 64), (np.nan, 64), (10, 63), (10, 10**6)])
 def test_impossible_settings_are_refused(sigma_deg, width):
     with pytest.raises(SalScopeError, match="must be"):
-        density_map(np.zeros((1, 2)), np.ones(1), sigma_deg, width)
+        SPHERE.density(np.zeros((1, 2)), np.ones(1), sigma_deg, width)
 
 
 def test_real_maps_peak_where_people_looked(avtrack_folder, salscope, tmp_path):
     salscope("maps", avtrack_folder, "--out", tmp_path)
     for scene, peak in {13: (117, 1), 14: (-150, -4), 16: (-91, -1), 17: (-1, 30)}.items():
-        assert peak_deg(np.load(tmp_path / f"{scene}.npy")) == pytest.approx(peak, abs=3)
+        assert peak_of(SPHERE, np.load(tmp_path / f"{scene}.npy")) == pytest.approx(peak, abs=3)

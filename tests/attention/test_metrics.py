@@ -36,7 +36,7 @@ def test_metrics_match_their_definitions(seed):
 
     pairs = [
         (metrics.cc(p, g), covariance[0, 1] / np.sqrt(covariance[0, 0] * covariance[1, 1])),
-        (metrics.cc_unweighted(p, g), np.corrcoef(p.ravel(), g.ravel())[0, 1]),
+        (metrics.cc(p, g, metrics.equal_areas(p)), np.corrcoef(p.ravel(), g.ravel())[0, 1]),
         (metrics.kl(p, g), (g_mass * np.log(g_mass / p_mass)).sum()),
         (metrics.sim(p, g), np.minimum(p_mass, g_mass).sum()),
         (
@@ -44,7 +44,7 @@ def test_metrics_match_their_definitions(seed):
             (np.average(at, weights=time_s) - (p * AREAS).sum()) / np.sqrt(covariance[0, 0]),
         ),
         (
-            metrics.nss_unweighted(p, fixations),
+            metrics.nss(p, fixations, metrics.equal_areas(p)),
             (np.average(at, weights=time_s) - p.mean()) / p.std(),
         ),
         (metrics.auc_judd(p, fixations), np.trapezoid(y, x)),

@@ -7,8 +7,9 @@ from salscope.app.reports.region_table import region_table
 from salscope.capture.errors import SalScopeError
 from salscope.capture.study.annotations import annotate
 from salscope.capture.study.regions import Region
-from salscope.model.attention.maps import peak_deg
-from salscope.model.attention.regions import area_of, moved, region_rows
+from salscope.capture.surfaces.sphere import SPHERE
+from salscope.model.attention.maps import peak_of
+from salscope.model.attention.regions import region_rows
 from salscope.model.attention.scenes import scenes_of
 from salscope.model.attention.selection import Selection, find_group
 
@@ -56,7 +57,8 @@ def test_without_fixations_there_is_no_share(study, add_path):
 
 
 def test_a_circle_keeps_its_size_when_moved_over_a_pole():
-    area = area_of(moved(circle("c", 0, 0, 20), (0, 0), (170, 85)))
+    points = circle("c", 0, 0, 20).points_at(0, SPHERE)
+    area = SPHERE.area("circle", SPHERE.dragged("circle", points, (0, 0), (170, 85)))
     assert area.radius_deg == pytest.approx(20)
     assert area.contains(np.array([(-10, 80), (170, 60)])).tolist() == [True, False]
 
@@ -64,10 +66,10 @@ def test_a_circle_keeps_its_size_when_moved_over_a_pole():
 def test_groups_windows_and_differences(viewed_study):
     scene, people = scenes_of(viewed_study)[0], viewed_study.participants()
     left, right = find_group(people, "side=L"), find_group(people, "R1, R2")
-    assert peak_deg(Selection(right).map(scene, 360)) == pytest.approx((90, 30), abs=1)
-    assert peak_deg(Selection(end_s=1).map(scene, 360)) == pytest.approx((0, 0), abs=1)
+    assert peak_of(SPHERE, Selection(right).map(scene, 360)) == pytest.approx((90, 30), abs=1)
+    assert peak_of(SPHERE, Selection(end_s=1).map(scene, 360)) == pytest.approx((0, 0), abs=1)
     difference = Selection(left, minus=right).map(scene, 360)
-    assert peak_deg(difference) == pytest.approx((-90, 0), abs=1)
-    assert peak_deg(-difference) == pytest.approx((90, 30), abs=1)
+    assert peak_of(SPHERE, difference) == pytest.approx((-90, 0), abs=1)
+    assert peak_of(SPHERE, -difference) == pytest.approx((90, 30), abs=1)
     with pytest.raises(SalScopeError, match="no participant L3"):
         find_group(people, "L1,L3")

@@ -4,7 +4,8 @@ from PIL import Image
 
 from salscope.capture.geometry.sphere import distance_deg, pixel_grid_deg, solid_angle_shares
 from salscope.capture.stimuli.panorama import Panorama
-from salscope.model.attention.maps import peak_deg
+from salscope.capture.surfaces.sphere import SPHERE
+from salscope.model.attention.maps import peak_of
 from salscope.model.predictors.catalog import load_model
 from salscope.model.predictors.classic import bms, gbvs
 from salscope.model.predictors.protocol import Viewing
@@ -36,7 +37,7 @@ def predict(tmp_path):
 @pytest.mark.parametrize("odd_deg", [-135, 45])
 def test_a_red_disc_pops_out_among_green_ones(predict, name, odd_deg):
     row = [(RED if lon == odd_deg else GREEN, (lon, 5)) for lon in range(-135, 136, 45)]
-    assert distance_deg(peak_deg(predict(name, discs(*row))), (odd_deg, 5)) < 8
+    assert distance_deg(peak_of(SPHERE, predict(name, discs(*row))), (odd_deg, 5)) < 8
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -61,7 +62,7 @@ def test_turning_the_panorama_turns_the_map(predict, name, turn_deg, least_cc):
 @pytest.mark.parametrize("name", SPHERICAL)
 def test_a_disc_on_the_seam_is_one_smooth_peak(predict, name):
     density = predict(name, discs((RED, (180, 0))), width_px=1024)
-    assert distance_deg(peak_deg(density), (180, 0)) < 3
+    assert distance_deg(peak_of(SPHERE, density), (180, 0)) < 3
     assert np.abs(density[:, 0] - density[:, -1]).max() < 0.01 * density.max()
 
 

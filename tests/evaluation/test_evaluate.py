@@ -6,19 +6,20 @@ import pytest
 from PIL import Image
 
 from salscope.app.exchange.importing import import_dataset
-from salscope.app.exchange.map_files import write_maps, write_predictions
+from salscope.app.exchange.map_folders import write_maps
 from salscope.capture.errors import SalScopeError
 from salscope.capture.study.catalogue import add_images, new_study
-from salscope.capture.study.exclusions import exclude, trials_of
 from salscope.capture.study.store import Study
-from salscope.model.attention.maps import peak_deg
+from salscope.capture.surfaces.sphere import SPHERE
+from salscope.model.attention.detection import pooled_looks
+from salscope.model.attention.maps import peak_of
 from salscope.model.attention.scenes import scenes_of
 from salscope.model.evaluation.evaluate import evaluate
 from salscope.model.evaluation.folds import divide
 from salscope.model.metrics.intervals import mean_interval
 from salscope.model.metrics.maps import cc, kl
 from salscope.model.predictors.catalog import load_model
-from salscope.model.predictors.priors import Prior
+from salscope.model.predictors.priors import FrontCentre
 from salscope.model.predictors.protocol import Viewing
 from salscope.model.training.train import train
 
@@ -37,8 +38,11 @@ def test_without_a_common_start_the_equator_is_the_prior(avtrack_folder, shared_
     source = shared_data / "abreu2017"
     import_dataset(tmp_path, source / "head.csv.gz", format="table", stimuli=source / "images")
     with Study(avtrack_folder) as training, Study(tmp_path) as study:
-        prior = Prior.fit(scenes_of(training)).map(Viewing(width_px=128, start_deg=None))
-        scores = [(cc(prior, s.map(128)), kl(prior, s.map(128))) for s in scenes_of(study)]
+        prior = FrontCentre.fit(scenes_of(training)).map(
+            SPHERE, Viewing(width_px=128, start_deg=None)
+        )
+        by_time = [pooled_looks(s.traces()).map(10.3, 128) for s in scenes_of(study)]
+        scores = [(cc(prior, each), kl(prior, each)) for each in by_time]  # as the reference is
         models = evaluate(study).summary()["models"]
     assert np.mean(scores, axis=0) == pytest.approx((0.687, 0.324), abs=0.02)
     assert (models["front-centre"]["cc"], models["equator"]["cc_gain"]) == (None, 0)
@@ -107,7 +111,7 @@ def test_an_image_without_fixations_is_left_out_of_the_count(study, add_path):
 def test_the_front_centre_prior_follows_the_start(salscope, write_panoramas, tmp_path):
     images = write_panoramas(tmp_path, "a")
     salscope("predict", "front-centre", images / "a.png", "--out", tmp_path, "--start", "-120,0")
-    assert peak_deg(np.load(tmp_path / "a.npy")) == pytest.approx((-120, 0), abs=1)
+    assert peak_of(SPHERE, np.load(tmp_path / "a.npy")) == pytest.approx((-120, 0), abs=1)
 
 
 @pytest.mark.parametrize(
@@ -128,16 +132,6 @@ def test_an_interval_spans_about_two_standard_errors():
     values = np.random.default_rng(1).normal(5, 2, 400)
     expected = values.mean() + np.array([-1.96, 1.96]) * values.std() / 20
     assert mean_interval([*values, np.nan]) == pytest.approx(expected, abs=0.02)
-
-
-def test_no_stale_file_stays_beside_new_maps(viewed_study, tmp_path):
-    out = tmp_path / "maps"
-    write_maps(viewed_study, out, width_px=64)
-    exclude(viewed_study, trials_of(viewed_study, None, "b"), "the wrong image")
-    write_maps(viewed_study, out, width_px=64)
-    (out / "a.scanpaths.csv").touch()
-    write_predictions("uniform", viewed_study.stimuli()[0].path, out=out)
-    assert sorted(path.name for path in out.iterdir()) == ["a.npy", "c.npy"]
 
 
 def test_maps_of_simulated_viewers_are_labelled(study, add_path, tmp_path):

@@ -9,14 +9,15 @@ from PIL import Image
 from salscope.capture.geometry.sphere import distance_deg, pixel_grid_deg, solid_angle_shares
 from salscope.capture.stimuli.panorama import Panorama
 from salscope.capture.study.store import Study
-from salscope.model.attention.fixations import pooled_fixations
-from salscope.model.attention.maps import fixation_map, peak_deg
+from salscope.capture.surfaces.sphere import SPHERE
+from salscope.model.attention.detection import pooled_looks
+from salscope.model.attention.maps import peak_of
 from salscope.model.attention.scenes import scenes_of
 from salscope.model.metrics.maps import cc
 from salscope.model.metrics.scanpaths import movement
 from salscope.model.predictors.catalog import SHIPPED, load_model
 from salscope.model.predictors.plus import encoding
-from salscope.model.predictors.protocol import Viewing, viewing_like
+from salscope.model.predictors.protocol import Viewing
 
 SMALL = Viewing(width_px=128, viewers=50)
 
@@ -49,7 +50,7 @@ def test_the_weights_are_small():
 @pytest.mark.parametrize("lon_deg", [70, 180])
 def test_the_peak_follows_an_object_even_onto_the_seam(default, ball_at, lon_deg):
     density = default.predict(ball_at(lon_deg), replace(SMALL, start_deg=None)).map
-    assert distance_deg(peak_deg(density), (lon_deg, 0)) < 8
+    assert distance_deg(peak_of(SPHERE, density), (lon_deg, 0)) < 8
 
 
 def test_the_same_pixels_give_the_same_map_and_another_seed_other_viewers(default, ball_at):
@@ -65,12 +66,12 @@ def test_the_same_pixels_give_the_same_map_and_another_seed_other_viewers(defaul
 
 def test_a_short_look_stays_near_its_start(default, ball_at):
     brief = default.predict(ball_at(70), replace(SMALL, start_deg=(-100, 20), duration_s=1.25))
-    assert distance_deg(peak_deg(brief.map), (-100, 20)) < 15
+    assert distance_deg(peak_of(SPHERE, brief.map), (-100, 20)) < 15
     assert len(brief.traces) == 50
     for trace in brief.traces:
         assert (*trace.points[0], trace.duration_s) == pytest.approx((-100, 20, 1.25))
     long = default.predict(ball_at(70), replace(SMALL, start_deg=(-100, 20), duration_s=120))
-    assert distance_deg(peak_deg(long.map), (70, 0)) < 10
+    assert distance_deg(peak_of(SPHERE, long.map), (70, 0)) < 10
     assert all((np.abs(trace.points) <= (180, 90)).all() for trace in long.traces)
 
 
@@ -94,10 +95,10 @@ def test_its_viewers_move_like_those_it_learned_from(default, avtrack_folder):
     with Study(avtrack_folder) as study:
         for scene in scenes_of(study)[::2]:
             people = scene.traces()
-            prediction = default.predict(scene.panorama, viewing_like(people, SMALL))
+            prediction = default.predict(scene.panorama, Viewing.like(scene, SMALL.width_px))
             ours.append(astuple(movement(prediction.traces))[:3])
             theirs.append(astuple(movement(people))[:3])
-            walked = fixation_map(pooled_fixations(prediction.traces), 10.3, 128)
+            walked = pooled_looks(prediction.traces).map(10.3, 128)
             agreement.append(cc(walked, prediction.map))
     assert np.mean(ours, axis=0) == pytest.approx(np.mean(theirs, axis=0), rel=0.15)
     assert np.mean(agreement) > 0.8

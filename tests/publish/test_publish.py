@@ -14,12 +14,14 @@ from salscope.app.reports.score_tables import table_for_file
 from salscope.app.reports.stimulus_figures import map_figure
 from salscope.app.reports.tables import write_table
 from salscope.capture.errors import SalScopeError
+from salscope.capture.session.recorder import record
 from salscope.capture.study.annotations import annotate
 from salscope.capture.study.exclusions import exclude, trials_of
 from salscope.capture.study.regions import Region
+from salscope.capture.surfaces.sphere import SPHERE
 from salscope.model.attention.marks import strokes
-from salscope.model.attention.overlays import overlay_of
-from salscope.model.attention.scenes import scenes_of
+from salscope.model.attention.overlays import Overlay
+from salscope.model.attention.scenes import require_scenes, scenes_of
 from salscope.model.attention.selection import Selection
 from salscope.model.evaluation.evaluate import evaluate
 
@@ -32,7 +34,7 @@ def frames_of(path):
 
 
 def test_a_map_figure_is_hottest_where_the_group_looked(viewed_study):
-    figure = map_figure(overlay_of(scenes_of(viewed_study)[0], Selection({"R1"})), opacity=1)
+    figure = map_figure(Overlay(scenes_of(viewed_study)[0], Selection({"R1"})), opacity=1)
     lightness = figure.axes[0].images[0].get_array()[..., :2].sum(axis=2)
     rows, columns = np.nonzero(lightness == lightness.max())
     assert (columns.mean() / 1600, rows.mean() / 800) == pytest.approx((0.75, 1 / 3), abs=0.01)
@@ -101,10 +103,10 @@ def test_only_trials_with_eye_gaze_count_for_it(viewed_study, add_path):
 
 
 def test_the_methods_count_recorded_and_imported_trials(viewed_study):
-    (trace, *_) = scenes_of(viewed_study)[0].traces()
-    viewed_study.add_trial("a", [trace], "openvr")
+    viewed_study.save_settings(viewed_study.analysis.changed(mix_simulated=True))
+    record(viewed_study, "S1", "simulated", fast=True)
     text = methods_paragraph(viewed_study, scenes_of(viewed_study))
-    assert "1 trial was recorded on a headset" in text
+    assert "3 trials were recorded on a simulated device" in text
     assert "12 trials were imported (table)" in text
 
 
@@ -125,12 +127,13 @@ def test_the_report_shows_regions_with_units_and_no_empty_column(viewed_study, t
 def test_eye_gaze_alone_gives_no_empty_head_maps(study, add_path):
     add_path(study, "p", "a", (0, 0, 0), (2, 0, 0), signal="eye")
     with pytest.raises(SalScopeError, match="--signal eye"):
-        scenes_of(study)
+        require_scenes(study, "head")
+    assert scenes_of(study)[0].signal == "eye"
 
 
 def test_the_report_is_self_contained_and_escapes_text(viewed_study, salscope, tmp_path):
     exclude(viewed_study, trials_of(viewed_study, "L1", "a"), AWKWARD)
-    salscope("report", viewed_study.folder, "--out", tmp_path / "report.html")
+    salscope("report", viewed_study.folder, "--include-private", "--out", tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "4 participants viewed 3 panoramas, in 11 trials" in page
     assert "1 trial was excluded" in page
@@ -165,6 +168,6 @@ def test_riding_along_centres_what_the_viewer_faced(viewed_study, tmp_path):
 
 
 def test_a_flat_line_leaves_the_seam_on_both_sides():
-    right, left = strokes(np.array([(170.0, 0), (179, 0), (-179, 0), (-170, 0)]), None)
+    right, left = strokes(np.array([(170.0, 0), (179, 0), (-179, 0), (-170, 0)]), SPHERE)
     assert right[0, 0] < 1 < right[-1, 0]
     assert left[0, 0] < 0 < left[-1, 0]

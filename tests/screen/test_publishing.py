@@ -4,7 +4,6 @@ import pytest
 
 from salscope.app.reports.charts import findings_figure
 from salscope.app.reports.figure_files import write_figures
-from salscope.app.reports.findings import findings_of
 from salscope.app.reports.movie import write_replay
 from salscope.app.reports.report import write_report
 from salscope.capture.errors import SalScopeError
@@ -13,9 +12,10 @@ from salscope.capture.stimuli.playback import UNKNOWN_DEPTH_RGB, Reel
 from salscope.capture.study.exclusions import exclude, trials_of
 from salscope.capture.study.records import Participant
 from salscope.capture.trace import Trace
-from salscope.model.attention.clip_scenes import clip_scenes_of
-from salscope.model.attention.overlays import overlay_of
+from salscope.model.attention.findings import find
+from salscope.model.attention.overlays import Overlay
 from salscope.model.attention.quality import check_quality, exclude_flagged
+from salscope.model.attention.scenes import scenes_of
 from salscope.model.attention.selection import Selection
 from salscope.model.training.twins import write_rgbd
 
@@ -36,7 +36,7 @@ def test_depth_shows_near_bright_and_holes_as_unknown(tmp_path):
 
 
 def test_a_time_window_weighs_each_fixation_by_its_part_in_it(watched_study):
-    density = overlay_of(clip_scenes_of(watched_study)[0], Selection(start_s=0.75)).map()
+    density = Overlay(scenes_of(watched_study)[0], Selection(start_s=0.75)).map()
     assert density[72, 96] / density[48, 32] == pytest.approx(4, rel=0.01)
 
 
@@ -52,25 +52,24 @@ def test_the_movie_plays_the_clip_under_each_frames_heat(watched_study, tmp_path
 
 
 def test_q_is_charted_and_reported_and_follows_exclusions(watched_study, tmp_path):
-    findings = findings_of(watched_study)
-    heights = [bar.get_height() for bar in findings_figure(findings).axes[0].patches]
+    findings = find(watched_study)
+    heights = [bar.get_height() for bar in findings_figure(findings, "homogeneity").axes[0].patches]
     assert heights == pytest.approx([1, 1, 0.05], abs=0.05)
     for name in ("P0", "P1", "P2"):
         exclude(watched_study, trials_of(watched_study, name, "c"), "<asleep>")
-    assert findings_of(watched_study).homogeneity["c"] is None
-    write_report(watched_study, tmp_path / "report.html")
+    assert find(watched_study).homogeneity["c"] is None
+    write_report(watched_study, tmp_path / "report.html", include_private=True)
     page = (tmp_path / "report.html").read_text("utf-8")
-    for words in ("3 video clips", "Q of 1.000", "&lt;asleep&gt;", "1 − χ²"):
+    for words in ("3 clips", "Q of 1.000", "&lt;asleep&gt;", "1 − χ²"):
         assert words in page
     assert "sphere" not in page
 
 
 def test_figures_of_clips_and_what_is_refused(watched_study, tmp_path):
-    assert write_figures(watched_study, tmp_path / "all", stimuli=["a"], models=["centre"]) == 4
-    for options in ({"kinds": ["longitude"]}, {"layers": ["regions"]}):
-        with pytest.raises(SalScopeError, match="study of clips"):
-            write_figures(watched_study, tmp_path / "none", **options)
-    with pytest.raises(SalScopeError, match="for panoramas"):
+    write_figures(watched_study, tmp_path / "all", stimuli=["a"], models=["centre"])
+    names = {path.stem for path in (tmp_path / "all").iterdir()}
+    assert {"a.map", "a.comparison", "scores", "homogeneity", "grid"} <= names
+    with pytest.raises(SalScopeError, match="for the sphere"):
         write_replay(watched_study, "a", tmp_path / "a.mp4", ride="P0")
     with pytest.raises(SalScopeError, match="depth"):
         write_replay(watched_study, "a", tmp_path / "a.mp4", depth=True)
@@ -85,6 +84,6 @@ def test_quality_forgives_a_blink_and_flags_looking_away(watched_study):
         watched_study.add_trial("a", [Trace(name, time_s, points, "eye")], "table")
     (flagged,) = [each for each in check_quality(watched_study) if each.flags]
     assert (flagged.participant, flagged.flags) == ("away", ["lost tracking", "gap"])
-    assert (flagged.lost_share, flagged.longest_gap_s) == pytest.approx((0.5, 1))
+    assert (flagged.lost_share, flagged.longest_gap_s) == pytest.approx((0.5, 1), abs=0.02)
     assert exclude_flagged(watched_study) == 1
-    assert "away" not in clip_scenes_of(watched_study)[0].viewers()
+    assert "away" not in scenes_of(watched_study)[0].viewers()

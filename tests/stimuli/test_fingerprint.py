@@ -1,9 +1,11 @@
 import io
 
+import av
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from salscope.capture.stimuli.clip import Clip
 from salscope.capture.stimuli.finding import find_media
 from salscope.capture.stimuli.fingerprint import Fingerprint
 
@@ -62,3 +64,19 @@ def test_plain_colours_differ():
     assert red.is_among([blue, red])
     assert not red.is_among([blue])
     assert not red.is_among([])
+
+
+def test_real_clips_are_known_when_cut_and_never_confused(shared_data, tmp_path):
+    clips = find_media([shared_data / "video" / "clips"])[::3]
+    originals = [clip.fingerprint for clip in clips]
+    for place, clip in enumerate(clips):
+        with av.open(tmp_path / "cut.mp4", "w") as movie:
+            stream = movie.add_stream("h264", 15, options={"preset": "ultrafast"})
+            stream.codec_context.width, stream.codec_context.height = 160, 96
+            for frame in clip.frames(np.arange(1.04, clip.duration_s - 0.5, 1 / 15), (160, 96)):
+                movie.mux(stream.encode(av.VideoFrame.from_ndarray(frame.pixels, "rgb24")))
+            movie.mux(stream.encode())
+        cut = Clip(tmp_path / "cut.mp4").fingerprint
+        assert [at for at, each in enumerate(originals) if cut.is_among([each.summary()])] == [
+            place
+        ]

@@ -13,8 +13,9 @@ from salscope.capture.study.exclusions import exclude
 from salscope.capture.study.quality_rules import QualityRules
 from salscope.capture.study.records import Event, Participant
 from salscope.capture.study.withdrawal import is_flagged, register_run
+from salscope.capture.surfaces.sphere import SPHERE
 from salscope.capture.trace import Trace
-from salscope.model.attention.maps import peak_deg
+from salscope.model.attention.maps import peak_of
 from salscope.model.attention.quality import check_quality, exclude_flagged
 from salscope.model.attention.scenes import require_scenes, scenes_of
 
@@ -44,7 +45,7 @@ def test_maps_follow_an_exclusion_and_its_reversal(viewed_study, salscope, tmp_p
 
     before = written_map()
     salscope("exclude", viewed_study.folder, "--participant", "L1", "--reason", "dizzy")
-    assert peak_deg(written_map()) == pytest.approx((90, 30), abs=1)
+    assert peak_of(SPHERE, written_map()) == pytest.approx((90, 30), abs=1)
     listed = json.loads(salscope("quality", viewed_study.folder, "--json").stdout)
     assert [row["excluded"] for row in listed] == ["dizzy"] * 3
     salscope("include", viewed_study.folder, "--all")

@@ -13,7 +13,8 @@ from salscope.app.reports.ablation import ablate
 from salscope.capture.geometry.sphere import distance_deg
 from salscope.capture.reporting import listening, request_stop
 from salscope.capture.stimuli.panorama import Panorama
-from salscope.model.attention.maps import peak_deg
+from salscope.capture.surfaces.sphere import SPHERE
+from salscope.model.attention.maps import peak_of
 from salscope.model.metrics.maps import cc
 from salscope.model.predictors.catalog import load_model
 from salscope.model.predictors.protocol import Viewing
@@ -65,7 +66,7 @@ def test_peaks_turn_with_the_panorama_and_hardly_with_the_seed(run, scenes, tmp_
     before = model.predict(panorama, anywhere).map
     after = model.predict(Panorama(tmp_path / "turned.png"), anywhere).map
     assert cc(np.roll(before, 32, axis=1), after) > 0.9
-    assert distance_deg(peak_deg(np.roll(before, 32, axis=1)), peak_deg(after)) < 10
+    assert distance_deg(peak_of(SPHERE, np.roll(before, 32, axis=1)), peak_of(SPHERE, after)) < 10
 
 
 @pytest.mark.usefixtures("short_cycles")

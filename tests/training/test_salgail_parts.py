@@ -6,9 +6,8 @@ from salscope.capture.geometry.sphere import bearing_deg, distance_deg
 from salscope.capture.geometry.viewports import viewports
 from salscope.capture.stimuli.panorama import Panorama
 from salscope.capture.trace import Trace
-from salscope.model.attention.fixations import pooled_fixations
-from salscope.model.attention.maps import fixation_map
-from salscope.model.predictors.priors import Prior
+from salscope.model.attention.detection import pooled_looks
+from salscope.model.predictors.priors import FrontCentre
 from salscope.model.predictors.protocol import Viewing
 from salscope.model.predictors.salgail.demonstrations import UNKNOWN, steps_of
 from salscope.model.predictors.salgail.environment import STAY, STEP_S, Environment, mirrored, moved
@@ -98,13 +97,13 @@ def test_the_chain_gives_the_exact_policy_gradient():
 
 def test_the_map_is_the_predicted_viewers_fixations(scenes):
     torch.manual_seed(0)
-    predictor = SalGail(Agent(3, 6.0, 22.0), Prior.generic())
+    predictor = SalGail(Agent(3, 6.0, 22.0), FrontCentre.generic())
     viewing = Viewing(width_px=128, start_deg=(270, 10), viewers=20, duration_s=5)
     prediction = predictor.predict(scenes[0].panorama, viewing)
     assert len(prediction.traces) == 20
     assert prediction.traces[0].points[0].tolist() == [-90, 10]
     assert prediction.traces[0].duration_s == pytest.approx(5, abs=STEP_S)
-    expected = fixation_map(pooled_fixations(prediction.traces), 10.3, 128)
+    expected = pooled_looks(prediction.traces).map(10.3, 128)
     assert prediction.map == pytest.approx(expected, rel=1e-3, abs=1e-3)
 
 
@@ -114,7 +113,7 @@ def test_a_cycle_stays_on_its_device(scenes, preset, reward, monkeypatch):
     """`meta` tensors hold no values: reading one back, or mixing in a CPU tensor, raises."""
     monkeypatch.setattr(torch.optim.Optimizer, "zero_grad", lambda self: None)
     monkeypatch.setattr(torch.Tensor, "backward", lambda self: None)
-    job = Job(scenes[:2], [], Prior.generic(), torch.device("meta"))
+    job = Job(scenes[:2], [], FrontCentre.generic(), torch.device("meta"))
     learner = SalGailSettings(preset=preset, reward=reward, streams=2).learner(job)
     object.__setattr__(learner.people, "duration_s", 1.0)
     for progress in (0, 1):

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 from salscope.app.exchange.importing import import_dataset
-from salscope.app.exchange.map_files import write_predictions
+from salscope.app.exchange.map_folders import write_predictions
 from salscope.capture.errors import SalScopeError
 from salscope.capture.stimuli.clip import Clip
 from salscope.capture.stimuli.medium import Frame
 from salscope.capture.study.store import Study
-from salscope.model.attention.clip_maps import gaussians
 from salscope.model.evaluation.evaluate import evaluate
-from salscope.model.predictors.catalog import FAMILIES, load_model
+from salscope.model.predictors.catalog import load_model, models_on_offer
+from salscope.model.predictors.classic.contrast import contrast_saliency
 from salscope.model.predictors.protocol import Viewing
 from salscope.model.predictors.video.baseline import reach_chances, saliency_of
 from salscope.model.predictors.video.candidates import PeopleFinder
@@ -17,7 +17,7 @@ from salscope.model.predictors.video.foci import find_foci, mixture
 from salscope.model.predictors.video.motion import flow_px
 from salscope.model.predictors.video.network_learner import paper_rate
 from salscope.model.predictors.video.settings import TRAINABLE_ON_CLIPS, NetworkSettings
-from salscope.model.predictors.video.stills import contrast_saliency
+from salscope.model.predictors.video.spots import gaussians
 from salscope.model.training.train import train
 from salscope.model.training.twins import write_rgbd
 
@@ -114,12 +114,12 @@ def test_depth_tells_the_target_from_its_twin(tmp_path, model, cycles):
     run = train(study, model, out, cycles=cycles, minutes=0, validation_share=0)
     for name, half in (("left", slice(0, 32)), ("right", slice(32, 64))):
         clip = Clip(tmp_path / "clips" / f"{name}.mkv")
-        *_, last = run.predictor().predict(clip, Viewing(width_px=64))
+        *_, last = run.predictor().predict(clip, Viewing(width_px=64)).maps
         assert last[:, half].sum() / last.sum() > 0.8
 
 
 def test_the_real_sequence_runs_through_every_predictor(shared_data, runs, tmp_path):
-    for model in (*runs.values(), *FAMILIES["clip"].names):
+    for model in (*runs.values(), *models_on_offer(tmp_path, ["clip"])):
         write_predictions(model, shared_data / "rgbd", out=tmp_path)
         with np.load(tmp_path / "tum_fr1_rpy.npz") as file:
             assert file["maps"].shape == (24, 96, 128)
@@ -132,7 +132,7 @@ def test_the_real_sequence_runs_through_every_predictor(shared_data, runs, tmp_p
 def test_a_single_frame_of_any_shape_gets_a_map(runs, tmp_path, write_video, size_px):
     clip = Clip(write_video(tmp_path / "a.mp4", [0], size_px))
     for model in (runs["video-net"], runs["video-baseline"], "default", "gbvs", "contrast"):
-        (density,) = load_model(model, "clip").predictor.predict(clip, Viewing(width_px=32))
+        (density,) = load_model(model).predictor.predict(clip, Viewing(width_px=32)).maps
         assert density.shape[::-1] == clip.size_at(32)
         assert density.mean() == pytest.approx(1)
 
@@ -146,13 +146,11 @@ def test_a_depth_model_refuses_a_clip_without_depth(runs, tmp_path, write_video)
     assert not (tmp_path / "maps").exists()
 
 
-def test_models_keep_to_their_kind_of_stimulus(runs, twins, tmp_path):
-    with pytest.raises(SalScopeError, match="is a model of clips, and these are panoramas"):
-        load_model(runs["video-net"])
+def test_a_model_of_the_sphere_takes_no_clips(twins, tmp_path):
     with pytest.raises(SalScopeError, match="salgail is a model of panoramas, and these are clips"):
         train(twins, "salgail", tmp_path)
-    with pytest.raises(SalScopeError, match="for panoramas only"):
-        write_predictions("centre", twins / "stimuli", out=tmp_path, viewing=Viewing(viewers=5))
+    with pytest.raises(SalScopeError, match="gbvs360 is a model of the sphere"):
+        write_predictions("gbvs360", twins / "stimuli", out=tmp_path)
 
 
 def test_folds_train_anew_and_score_every_clip(twins):

@@ -5,18 +5,18 @@ import pytest
 
 from salscope.app.exchange.exporting import export_study
 from salscope.app.exchange.importing import import_dataset
-from salscope.app.exchange.map_files import write_maps
+from salscope.app.exchange.map_folders import write_maps
 from salscope.capture.errors import SalScopeError
-from salscope.capture.stimuli.clip import Clip
 from salscope.capture.study.store import Study
-from salscope.model.attention.clip_maps import between_steps, under_way
-from salscope.model.attention.clip_scenes import clip_scenes_of
+from salscope.capture.surfaces.plane import Plane
+from salscope.model.attention.findings import find
 from salscope.model.attention.fixations import Fixations
-from salscope.model.attention.overlays import overlay_of
+from salscope.model.attention.maps import blended_at
+from salscope.model.attention.overlays import Overlay
+from salscope.model.attention.scenes import scenes_of
 from salscope.model.attention.selection import Selection
-from salscope.model.evaluation.clip_scores import homogeneity
 from salscope.model.evaluation.evaluate import evaluate
-from salscope.model.metrics.frames import chi_squared, frame_auc, frame_cc
+from salscope.model.metrics.maps import auc, cc, chi_squared, equal_areas
 
 HEADER = "participant,stimulus,time_s,x_px,y_px,duration_s"
 
@@ -41,12 +41,19 @@ def test_metrics_have_known_values():
     assert chi_squared(left, 5 * left) == 0
     assert chi_squared(left, left[:, ::-1]) == 1
     assert chi_squared(left, even) == pytest.approx(1 / 3)
-    assert frame_cc(left, both) == pytest.approx(1)
-    assert np.isnan([frame_cc(left, even), chi_squared(left, 0 * left)]).all()
+    assert np.isnan(chi_squared(left, 0 * left))
+    areas = equal_areas(left)
+    assert cc(left, both, areas) == pytest.approx(1)
+    assert np.isnan(cc(left, even, areas))
+
+    def at(*x_px):
+        points = np.array([(x, 0.5) for x in x_px])
+        return Fixations(points, np.zeros(len(points)), np.ones(len(points)), Plane((10, 1)))
+
     ramp = np.arange(10.0)[None]
-    assert frame_auc(ramp, np.array([[1, 0.5]])) == 0.95
-    assert frame_auc(ramp, np.array([[0.05, 0.5], [0.55, 0.5]])) == pytest.approx(0.3)
-    assert frame_auc(even, np.array([[0.2, 0.5]])) == 0.5
+    assert auc(ramp, at(10)) == pytest.approx(0.95)
+    assert auc(ramp, at(0.5, 5.5)) == pytest.approx(0.3)
+    assert auc(ramp * 0 + 1, at(2)) == pytest.approx(0.5)
 
 
 def test_each_frame_maps_the_fixations_under_way(imported, tmp_path):
@@ -65,7 +72,7 @@ def test_fixations_are_found_in_gaze_samples(imported):
     time_s = np.arange(120) / 60
     x_px = np.interp(time_s, [0, 0.8, 0.85, 2], [40, 40, 120, 120])
     with imported([("p", "a", t, x, 60, "") for t, x in zip(time_s, x_px, strict=True)]) as study:
-        fixations = clip_scenes_of(study)[0].fixations()
+        fixations = scenes_of(study)[0].fixations()
     assert fixations.points == pytest.approx(np.array([[40, 60], [120, 60]]))
     assert fixations.time_s == pytest.approx([0, 0.85], abs=0.02)
     assert fixations.duration_s == pytest.approx([0.8, 1.13], abs=0.02)
@@ -74,7 +81,7 @@ def test_fixations_are_found_in_gaze_samples(imported):
 def test_homogeneity_runs_from_discord_to_unison(imported):
     rows = [("p", "a", 0, 30, 60, 2), ("q", "a", 0, 30, 60, 2)]
     with imported([*rows, ("p", "b", 0, 20, 60, 2), ("q", "b", 0, 140, 60, 2)]) as study:
-        assert homogeneity(study) == pytest.approx({"a": 1, "b": 0}, abs=1e-4)
+        assert find(study).homogeneity == pytest.approx({"a": 1, "b": 0}, abs=1e-4)
 
 
 def test_true_maps_score_perfectly_as_a_model(imported, tmp_path):
@@ -90,26 +97,16 @@ def test_true_maps_score_perfectly_as_a_model(imported, tmp_path):
 def test_maps_timed_in_other_units_are_refused(imported, tmp_path):
     (maps := tmp_path / "maps").mkdir()
     np.savez(maps / "a.npz", time_s=np.arange(50), maps=np.ones((50, 3, 4)))
-    refusal = pytest.raises(SalScopeError, match="run to 49, far past the clip's end")
+    refusal = pytest.raises(SalScopeError, match="run to 49, far past the video's end")
     with imported([("p", "a", 0, 30, 60, 2)]) as study, refusal:
         evaluate(study, maps)
 
 
-def test_the_simulated_label_goes_with_the_last_simulated_map(imported, tmp_path):
-    (maps := tmp_path / "maps").mkdir()
-    for name in ("SIMULATED.txt", "a.npz", "other.npz"):
-        (maps / name).touch()
-    with imported([("p", "a", 0, 30, 60, 2)]) as study:
-        write_maps(study, maps)
-        assert (maps / "SIMULATED.txt").exists()
-        (maps / "other.npz").unlink()
-        write_maps(study, maps)
-    assert [path.name for path in maps.iterdir()] == ["a.npz"]
-
-
 def test_a_fixation_is_under_way_from_its_onset_until_its_end():
-    fixations = Fixations(np.zeros((3, 2)), np.array([250.0, 0, 255]), np.array([10.0, 600, 1]))
-    found = [each.tolist() for each in under_way(fixations, np.arange(601))]
+    fixations = Fixations(
+        np.c_[[0, 1, 2], [0, 0, 0]], np.array([250.0, 0, 255]), np.array([10.0, 600, 1])
+    )
+    found = [sorted(each.points[:, 0]) for each in fixations.around(np.arange(601), 0)]
     assert found[249:251] + found[255:257] == [[1], [0, 1], [0, 1, 2], [0, 1]]
     assert found[259:261] + found[599:] == [[0, 1], [1], [1], []]
 
@@ -117,9 +114,9 @@ def test_a_fixation_is_under_way_from_its_onset_until_its_end():
 def test_a_time_window_weighs_fixations_by_their_time_in_it(imported):
     rows = [("p", "a", 0, 30, 60, 1), ("q", "a", 0.75, 130, 60, 1)]
     with imported(rows) as study:
-        scene = clip_scenes_of(study)[0]
-        both = overlay_of(scene, Selection(end_s=1)).map()
-        apart = overlay_of(scene, Selection(["p"], minus=["q"]))
+        scene = scenes_of(study)[0]
+        both = Overlay(scene, Selection(end_s=1)).map()
+        apart = Overlay(scene, Selection(["p"], minus=["q"]))
         at_once, summed = apart.map(0.8), apart.map()
     assert both[:, :64].sum() / both[:, 64:].sum() == pytest.approx(4, abs=1e-3)
     assert at_once == pytest.approx(-at_once[:, ::-1], abs=1e-4)
@@ -156,9 +153,8 @@ def test_gaze_in_other_units_is_refused(imported, scales, cause):
         )
 
 
-def test_frames_between_steps_are_blended(tmp_path, write_video):
-    clip = Clip(write_video(tmp_path / "a.mp4", np.arange(25) / 25))
-    levels = np.ravel(list(between_steps(np.arange(3.0).reshape(3, 1, 1), clip, clip.time_s)))
+def test_frames_between_steps_are_blended():
+    levels = np.ravel([*blended_at(np.arange(3.0).reshape(3, 1, 1), [0, 8, 16], np.arange(25))])
     assert levels[[0, 4, 8, 16, 24]] == pytest.approx([0, 0.5, 1, 2, 2])
 
 
@@ -172,3 +168,19 @@ def test_the_real_clips_give_the_reference_scores(shared_data, salscope, tmp_pat
     }
     expected = {"centre": 0.659, "mean-map": 0.68, "human split-half": 0.867}
     assert scores == pytest.approx(expected, abs=0.006)
+
+
+@pytest.mark.parametrize(
+    ("time_s", "shape", "cause"),
+    [
+        ([0, 0.3, 0.6], (3, 4), "from 0 s to 0.6 s, and the video lasts 2 s"),
+        ([1.4, 1.7, 2], (3, 4), "from 1.4 s to 2 s"),
+        ([0, 0.1, 0.2, 0.3, 1.9], (3, 4), "no map from 0.3 s to 1.9 s"),
+        ([0, 1, 2], (40, 30), "30 wide and 40 high"),
+    ],
+)
+def test_maps_that_do_not_fit_the_clip_are_refused(imported, tmp_path, time_s, shape, cause):
+    (maps := tmp_path / "maps").mkdir()
+    np.savez(maps / "a.npz", time_s=time_s, maps=np.ones((len(time_s), *shape)))
+    with imported([("p", "a", 0, 30, 60, 2)]) as study, pytest.raises(SalScopeError, match=cause):
+        evaluate(study, maps)
