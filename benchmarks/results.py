@@ -14,7 +14,6 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import click
-import numpy as np
 
 from salscope.app.cli.listeners import terminal_listener
 from salscope.app.exchange.importing import import_dataset
@@ -24,16 +23,14 @@ from salscope.model.evaluation.evaluate import evaluate
 from salscope.model.evaluation.folds import divide
 from salscope.model.evaluation.results import HUMAN
 from salscope.model.evaluation.scores import SCANPATH_HEADINGS
-from salscope.model.metrics.intervals import mean_interval
-from salscope.model.predictors.catalog import PRIORS
-from salscope.model.predictors.classic.predictors import CLASSIC
+from salscope.model.predictors.priors import PRIORS
 from salscope.model.training.runs import Run, is_run
 from salscope.model.training.settings import TRAINABLE
 from salscope.model.training.train import fit, opened_scenes
 
 SETS = ("avtrack360", "abreu2017")
 FOLDS = 4
-MODELS = (*CLASSIC, "salgail", "salgail-plus")
+MODELS = ("bms", "bms360", "gbvs", "gbvs360", "salgail", "salgail-plus")
 MAP_COLUMNS = {"cc": "CC", "cc_gain": "CC over the prior", "kl": "KL", "nss": "NSS"}
 SCANPATH_COLUMNS = {key: name for key, name in SCANPATH_HEADINGS.items() if "share_from" not in key}
 
@@ -62,7 +59,7 @@ def summary_of(folder, runs):
     for part, run in zip(parts, runs, strict=True):
         part.scores["model"] = part.scores.pop(str(run))
     for part in others:
-        pooled.baseline |= part.baseline
+        pooled.baselines |= part.baselines
         for name, scores in part.scores.items():
             pooled.scores[name] |= scores
     return pooled.summary()["models"]
@@ -88,24 +85,14 @@ def cell(row, metric):
 def table(results, columns):
     rows = []
     for name in SETS:
-        # Priors, and gains over them, are those of the last model: fitted on its training scenes.
         baselines = [*results.values()][-1][name]
-        prior = baselines["front-centre" if baselines["front-centre"]["cc"] else "equator"]
-        scored = {each: baselines[each] for each in PRIORS}
+        scored = {each: baselines[each] for each in PRIORS if each in baselines}
         scored |= {model: result[name]["model"] for model, result in results.items()}
         for model, row in {**scored, "people": baselines[HUMAN]}.items():
-            add_gain(row, prior)
             if any(row.get(metric) is not None for metric in columns):
                 cells = {heading: cell(row, metric) for metric, heading in columns.items()}
                 rows.append({"Set": name, "Predictor": model, **cells})
     return as_text(rows, "github")
-
-
-def add_gain(row, prior):
-    scores, priors = row["per_stimulus"], prior["per_stimulus"]
-    if row["cc"] is not None:
-        gains = [each["cc"] - priors[scene]["cc"] for scene, each in scores.items()]
-        row["cc_gain"], row["intervals"]["cc_gain"] = np.mean(gains), mean_interval(gains)
 
 
 @click.command(help=__doc__)
