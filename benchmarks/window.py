@@ -54,7 +54,7 @@ def time_study(window, folder):
 
     tab, computing_ms = window.pages["Explore"].stimulus, []
     for sigma_tenths in range(40, 160, 12):
-        tab.viewers.sigma.set_value(sigma_tenths / 10)
+        tab.viewers.sigma.handle.setValue(sigma_tenths)
         start_s = time.thread_time()
         tab.selection().map(tab.scene, 512)
         computing_ms.append((time.thread_time() - start_s) * 1000)

@@ -53,7 +53,7 @@ def evaluate(
             place.mkdir(parents=True, exist_ok=True)
             kept = replace(prediction, traces=prediction.traces[:KEPT_VIEWERS])
             save_prediction(place, scene.medium, kept, scene.steps_s())
-            report("kept", stimulus=scene.name)
+            report("kept", model=model, stimulus=scene.name)
 
     if out:
         check_table_path(out)

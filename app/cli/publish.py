@@ -18,6 +18,9 @@ from .selection import selection_from, selection_options
 opacity_option = click.option(
     "--opacity", type=click.FloatRange(0, 1), default=0.7, help="Of the heat map."
 )
+depth_option = click.option(
+    "--depth", is_flag=True, help="Show a clip's depth in place of its colour."
+)
 
 
 def layers_option(usual: str) -> Callable[[F], F]:
@@ -50,6 +53,9 @@ def _parse_view(
     metavar="LON,LAT[,DEG[,ASPECT]]",
     help="Show maps of the sphere from inside: where to face, and how widely.",
 )
+@click.option("--at-s", type=float, help="Show this moment of a replay.")
+@depth_option
+@click.option("--difference", is_flag=True, help="In a comparison, subtract the truth.")
 @click.option("--shared-scale", is_flag=True, help="Put a comparison's maps on one colour scale.")
 @layers_option("heat, regions")
 @opacity_option
@@ -68,7 +74,7 @@ def figures(folder: Path, out: Path, **flags: Any) -> None:
 @click.option("--stimulus", required=True, metavar="NAME")
 @click.option("--out", required=True, type=PATH, metavar="FILE.mp4")
 @click.option("--ride", metavar="ID", help="Show what this participant had in view.")
-@click.option("--depth", is_flag=True, help="Show a clip's depth in place of its colour.")
+@depth_option
 @click.option("--speed", default=1.0, help="Times real time.")
 @layers_option("trails, regions; on a video heat, gaze, regions")
 @opacity_option

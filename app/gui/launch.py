@@ -17,7 +17,8 @@ PRELOAD_AFTER_MS = 300  # the first paint goes first
 def run_window(folder: Path | None) -> int:
     QSurfaceFormat.setDefaultFormat(surface_format())
     # PyOpenGL and Qt must agree on GLX, so on Linux the window runs on X11 or XWayland.
-    application = QApplication(["salscope", *["-platform", "xcb"] * (sys.platform == "linux")])
+    platform = ["-platform", "xcb"] if sys.platform == "linux" else []
+    application = QApplication(["salscope", *platform])
     with current_context():  # raises the message that names a missing driver
         pass
     apply_theme(application)

@@ -35,12 +35,19 @@ class Shell(QObject):
         self.jobs: list[Job] = []
 
     def run(
-        self, arguments: Sequence[object], title: str = "", then: Callable[[], object] | None = None
+        self,
+        arguments: Sequence[object],
+        title: str = "",
+        then: Callable[[], object] | None = None,
+        failing: Callable[[str], object] | None = None,
     ) -> Job:
-        """Run a command. A failure is shown; with a title, so are its progress and its messages."""
+        """Run a command. With a title, its progress and its messages are shown.
+
+        So is its failure, unless `failing` takes that.
+        """
         job = Job(arguments, self)
         self.jobs.append(job)
-        job.failed.connect(self.failed)
+        job.failed.connect(failing or self.failed)
         if then:
             job.succeeded.connect(then)
         job.ended.connect(lambda: self.jobs.remove(job))

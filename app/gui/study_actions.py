@@ -8,23 +8,14 @@ from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 from ...capture.stimuli.clip import colour_part
-from ...capture.stimuli.clip_tracks import VIDEO_SUFFIXES
 from ...capture.stimuli.finding import ALL_SUFFIXES
-from ...capture.stimuli.picture import SUFFIXES
 from ...capture.study.database import DATABASE
 
 if TYPE_CHECKING:
     from .dialogs.command_dialog import CommandDialog
     from .shell import Shell
 
-FILTERS = {
-    kind: f"{title} ({' '.join(f'*{each} *{each.upper()}' for each in suffixes)})"
-    for kind, title, suffixes in (
-        ("panorama", "Panoramas", SUFFIXES),
-        ("clip", "Clips", VIDEO_SUFFIXES),
-        ("any", "Panoramas and clips", ALL_SUFFIXES),
-    )
-}
+FILTER = f"Images and videos ({' '.join(f'*{each} *{each.upper()}' for each in ALL_SUFFIXES)})"
 TABLE_SUFFIXES = {".csv", ".tsv", ".gz", ".xlsx", ".parquet"}
 TEXT_SUFFIXES = {".txt", ".json"}
 
@@ -52,7 +43,7 @@ class StudyActions:
         self._offer(dialog, lambda: self._open(dialog.study.paths()[0], "Study"))
 
     def add_images(self, places: Sequence[Path] = (), *flags: str) -> None:
-        window, kinds = self._shell.window, FILTERS[self._workspace.kind]
+        window, kinds = self._shell.window, FILTER
         names = places or QFileDialog.getOpenFileNames(window, "Add stimuli", "", kinds)[0]
         if chosen := list(map(Path, names)):
             arguments = ["add", self._workspace.folder, *chosen, *flags]
@@ -86,9 +77,7 @@ class StudyActions:
         """Run the dialog's command. If that fails, the dialog comes back and says why."""
 
         def run() -> None:
-            job = self._shell.run(dialog.arguments(), dialog.windowTitle(), then)
-            job.failed.disconnect(self._shell.failed)
-            job.failed.connect(dialog.reopen)
+            job = self._shell.run(dialog.arguments(), dialog.windowTitle(), then, dialog.reopen)
             for end in (job.succeeded, job.cancelled):
                 end.connect(dialog.deleteLater)
 
@@ -121,14 +110,15 @@ class StudyActions:
 
     def choose_photo(self) -> None:
         if photo := QFileDialog.getOpenFileName(
-            self._shell.window, "A 360° photo, or a clip", "", FILTERS["any"]
+            self._shell.window, "A 360° photo, or a clip", "", FILTER
         )[0]:
             self.predict_photo(Path(photo))
 
     def predict_photo(self, photo: Path) -> None:
-        from .dialogs.photo_dialog import PhotoDialog
+        from ...capture.stimuli.finding import find_media
+        from .dialogs.prediction_dialog import PredictionDialog
 
-        PhotoDialog(self._shell, photo).show()
+        PredictionDialog(self._shell, photo, find_media([photo])[0], []).show()
 
     def take_dropped(self, paths: Sequence[Path]) -> None:
         first = paths[0]

@@ -44,3 +44,31 @@ class Newest(QObject):
         if future is self._wanted:
             self._wanted = None
             then(future.result())
+
+
+class Paced(QObject):
+    """For requests that come in a stream, as from a slider or a replay.
+
+    Work that has begun is delivered, and then the latest request begins. Others are left out.
+    """
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._worker = Newest(self)
+        self._waiting: tuple[Callable[[], Any], Callable[[Any], object]] | None = None
+
+    def submit(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
+        if self._worker.is_busy:
+            self._waiting = work, then
+        else:
+            self._waiting = None
+            self._worker.submit(work, lambda result: self._deliver(result, then))
+
+    def drop(self) -> None:
+        self._waiting = None
+        self._worker.drop()
+
+    def _deliver(self, result: T, then: Callable[[T], object]) -> None:
+        if self._waiting:
+            self.submit(*self._waiting)
+        then(result)

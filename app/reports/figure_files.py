@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from ...capture.arrays import Array
 from ...capture.errors import SalScopeError, listed
 from ...capture.folders import staged
 from ...capture.render.camera import Camera
@@ -52,7 +53,10 @@ def write_figures(
     signal: Signal | None = None,
     format: str = "png",
     view: tuple[float, ...] | None = None,
+    at_s: float | None = None,
+    depth: bool = False,
     shared_scale: bool = False,
+    difference: bool = False,
 ) -> int:
     """Write into the folder `out`, or one figure to a file `out`. Returns how many.
 
@@ -61,7 +65,9 @@ def write_figures(
     Charts and scores are of the whole study, so a selection of viewers or time has none.
 
     `view` shows maps of the sphere from inside: longitude, latitude, the degrees that the longer
-    side spans, and width over height. `shared_scale` puts a comparison's maps on one colour scale.
+    side spans, and width over height. `at_s` shows that moment of a replay, and `depth` a clip's
+    depth. `shared_scale` puts a comparison's maps on one colour scale, and `difference` subtracts
+    the truth from each prediction.
     """
     everything, findings = require_scenes(study, signal), cache(partial(find, study, signal))
     is_whole = replace(selection, sigma_deg=None, sigma_px=None) == EVERYONE
@@ -90,11 +96,12 @@ def write_figures(
     def of_scene(kind: str, stored: Scene) -> Figure:
         scene = stored.in_memory()
         if kind == "comparison":
-            overlay = Overlay(scene, replace(selection, minus=None))
-            return _comparison(overlay, models_of(scene), opacity, shared_scale)
+            overlay = Overlay(scene, replace(selection, minus=None), at_s)
+            compared = _compared(overlay, models_of(scene))
+            return comparison_figure(overlay, *compared, opacity, shared_scale, camera, difference)
         own = [region for region in regions if region.stimulus == scene.name]
         shown = layers if kind == "map" else ("trails", "fixations")
-        return map_figure(Overlay(scene, selection), own, shown, opacity, camera)
+        return map_figure(Overlay(scene, selection, at_s), own, shown, opacity, camera, depth)
 
     def of_study(kind: str) -> Figure:
         if kind == "scores":
@@ -138,11 +145,12 @@ def _camera(view: tuple[float, ...]) -> Camera:
     return Camera.looking_at((lon_deg, lat_deg), fov_deg, aspect)
 
 
-def _comparison(
-    overlay: Overlay, models: Sequence[Model], opacity: float, shared_scale: bool
-) -> Figure:
+def _compared(overlay: Overlay, models: Sequence[Model]) -> tuple[str, Array, dict[str, Array]]:
+    """The truth's title, its map, and the predicted maps by title."""
     scene, medium = overlay.scene, overlay.scene.medium
     time_s = medium.time_s[medium.frames_at([overlay.middle_s])]
+    if overlay.at_s is not None:
+        time_s = np.array([overlay.at_s])
     truth, areas = overlay.map(time_s[0]), scene.surface.pixel_areas(overlay.width_px)
     viewing = Viewing.like(replace(overlay.selection, group=None).of(scene), overlay.width_px)
     titled = {}
@@ -154,5 +162,4 @@ def _comparison(
         about = "trained on this one" if model.has_seen(scene) else about
         titled[f"{model_title(model.name, model.simulated)}: {about}"] = density
     when = f" at {time_s[0]:.2f} s" if scene.is_moving else ""
-    title = f"{scene.name}{when}: truth"
-    return comparison_figure(overlay, title, truth, titled, opacity, shared_scale)
+    return f"{scene.name}{when}: truth", truth, titled

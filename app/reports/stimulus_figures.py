@@ -30,10 +30,12 @@ def map_figure(
     layers: Sequence[str] = ("heat",),
     opacity: float = 0.7,
     camera: Camera | None = None,
+    depth: bool = False,
 ) -> Figure:
     """`layers` are `heat` and those of `marks.LAYERS`. A camera shows a sphere from inside."""
     scene, surface = overlay.scene, overlay.scene.surface
-    pixels, peak = overlay.pixels(2 * IMAGE_WIDTH_PX if camera else IMAGE_WIDTH_PX), 0.0
+    pixels = overlay.pixels(2 * IMAGE_WIDTH_PX if camera else IMAGE_WIDTH_PX, depth=depth)
+    peak = 0.0
     if "heat" in layers:
         density = overlay.map()
         peak = float(np.abs(density).max()) or 1
@@ -63,20 +65,39 @@ def comparison_figure(
     predictions: Mapping[str, Array],
     opacity: float = 0.7,
     shared_scale: bool = False,
+    camera: Camera | None = None,
+    difference: bool = False,
 ) -> Figure:
-    """The truth beside each prediction, by title. Each has its own colour scale, or all one."""
-    maps = {titled(title, overlay.scene.simulated): truth, **predictions}
-    rows, pixels = (len(maps) + 1) // 2, overlay.pixels(IMAGE_WIDTH_PX // 2)
-    figure = Figure(figsize=(9, 0.15 + (0.5 + 3.6 * _height_share(pixels)) * rows))
-    panels = [figure.add_subplot(rows, 2, number + 1) for number in range(len(maps))]
-    highest = max(float(each.max()) for each in maps.values()) or 1
-    for axes, (name, density) in zip(panels, maps.items(), strict=True):
-        peak = highest if shared_scale else float(density.max()) or 1
-        _show(axes, with_heat(pixels, density / peak, opacity), name, overlay.scene.surface)
-        if not shared_scale:
-            _add_scale(figure, [axes], peak, is_signed=False)
+    """The truth beside each prediction, by title, or each prediction minus the truth.
+
+    Each has its own colour scale, or all have one.
+    """
+    is_simulated = overlay.scene.simulated
+    maps = {titled(title, is_simulated): truth, **predictions}
+    if difference:
+        maps = {
+            titled(f"{name}, minus {title}", is_simulated): density - truth
+            for name, density in predictions.items()
+        }
+    pixels = overlay.pixels(2 * IMAGE_WIDTH_PX if camera else IMAGE_WIDTH_PX // 2)
+    peaks = [float(np.abs(each).max()) or 1 for each in maps.values()]
     if shared_scale:
-        _add_scale(figure, panels, highest, is_signed=False)
+        peaks = [max(peaks)] * len(peaks)
+    pictures = [
+        with_heat(pixels, density / peak, opacity, difference)
+        for density, peak in zip(maps.values(), peaks, strict=True)
+    ]
+    if camera:
+        pictures = [seen_through(camera, each, IMAGE_WIDTH_PX // 2) for each in pictures]
+    rows, columns = (len(maps) + 1) // 2, min(len(maps), 2)
+    figure = Figure(figsize=(4.5 * columns, 0.15 + (0.5 + 3.6 * _height_share(pictures[0])) * rows))
+    panels = [figure.add_subplot(rows, columns, number + 1) for number in range(len(maps))]
+    for axes, name, picture, peak in zip(panels, maps, pictures, peaks, strict=True):
+        _show(axes, picture, name, camera or overlay.scene.surface)
+        if not shared_scale:
+            _add_scale(figure, [axes], peak, difference)
+    if shared_scale:
+        _add_scale(figure, panels, peaks[0], difference)
     return figure
 
 

@@ -15,7 +15,7 @@ from ...capture.study.protocol import Protocol
 from ...capture.study.records import Participant, Stimulus, natural_key
 from ...capture.study.store import Study
 from ...capture.trace import Signal
-from ...model.attention.scenes import Scene, scenes_of, sphere_signals
+from ...model.attention.scenes import Scene, scene_without_trials, scenes_of, sphere_signals
 from .history import Edit, History
 
 
@@ -31,7 +31,7 @@ class Workspace:
         self.history = History()
         self.stimuli: dict[str, Stimulus] = {}
         self.participants: list[Participant] = []
-        self.kind: Kind = "panorama"
+        self.kinds: list[Kind] = []
         self.scenes: dict[str, Scene] = {}
         self.stimulus = ""
         self.signal: Signal = "head"
@@ -50,21 +50,19 @@ class Workspace:
         return self._study
 
     @property
-    def has_clips(self) -> bool:
-        return self.kind == "clip"
-
-    @property
-    def noun(self) -> str:
-        """What the window calls a stimulus."""
-        return "clip" if self.has_clips else "image"
-
-    @property
     def folder(self) -> Path:
         return self.study.folder
 
     @property
     def scene(self) -> Scene | None:
         return self.scenes.get(self.stimulus)
+
+    def scene_in_memory(self) -> Scene | None:
+        """The selected stimulus, also if no trials count for it. Any thread can use it."""
+        if self.scene:
+            return self.scene.in_memory()
+        stimulus = self.stimuli.get(self.stimulus)
+        return scene_without_trials(self.study, stimulus, self.signal) if stimulus else None
 
     def open(self, folder: Path) -> None:
         """If it is no study, the open one stays."""
@@ -144,7 +142,7 @@ class Workspace:
     def _read(self) -> None:
         self.stimuli = {each.name: each for each in self.study.stimuli()}
         self.participants = sorted(self.study.participants(), key=lambda p: natural_key(p.name))
-        self.kind = self.study.kind
+        self.kinds = self.study.kinds
         recorded = sphere_signals(self.study)
         self.has_eye_gaze = len(recorded) > 1
         if self.signal not in recorded:

@@ -9,22 +9,22 @@ import numpy as np
 
 from ...capture.arrays import Array, Pixels
 from ...capture.errors import SalScopeError
-from ...capture.stimuli.playback import still
+from ...capture.stimuli.playback import Reel
 from .fixations import Fixations
 from .marks import Mark, Viewer, replay_marks, scanpath_marks, viewers_of
 from .scenes import Scene
 from .selection import BRIEF_S, EVERYONE, Selection
 
 STILL_WIDTH_PX = 512
-MOMENT_S = 0.001  # a time window that stands for one frame
 
 
 @dataclass(frozen=True, eq=False)
 class Overlay:
-    """Without a time, each method sums up the selection's time window."""
+    """Without a time, each method sums up the selection's time window, or is of `at_s`."""
 
     scene: Scene
     selection: Selection = EVERYONE
+    at_s: float | None = None  # a moment of its replay
 
     @property
     def is_signed(self) -> bool:
@@ -55,23 +55,27 @@ class Overlay:
     def middle_s(self) -> float:
         """The time of the frame that stands for the window."""
         start_s, end_s = self.selection.start_s, min(self.selection.end_s, self.duration_s)
-        if self.scene.is_moving and start_s >= end_s:
+        is_past = start_s >= end_s if self.at_s is None else not 0 <= self.at_s <= self.duration_s
+        if self.scene.is_moving and is_past:
             raise SalScopeError(f"{self.scene.name} lasts only {self.duration_s:.1f} s.")
-        return (start_s + end_s) / 2
+        return (start_s + end_s) / 2 if self.at_s is None else self.at_s
 
     @property
     def moment_s(self) -> float | None:
-        """Of a video, if the window is so brief that it means one frame."""
+        """On a video, a window may also be so brief that it means one frame."""
+        if self.at_s is not None:
+            return self.at_s
         is_brief = self.selection.end_s - self.selection.start_s < BRIEF_S
         return self.selection.start_s if is_brief and self.scene.is_moving else None
 
     def describe(self) -> str:
-        return self.selection.describe(self.scene)
+        about = self.selection.describe(self.scene)
+        return about if self.at_s is None else f"{about}, at {self.at_s:.2f} s"
 
-    def pixels(self, width_px: int) -> Pixels:
+    def pixels(self, width_px: int, *, depth: bool = False) -> Pixels:
         medium = self.scene.medium
-        if medium.is_moving:
-            return still(medium, width_px, self.middle_s)
+        if medium.is_moving or depth:
+            return Reel(medium, width_px, depth=depth).at(self.middle_s).pixels
         return medium.pixels(width_px)
 
     def map(self, time_s: float | None = None) -> Array:

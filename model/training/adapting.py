@@ -11,13 +11,15 @@ from ...capture.errors import SalScopeError, listed
 from ...capture.reporting import report
 from ...capture.stimuli.derived import Held, Snapshot
 from ...capture.stimuli.kinds import KINDS, Kind
+from ...capture.stimuli.medium import Medium
 from ...capture.study.analysis import Analysis
 from ...capture.trace import Trace
-from ..attention.conventions import usual_sigma
+from ..attention.conventions import step_times_s, usual_sigma
 from ..attention.scenes import Scene
 
 SNAPSHOT_S = 4.0  # a video's frame stands for this long
 MOST_SNAPSHOTS = 8  # of one video
+CHECKED_STEPS = 36  # of a validation video: its first 12 s
 
 
 def as_kind(scenes: Sequence[Scene], kind: Kind, model: str) -> list[Scene]:
@@ -33,6 +35,14 @@ def as_kind(scenes: Sequence[Scene], kind: Kind, model: str) -> list[Scene]:
     if not is_moving:
         return [each for scene in kept for each in _snapshots(scene)]
     return [_as_video(scene) for scene in kept]
+
+
+def previewed_s(medium: Medium, kind: Kind) -> float:
+    """The time that a run's live map is of, if its model learns from this kind."""
+    if not KINDS[kind].is_moving:
+        return sum(_spans_s(medium)[0]) / 2
+    steps_s = step_times_s(medium)[:CHECKED_STEPS]
+    return float(steps_s[len(steps_s) // 2])
 
 
 def _as_video(scene: Scene) -> Scene:
@@ -51,11 +61,14 @@ def _snapshots(scene: Scene) -> Iterator[Scene]:
     if not scene.is_moving:
         yield scene
         return
-    video = scene.medium
-    edges_s = np.linspace(0, video.duration_s, max(1, round(video.duration_s / SNAPSHOT_S)) + 1)
-    spans_s = list(pairwise(edges_s.tolist()))
+    spans_s = _spans_s(scene.medium)
     for start_s, end_s in spans_s[:: -(-len(spans_s) // MOST_SNAPSHOTS)]:
         yield _snapshot(scene, start_s, end_s)
+
+
+def _spans_s(video: Medium) -> list[tuple[float, float]]:
+    edges_s = np.linspace(0, video.duration_s, max(1, round(video.duration_s / SNAPSHOT_S)) + 1)
+    return list(pairwise(edges_s.tolist()))
 
 
 def _snapshot(scene: Scene, start_s: float, end_s: float) -> Scene:

@@ -13,8 +13,6 @@ from ..attention.scenes import Scene
 from ..predictors.priors import Prior
 from ..predictors.protocol import Viewing
 
-CHECKED_STEPS = 36  # of a validation video: its first 12 s
-
 Metrics = Mapping[str, float | str | Tensor]  # tensors hold one number, and may be on the device
 
 

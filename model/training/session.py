@@ -17,8 +17,9 @@ from ..attention.scenes import Scene
 from ..predictors.priors import FITTED, Prior
 from ..predictors.protocol import Viewing
 from . import processes
+from .adapting import CHECKED_STEPS
 from .common import TrainingSettings
-from .learner import CHECKED_STEPS, Check, Job, Learner
+from .learner import Check, Job, Learner
 from .loop import Loop
 from .runs import Record, Run, SceneRecord, require_vacant
 from .stopping import stoppable

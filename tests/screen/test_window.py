@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 
-from salscope.app.gui.dialogs.photo_dialog import PhotoDialog
+from salscope.app.gui.dialogs.prediction_dialog import PredictionDialog
 from salscope.capture.study.catalogue import new_study
 from salscope.model.training.twins import write_twin_study
 
@@ -14,14 +14,15 @@ def test_explore_plays_a_clip_with_its_heat_and_exports_it(user, window, watched
     window.open_study(watched_study.folder)
     assert not window.pages["Study"].protocol.inputs["seconds"].isVisible()
     page = user.go_to("Explore")
-    tab = page.stimulus
+    tab = page.stimulus.stage
+    user.wait_until(lambda: tab.player.moment)
     assert not tab.mode.isVisible()
-    assert not tab.channel.buttons["depth"].isEnabled()
+    assert not tab.as_depth.isVisible()
     tab.legend.opacity.setValue(100)
     user.click(tab.layers["gaze"])
     for time_s, hot, cold in ((0.5, FIRST, SECOND), (1.5, SECOND, FIRST)):
         tab.timeline.seek(time_s)
-        user.wait_until(lambda at=time_s: tab.player.frame and tab.player.frame.time_s == at)
+        user.wait_until(lambda at=time_s: tab.player.moment.time_s == at)
         assert user.colour_at(tab.view, hot)[1] > 230 > user.colour_at(tab.view, cold)[1]
         gray = 0.7 * (40 + 80 * time_s)
         assert user.colour_at(tab.view, ELSEWHERE)[1] == pytest.approx(gray, abs=4)
@@ -29,10 +30,10 @@ def test_explore_plays_a_clip_with_its_heat_and_exports_it(user, window, watched
 
     user.click(tab.layers["gaze"])
     user.click(tab.timeline.play)
-    user.wait_until(lambda: tab.player.frame.time_s == pytest.approx(1.9))
+    user.wait_until(lambda: tab.player.moment.frame.time_s == pytest.approx(1.9))
     assert np.concatenate([mark.points for mark in tab.view.marks]).tolist() == [[*SECOND]] * 4
-    user.save_as(tab.export, "Replay…", tmp_path / "a.mp4")
-    user.save_as(tab.export, "Figure…", tmp_path / "a.png")
+    user.save_as(page.stimulus.export, "Replay…", tmp_path / "a.mp4")
+    user.save_as(page.stimulus.export, "Figure…", tmp_path / "a.png")
     with av.open(tmp_path / "a.mp4") as movie:
         assert movie.streams.video[0].frames == 60
 
@@ -49,29 +50,31 @@ def test_compare_runs_in_step_with_its_plot(user, window, watched_study):
     panels = page.panels
     window.workspace.select("a")
     user.wait_until(lambda: panels.panels and "1 − χ²" in panels.panels[1].title)
-    plot = panels.score_plot.plot
+    plot = page.score_plot.plot
     assert len(plot.listDataItems()) == 3  # the model, people and the centre
     user.click(plot.viewport(), QPoint(round(plot.width() * 0.85), plot.height() // 2))
-    user.wait_until(lambda: panels.player.frame and panels.player.frame.time_s > 1.4)
+    user.wait_until(lambda: panels.player.moment and panels.player.moment.time_s > 1.4)
     truth, predicted = panels.views[:2]
     assert truth.pixels is predicted.pixels
-    assert panels.score_plot.cursor_line.value() == panels.player.frame.time_s
+    assert page.score_plot.cursor_line.value() == panels.player.moment.time_s
     assert user.colour_at(truth, SECOND)[0] > user.colour_at(truth, (150, 40))[0] + 30
 
 
 def test_a_clip_plays_before_anyone_has_seen_it(user, window, clip_study):
     window.open_study(clip_study.folder, "Explore")
-    tab = window.pages["Explore"].stimulus
+    tab = window.pages["Explore"].stimulus.stage
+    user.wait_until(lambda: tab.player.moment)
     user.click(tab.timeline.play)
-    user.wait_until(lambda: tab.player.frame and tab.player.frame.time_s == pytest.approx(1.9))
+    user.wait_until(lambda: tab.player.moment.frame.time_s == pytest.approx(1.9))
     assert user.colour_at(tab.view, FIRST)[1] == pytest.approx(40 + 8 * 19, abs=4)
 
 
 def test_depth_is_shown_and_a_model_trains(user, window, tmp_path):
     write_twin_study(tmp_path / "twins", "near", clips=6, viewers=3, seconds=2)
     window.open_study(tmp_path / "twins", "Explore")
-    tab = window.pages["Explore"].stimulus
-    user.click(tab.channel.buttons["depth"])
+    tab = window.pages["Explore"].stimulus.stage
+    user.wait_until(lambda: tab.player.moment)
+    user.click(tab.as_depth)
     user.wait_until(lambda: any("unknown" in each for each in tab.view.captions))
     assert tab.view.pixels.max() == 255
 
@@ -82,7 +85,7 @@ def test_depth_is_shown_and_a_model_trains(user, window, tmp_path):
     page.forms["video-net"].inputs["cycles"].setText("2")
     user.click(page.start)
     user.wait_for_jobs()
-    user.wait_until(lambda: page.view.heats and page.view.sheet)
+    user.wait_until(lambda: page.view.heats and page.view.pixels is not None)
     assert page.compare.isEnabled()
 
 
@@ -94,24 +97,26 @@ def test_record_follows_a_simulated_viewer_and_panoramas_come_back(
     assert page.setup.device.currentData() == "gazepoint"
     page.setup.device.setCurrentIndex(page.setup.device.findData("simulated"))
     user.click(page.start)
-    user.wait_until(lambda: page.stage.flat.heats and page.stage.flat.sheet)
+    user.wait_until(lambda: page.stage.flat.heats and not page.stage.flat.surface.surrounds)
     assert "Calibration" in page.health.text()
     user.wait_for_jobs()
     assert len(window.workspace.scenes) == 3
-    tab = user.go_to("Explore").stimulus
-    user.wait_until(lambda: tab.view.sheet)
+    tab = user.go_to("Explore").stimulus.stage
+    user.wait_until(lambda: not tab.view.surface.surrounds)
 
     new_study(tmp_path / "other", write_panoramas(tmp_path / "images", "x")).close()
     window.open_study(tmp_path / "other", "Record")
     assert page.setup.device.currentData() == "openvr"
-    user.wait_until(lambda: page.stage.flat.pixels is not None and not page.stage.flat.sheet)
+    user.wait_until(
+        lambda: page.stage.flat.pixels is not None and page.stage.flat.surface.surrounds
+    )
     assert page.stage.live.camera()
 
 
 def test_a_dropped_clip_plays_under_its_prediction(user, window, tmp_path, write_clips):
     window.shell.actions.take_dropped([write_clips(tmp_path / "clips", "a") / "a.mp4"])
     user.wait_for_jobs()
-    dialog = window.findChild(PhotoDialog)
-    user.wait_until(lambda: dialog.timeline.time_s == 2 and dialog.view.heats)
-    assert dialog.view.heats[0].levels.shape == (96, 128)
-    dialog.close()
+    dialog = window.findChild(PredictionDialog).panels
+    user.wait_until(lambda: dialog.timeline.time_s == 2 and dialog.views[0].heats)
+    assert dialog.views[0].heats[0].levels.shape == (384, 512)
+    dialog.window().close()

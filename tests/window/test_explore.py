@@ -7,42 +7,49 @@ from salscope.capture.study.exclusions import exclude, trials_of
 from salscope.capture.study.quality_rules import QualityRules
 from salscope.capture.study.records import Event
 from salscope.capture.study.regions import Region
-from salscope.model.attention.maps import peak_deg
-from salscope.model.attention.regions import area_of
+from salscope.capture.surfaces.sphere import SPHERE
+from salscope.model.attention.maps import peak_of
 
 
 @pytest.fixture
 def tab(window, user, viewed_study):
     window.open_study(viewed_study.folder)
     tab = user.go_to("Explore").stimulus
-    user.wait_until(lambda: tab.view.heats and tab.view.pixels is not None)
+    user.wait_until(lambda: tab.stage.view.heats and tab.stage.view.pixels is not None)
     return tab
 
 
 def at(tab, *point_deg):
-    return tab.view.position_of(point_deg).toPoint()
+    return tab.stage.view.position_of(point_deg).toPoint()
 
 
 def wait_for_peak(user, tab, expected):
     user.wait_until(
         lambda: (
-            tab.view.heats and peak_deg(tab.view.heats[0].levels) == pytest.approx(expected, abs=1)
+            tab.stage.view.heats
+            and peak_of(SPHERE, tab.stage.view.heats[0].levels) == pytest.approx(expected, abs=1)
         )
     )
 
 
+def measured(tab, measure):
+    """At the centre, for each group on show."""
+    rows = [row for each in tab.regions.groups if each.isVisible() for row in each.table.rows]
+    return [row.get("at centre") for row in rows if row["measure"] == measure]
+
+
 def holds(study, *points_deg):
     (region,) = annotations(study, Region)
-    return area_of(region).contains(np.array(points_deg, float)).tolist()
+    return region.area_at(0, SPHERE).contains(np.array(points_deg, float)).tolist()
 
 
 def test_the_map_follows_viewers_window_and_sliders(tab, user):
-    viewers, track = tab.viewers.list, tab.timeline.track
+    viewers, track = tab.viewers.list, tab.stage.timeline.track
     user.click(viewers.viewport(), viewers.visualItemRect(viewers.item(2)).center())
     wait_for_peak(user, tab, (90, 30))
-    wide = (tab.view.heats[0].levels > 0.5).sum()
+    wide = (tab.stage.view.heats[0].levels > 0.5).sum()
     tab.viewers.sigma.handle.setValue(50)
-    user.wait_until(lambda: (tab.view.heats[0].levels > 0.5).sum() < wide / 3)
+    user.wait_until(lambda: (tab.stage.view.heats[0].levels > 0.5).sum() < wide / 3)
     user.drag(track, QPoint(int(track.x_of(6)), 14), QPoint(int(track.x_of(1)), 14))
     wait_for_peak(user, tab, (0, 0))
 
@@ -50,28 +57,29 @@ def test_the_map_follows_viewers_window_and_sliders(tab, user):
 def test_the_difference_of_two_groups(tab, user, qtbot):
     qtbot.keyClicks(tab.viewers.group, "side=L")
     qtbot.keyClicks(tab.viewers.minus, "side=R")
-    user.wait_until(lambda: tab.view.heats[0].signed)
-    tab.legend.opacity.setValue(100)
-    assert user.colour_at(tab.view, (-90, 0)) == pytest.approx((255, 190, 70), abs=8)
-    assert user.colour_at(tab.view, (90, 30)) == pytest.approx((70, 190, 255), abs=8)
+    user.wait_until(lambda: tab.stage.view.heats[0].levels.min() < -0.5)
+    tab.stage.legend.opacity.setValue(100)
+    assert user.colour_at(tab.stage.view, (-90, 0)) == pytest.approx((255, 190, 70), abs=8)
+    assert user.colour_at(tab.stage.view, (90, 30)) == pytest.approx((70, 190, 255), abs=8)
 
 
 def test_riding_along_in_a_replay(tab, user):
     tab.viewers.choose(["R1"])
-    user.click(tab.mode.buttons["ride"])
-    user.click(tab.timeline.track, QPoint(int(tab.timeline.track.x_of(1.5)), 14))
-    assert tab.view.viewpoint.centre_deg == pytest.approx((45, 15), abs=1.5)
-    user.click(tab.timeline.play)
-    user.wait_until(lambda: tab.timeline.time_s > 2)
-    assert tab.view.viewpoint.centre_deg == pytest.approx((90, 30), abs=0.01)
+    user.click(tab.stage.mode.buttons["ride"])
+    user.click(tab.stage.timeline.track, QPoint(int(tab.stage.timeline.track.x_of(1.5)), 14))
+    viewpoint = tab.stage.view.viewpoint
+    user.wait_until(lambda: viewpoint.centre_deg == pytest.approx((45, 15), abs=1.5))
+    user.click(tab.stage.timeline.play)
+    user.wait_until(lambda: tab.stage.player.moment.time_s > 2)
+    assert viewpoint.centre_deg == pytest.approx((90, 30), abs=0.01)
 
 
 def test_a_box_across_the_seam_is_drawn_reshaped_and_undone(tab, user, window, viewed_study):
-    user.click(tab.editor.tools.buttons["box"])
+    user.click(tab.stage.editor.tools.buttons["box"])
     beyond_the_edge = at(tab, 179, -20) + (at(tab, 21, 0) - at(tab, 0, 0))
-    user.drag(tab.view, at(tab, 160, 20), beyond_the_edge)
+    user.drag(tab.stage.view, at(tab, 160, 20), beyond_the_edge)
     assert holds(viewed_study, (180, 0), (-165, 0), (-150, 0), (0, 0)) == [True, True, False, False]
-    user.drag(tab.view, at(tab, -160, -20), at(tab, -140, -20))
+    user.drag(tab.stage.view, at(tab, -160, -20), at(tab, -140, -20))
     assert holds(viewed_study, (165, 0), (-150, 0), (0, 0)) == [True, True, False]
     window.undo.trigger()
     assert holds(viewed_study, (-150, 0)) == [False]
@@ -82,31 +90,31 @@ def test_a_box_across_the_seam_is_drawn_reshaped_and_undone(tab, user, window, v
 
 
 def test_a_polygon_around_the_pole_is_drawn_from_inside(tab, user, qtbot, viewed_study):
-    user.click(tab.mode.buttons["inside"])
-    tab.view.viewpoint.look_at(0, 90)
-    user.click(tab.editor.tools.buttons["polygon"])
+    user.click(tab.stage.mode.buttons["inside"])
+    tab.stage.view.viewpoint.look_at(0, 90)
+    user.click(tab.stage.editor.tools.buttons["polygon"])
     for lon_deg in (0, 120, -120, 0):
-        user.click(tab.view, at(tab, lon_deg, 65))
+        user.click(tab.stage.view, at(tab, lon_deg, 65))
     assert holds(viewed_study, (33, 90), (0, 70), (60, 70), (0, -90)) == [True, True, False, False]
-    qtbot.keyClick(tab.view, Qt.Key.Key_Delete)
+    qtbot.keyClick(tab.stage.view, Qt.Key.Key_Delete)
     assert annotations(viewed_study, Region) == []
 
 
 def test_a_circle_is_named_moved_and_measured(tab, user, qtbot, viewed_study):
-    user.click(tab.editor.tools.buttons["circle"])
-    user.drag(tab.view, at(tab, 0, 0), at(tab, 20, 0))
+    user.click(tab.stage.editor.tools.buttons["circle"])
+    user.drag(tab.stage.view, at(tab, 0, 0), at(tab, 20, 0))
     qtbot.keyClicks(tab.regions.name, "Left\r")
-    user.drag(tab.view, at(tab, 0, 8), at(tab, -90, 8))
+    user.drag(tab.stage.view, at(tab, 0, 8), at(tab, -90, 8))
     assert annotations(viewed_study, Region)[0].name == "Left"
-    user.wait_until(lambda: tab.regions.table.rows[3].get("at centre") == "50%")
+    user.wait_until(lambda: measured(tab, "Viewers") == ["50%"])
     qtbot.keyClicks(tab.regions.model, "uniform")
-    user.wait_until(lambda: tab.regions.table.rows[5].get("at centre") in ("2.9%", "3.0%", "3.1%"))
+    user.wait_until(lambda: measured(tab, "Predicted") in (["2.9%"], ["3.0%"], ["3.1%"]))
 
 
 def test_tags_and_notes_are_saved_at_once(tab, user, qtbot, window, viewed_study):
     user.pick_tab(tab.panels, "Notes")
     qtbot.keyClicks(tab.notes.tags, "crowd, night\r")
-    tab.timeline.seek(2.5)
+    tab.stage.timeline.seek(2.5)
     qtbot.keyClicks(tab.notes.text, "turns away\r")
     assert [tag.text for tag in annotations(viewed_study, Tag)] == ["crowd", "night"]
     assert [(n.time_s, n.text) for n in annotations(viewed_study, Note)] == [(2.5, "turns away")]

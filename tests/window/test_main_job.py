@@ -17,7 +17,8 @@ from salscope.app.gui.widgets.settings_form import SettingsForm
 from salscope.app.gui.window import Window
 from salscope.capture.errors import SalScopeError
 from salscope.capture.study.protocol import Protocol
-from salscope.model.attention.maps import peak_deg
+from salscope.capture.surfaces.sphere import SPHERE
+from salscope.model.attention.maps import peak_of
 
 
 def answer_dialog(user, **texts):
@@ -46,10 +47,13 @@ def test_from_import_to_figure_region_table_and_report(window, user, shared_data
     index = tab.strip.model().index(list(window.workspace.stimuli).index("14"), 0)
     tab.strip.scrollTo(index)
     user.click(tab.strip.viewport(), tab.strip.visualRect(index).center())
-    user.wait_until(lambda: tab.view.heats and tab.view.pixels is not None)
-    assert peak_deg(tab.view.heats[0].levels) == pytest.approx((-150, -4), abs=3)
-    user.click(tab.editor.tools.buttons["circle"])
-    user.drag(tab.view, *(tab.view.position_of(each).toPoint() for each in [(-150, -4), (-120, 0)]))
+    user.wait_until(lambda: tab.stage.view.heats and tab.stage.view.pixels is not None)
+    assert peak_of(SPHERE, tab.stage.view.heats[0].levels) == pytest.approx((-150, -4), abs=3)
+    user.click(tab.stage.editor.tools.buttons["circle"])
+    user.drag(
+        tab.stage.view,
+        *(tab.stage.view.position_of(each).toPoint() for each in [(-150, -4), (-120, 0)]),
+    )
 
     user.save_as(tab.export, "Figure…", tmp_path / "figure.pdf")
     user.save_as(tab.export, "Region table…", tmp_path / "regions.csv")
@@ -79,7 +83,9 @@ def test_from_training_to_comparison_and_export(window, user, qtbot, avtrack_fol
     held_out = [name for name, each in window.workspace.stimuli.items() if each.split == "test"]
     assert compare.summary["stimuli"] == held_out
     assert [row["note"] for row in compare.scores.images.rows[3:]] == ["trained on"] * 13
-    assert all(panel.map(0).any() and panel.marks(0.5) for panel in compare.panels.panels)
+    assert all(
+        panel.cover.map(0).any() and panel.cover.marks(0.5) for panel in compare.panels.panels
+    )
 
     truth, predicted = compare.panels.views[:2]
     user.click(compare.panels.view_switch.buttons["inside"])
@@ -91,7 +97,7 @@ def test_from_training_to_comparison_and_export(window, user, qtbot, avtrack_fol
 
     table = compare.scores.images
     user.click(table.viewport(), table.visualRect(table.model().index(3, 0)).center())
-    user.wait_until(lambda: "a training image" in compare.panels.panels[1].title)
+    user.wait_until(lambda: "trained on it" in compare.panels.panels[1].title)
     user.save_as(compare.export, "Overall table…", tmp_path / "scores.tex")
     assert "human split-half" in (tmp_path / "scores.tex").read_text()
 

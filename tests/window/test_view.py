@@ -4,7 +4,7 @@ import pytest
 from salscope.app.gui.widgets.stimulus_view import Heat, StimulusView
 from salscope.capture.geometry.sphere import pixel_grid_deg, to_vectors
 from salscope.capture.render.colours import with_heat
-from salscope.model.attention.maps import density_map
+from salscope.capture.surfaces.sphere import SPHERE
 
 
 def colour_of(points_deg):
@@ -41,7 +41,7 @@ def test_pixels_from_inside_have_no_seam(view, centre):
 
 @pytest.mark.parametrize("signed", [False, True])
 def test_the_shader_and_the_figures_blend_heat_alike(view, user, signed):
-    density = density_map(np.array([[60.0, 20]]), np.ones(1), 20, 256)
+    density = SPHERE.density(np.array([[60.0, 20]]), np.ones(1), 20, 256)
     levels = density / density.max() * (-1 if signed else 1)
     view.show_heat(Heat(levels, signed))
     expected = with_heat(view.pixels, levels, signed=signed)

@@ -27,7 +27,7 @@ class NewStudyDialog(CommandDialog):
         self.images = PathField("A folder of 360° images or of clips; subfolders become categories")
         self.study, self.fit = StudyFolderField(), FitChoice()
         self.form = SettingsForm(Protocol(), only=ASKED)
-        self.form.suit("panorama")
+        self.form.suit(["panorama"])
         self._fitting = widget_of(row(label(FIT_TITLE), (self.fit, 1)))
         self.lay_out(
             card(self.images, self._fitting, title="Stimuli"),
@@ -52,6 +52,6 @@ class NewStudyDialog(CommandDialog):
     def _follow_images(self) -> None:
         if (images := self.images.path) and images.name:
             has_clips = any(path.suffix.lower() in VIDEO_SUFFIXES for path in images.glob("*"))
-            self.form.suit("clip" if has_clips else "panorama")
+            self.form.suit(["clip" if has_clips else "panorama"])
             self._fitting.setHidden(has_clips)
             self.study.propose(images.with_name(f"{images.name} study"))

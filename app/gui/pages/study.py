@@ -53,7 +53,7 @@ class StudyPage(Page):
         )
         self._search.setFixedWidth(220)
         self.stimuli = StimulusList(self.workspace, shell.thumbnails, strip=False)
-        self._add = button("", "image-plus-outline", act.add_images)
+        self._add = button("Add stimuli…", "image-plus-outline", act.add_images)
         self.export = menu_button(
             "Export",
             "export",
@@ -115,9 +115,8 @@ class StudyPage(Page):
         self._title.setText(workspace.folder.name)
         self._simulated.setVisible(any(each.simulated for each in workspace.scenes.values()))
         self.stimuli.refresh(self._search.text())
-        self._add.setText(f"Add {workspace.noun}s…")
-        self.protocol.suit(workspace.kind)
-        self.analysis.suit(workspace.kind)
+        self.protocol.suit(workspace.kinds)
+        self.analysis.suit(workspace.kinds)
         self.protocol.show_settings(study.protocol)
         self.analysis.show_settings(study.analysis)
         self._frozen.setVisible(bool(design_versions(study)))
@@ -134,7 +133,7 @@ class StudyPage(Page):
         rows = []
         for each in workspace.participants:
             own = done.get(each.name, Progress())
-            notes = ["simulated"] * each.simulated + _troubles([own])
+            notes = (["simulated"] if each.simulated else []) + _troubles([own])
             notes += [f"{name}={value}" for name, value in each.fields.items()]
             share = own.stimuli_done / (to_show or 1)
             rows.append({"name": each.name, "note": ", ".join(notes), "done": share})

@@ -1,20 +1,22 @@
 """The Train page: settings, live curves, a live map, and the study's runs."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PySide6.QtWidgets import QCheckBox, QComboBox, QProgressBar, QSizePolicy, QStackedWidget
 
-from ....capture.stimuli.clip import Clip
+from ....capture.stimuli.kinds import KINDS
 from ....capture.study.withdrawal import WITHDRAWN_NOTICE, is_flagged
 from ....capture.wording import counted
-from ....model.attention.clip_maps import CHECKED_STEPS, step_times_s
 from ....model.predictors.plus.backbone import backbone_is_here
+from ....model.training.adapting import previewed_s
 from ....model.training.runs import PREVIEW, Run
 from ....model.training.settings import TRAINABLE
 from ....model.training.study_runs import new_run_folder, run_title, runs_in
 from ...cli.options import settings_flags
+from ...jobs.background import Newest
 from ...jobs.process import Job
 from ..shell import Shell
 from ..widgets.basics import (
@@ -46,6 +48,7 @@ class TrainPage(Page):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.job: Job | None = None
+        self._opener = Newest(self)
         self._folder: Path | None = None  # of the run that is shown
         self.view, self._legend, self.curves = StimulusView(), Legend(), Curves()
         self._title, self.status = label("Train", "title"), shrinking(label(role="muted"))
@@ -95,6 +98,8 @@ class TrainPage(Page):
         scenes = self.workspace.scenes.values()
         self._content.setVisible(bool(scenes))
         self._hint.setVisible(not scenes)
+        if not scenes:
+            return
         self._simulated.setVisible(any(scene.simulated for scene in scenes))
         self._offer_models()
         runs = self._list_runs()
@@ -105,7 +110,7 @@ class TrainPage(Page):
             return
         training = [scene for scene in scenes if scene.split == "train"]
         self._clear(None, "Train")
-        self.view.show_file(training[0].medium.path if training else None)
+        self._show_stimulus(training[0].name if training else "", self.model.currentText())
         self.view.show_captions("Press Start: the model's map appears here as it learns")
         held_out = len(scenes) - len(training)
         self.status.setText(
@@ -126,18 +131,22 @@ class TrainPage(Page):
             self.stop.setEnabled(False)
 
     def _offer_models(self) -> None:
-        chosen, kind = self.model.currentText(), self.workspace.kind
+        """Those of the trials' surfaces. The first is one of the commonest kind."""
+        chosen = self.model.currentText()
+        kinds = Counter(scene.kind for scene in self.workspace.scenes.values())
+        surfaces = {KINDS[kind].surface for kind in kinds}
+        names = [name for name, each in TRAINABLE.items() if KINDS[each.kind].surface in surfaces]
         self.model.blockSignals(True)
         self.model.clear()
-        self.model.addItems([name for name, each in TRAINABLE.items() if each.kind == kind])
+        self.model.addItems(sorted(names, key=lambda name: -kinds[TRAINABLE[name].kind]))
         self.model.setCurrentText(chosen)
         self.model.blockSignals(False)
 
     def _start(self) -> None:
         model = self.model.currentText()
-        flags = (
-            settings_flags(self.forms[model].settings()) + ["--all"] * self._all_scenes.isChecked()
-        )
+        flags = settings_flags(self.forms[model].settings())
+        if self._all_scenes.isChecked():
+            flags.append("--all")
         folder = new_run_folder(self.workspace.folder, model)
         self._clear(folder, folder.name)
         self._train(f"--model={model}", *flags)
@@ -220,16 +229,22 @@ class TrainPage(Page):
             self._show_preview(run.record.validation[0].name, run.folder / PREVIEW)
 
     def _show_preview(self, name: str, path: Path) -> None:
-        stimulus, density = self.workspace.stimuli.get(name), np.load(path)
-        time_s = None
-        if stimulus and stimulus.kind == "clip":
-            steps_s = step_times_s(Clip(stimulus.path))[:CHECKED_STEPS]
-            time_s = float(steps_s[len(steps_s) // 2])  # the preview is the middle one's
-        self.view.show_file(stimulus.path if stimulus else None, time_s)
-        self.view.show_heat(Heat(density / (density.max() or 1)))
-        self.view.show_captions(f"The latest map for {name}, a validation {self.workspace.noun}")
-        self._legend.show_scale(density.max())
+        self._show_stimulus(name, Run(path.parent).algorithm)
+        self.view.show_heat(heat := Heat.of(np.load(path)))
+        self.view.show_captions(f"The latest map for {name}, a validation stimulus")
+        self._legend.show_scale(heat.peak)
         self._legend.show()
+
+    def _show_stimulus(self, name: str, model: str) -> None:
+        """Of a video, the frame that this model's live map is for."""
+        self._opener.drop()
+        if stimulus := self.workspace.stimuli.get(name):
+            self._opener.submit(
+                lambda: (stimulus.medium, previewed_s(stimulus.medium, TRAINABLE[model].kind)),
+                lambda both: self.view.show_medium(*both),
+            )
+        else:
+            self.view.show_medium(None)
 
     def _show_form(self, model: str) -> None:
         if model not in self.forms:

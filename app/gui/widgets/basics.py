@@ -2,8 +2,9 @@
 
 import html
 from collections.abc import Callable, Mapping, Sequence
+from math import ceil
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
@@ -193,9 +194,9 @@ class Slider(QWidget):
         self, title: str, unit: str, low: float, high: float, step: float, tip: str
     ) -> None:
         super().__init__()
-        self._unit, self._step, self._value = unit, step, low
+        self._value = low
         self.handle = QSlider(Qt.Orientation.Horizontal)
-        self.handle.setRange(round(low / step), round(high / step))
+        self.set_range(unit, low, high, step)
         self.handle.setAccessibleName(title)
         self.handle.valueChanged.connect(self._follow_handle)
         self._reading = label(role="muted")
@@ -206,13 +207,17 @@ class Slider(QWidget):
     def value(self) -> float:
         return self._value
 
+    def set_range(self, unit: str, low: float, high: float, step: float) -> None:
+        self._unit, self._step = unit, step
+        with QSignalBlocker(self.handle):
+            self.handle.setRange(ceil(low / step), round(high / step))
+
     def set_value(self, value: float) -> None:
         """Exactly, even between steps or beyond the ends, and without a signal."""
-        self.handle.blockSignals(True)
-        self.handle.setValue(round(value / self._step))
-        self.handle.blockSignals(False)
+        with QSignalBlocker(self.handle):
+            self.handle.setValue(round(value / self._step))
         self._value = value
-        self._reading.setText(f"{value:g}{self._unit}")
+        self._reading.setText(f"{round(value, 1):g}{self._unit}")
 
     def _follow_handle(self, steps: int) -> None:
         self.set_value(round(steps * self._step, 6))

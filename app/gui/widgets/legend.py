@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QLabel, QSlider, QWidget
 from ....capture.render.colours import heat_colours
 from .basics import label, row
 
+NAME_WIDTH_PX = 110
+
 
 class Legend(QWidget):
     opacity_changed = Signal(float)
@@ -31,10 +33,15 @@ class Legend(QWidget):
         self.setSizePolicy(policy)
         self.show_scale(1)
 
-    def show_scale(self, peak: float, ends: tuple[str, str] | None = None) -> None:
-        """`ends` name what is larger on each side of a signed difference."""
+    def show_scale(self, peak: float | None, ends: tuple[str, str] | None = None) -> None:
+        """None if each map has its own peak. `ends` name what is larger on each side of 0."""
         ramp = heat_colours(signed=ends is not None).tobytes()
         image = QImage(ramp, 256, 1, QImage.Format.Format_RGB888).scaled(self._bar.size())
         self._bar.setPixmap(QPixmap.fromImage(image))
-        self._low.setText(f"{ends[0]} +{peak:.1f}×" if ends else "0")
-        self._high.setText(f"{ends[1]} +{peak:.1f}×" if ends else f"{peak:.1f}× average")
+        texts = ["0", "each map's peak" if peak is None else f"{peak:.1f}× average"]
+        if ends:
+            elided = self.fontMetrics().elidedText
+            names = (elided(each, Qt.TextElideMode.ElideRight, NAME_WIDTH_PX) for each in ends)
+            texts = [name if peak is None else f"{name} +{peak:.1f}×" for name in names]
+        self._low.setText(texts[0])
+        self._high.setText(texts[1])

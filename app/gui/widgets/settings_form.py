@@ -72,11 +72,11 @@ class SettingsForm(_Signals, Generic[S]):
             elif isinstance(widget, QLineEdit):
                 widget.setText(_as_text(value))
 
-    def suit(self, kind: Kind) -> None:
-        """Hide what means nothing for this kind of stimulus."""
+    def suit(self, kinds: Collection[Kind]) -> None:
+        """Hide what means nothing for these kinds of stimulus."""
         for name, widgets in self._lines.items():
             for widget in widgets:
-                widget.setHidden(name in irrelevant([kind]))
+                widget.setHidden(name in irrelevant(kinds))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Wheel:  # scrolling past a choice must not change it
@@ -91,7 +91,7 @@ class SettingsForm(_Signals, Generic[S]):
             widget.clicked.connect(self._check)
         elif field.choices:
             widget = QComboBox()
-            widget.addItems([""] * field.optional + field.choices)
+            widget.addItems(["", *field.choices] if field.optional else field.choices)
             widget.activated.connect(self._check)
             widget.installEventFilter(self)
         else:

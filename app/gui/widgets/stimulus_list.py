@@ -26,7 +26,7 @@ from PySide6.QtWidgets import (
 )
 
 from ....capture.errors import SalScopeError
-from ....capture.stimuli.finding import is_video, medium_at
+from ....capture.stimuli.kinds import KINDS
 from ....capture.stimuli.playback import still
 from ....capture.study.annotations import Tag, annotations
 from ....capture.study.records import Stimulus
@@ -37,7 +37,7 @@ from .mark_painter import paint_tag
 from .table import Index
 
 THUMBNAIL_WIDTH_PX = 480
-THUMBNAIL_TIME_S = 0.5  # of a clip: past a fade-in, and still quick to reach
+THUMBNAIL_TIME_S = 0.5  # of a video: past a fade-in, and still quick to reach
 LEAST_TILE_WIDTH_PX = 230
 CAPTION_HEIGHT_PX = 50
 
@@ -51,13 +51,13 @@ class Thumbnails(QObject):
         super().__init__(parent)
         self.problems: dict[Path, str] = {}
         self._images: dict[Path, QImage | None] = {}
-        self._asked: list[Path] = []
+        self._asked: list[Stimulus] = []
         self._thread = ThreadPoolExecutor(1)
 
-    def get(self, path: Path) -> QImage | None:
-        if path not in self._images:
+    def get(self, stimulus: Stimulus) -> QImage | None:
+        if (path := stimulus.path) not in self._images:
             self._images[path] = None
-            self._asked.append(path)
+            self._asked.append(stimulus)
             self._thread.submit(self._load_newest)
         return self._images[path]
 
@@ -69,18 +69,14 @@ class Thumbnails(QObject):
     def _load_newest(self) -> None:
         """What was asked for last is what is on the screen now."""
         with suppress(IndexError, RuntimeError):  # cleared, or the window has closed
-            path = self._asked.pop()
+            stimulus = self._asked.pop()
             try:
-                pixels = still(
-                    medium_at(path, "clip" if is_video(path) else "panorama"),
-                    THUMBNAIL_WIDTH_PX,
-                    THUMBNAIL_TIME_S,
-                )
+                pixels = still(stimulus.medium, THUMBNAIL_WIDTH_PX, THUMBNAIL_TIME_S)
                 height, width, _ = pixels.shape
                 image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
-                self._images[path] = image.copy()
+                self._images[stimulus.path] = image.copy()
             except SalScopeError as error:
-                self.problems[path] = str(error)
+                self.problems[stimulus.path] = str(error)
             self.arrived.emit()
 
 
@@ -132,7 +128,8 @@ class StimulusList(QListView):
         trials = "" if stimulus.name in self._workspace.scenes else "no trials yet"
         size = f"{stimulus.width_px}×{stimulus.height_px}"
         tags = self._tags.get(stimulus.name, [])
-        return " · ".join(filter(None, [stimulus.category, *tags, trials, size]))
+        kind = KINDS[stimulus.kind].noun if len(self._workspace.kinds) > 1 else ""
+        return " · ".join(filter(None, [kind, stimulus.category, *tags, trials, size]))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_tiles()
@@ -167,7 +164,7 @@ class _Tile(QStyledItemDelegate):
         self, event: QHelpEvent, view: QAbstractItemView, option: QStyleOptionViewItem, index: Index
     ) -> bool:
         if stimulus := self._view.stimulus_at(index):
-            held_out = "\nHeld out from training" * (stimulus.split == "test")
+            held_out = "\nHeld out from training" if stimulus.split == "test" else ""
             tip = plain_tip(f"{stimulus.name}\n{self._view.detail(stimulus)}{held_out}")
             QToolTip.showText(event.globalPos(), tip, view)
         return stimulus is not None
@@ -185,9 +182,9 @@ class _Tile(QStyledItemDelegate):
             QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
         )
         painter.fillPath(rounded, QColor(theme.field))
-        if image := self._thumbnails.get(path):
+        if image := self._thumbnails.get(stimulus):
             painter.setClipPath(rounded)
-            covering = QRectF(frame)  # a clip of another shape is cropped, never stretched
+            covering = QRectF(frame)  # a picture of another shape is cropped, never stretched
             covering.setSize(
                 QSizeF(image.size()).scaled(
                     frame.size(), Qt.AspectRatioMode.KeepAspectRatioByExpanding

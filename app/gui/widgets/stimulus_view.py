@@ -1,8 +1,8 @@
-"""A stimulus with its heat map and marks: a panorama, flat or from inside, or a clip's frame."""
+"""A stimulus with its heat map and marks: the whole picture, or a sphere from inside."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Self
 
 import numpy as np
 from OpenGL import GL
@@ -16,10 +16,11 @@ from ....capture.render.camera import Camera
 from ....capture.render.context import surface_format
 from ....capture.render.renderer import Dot, Renderer
 from ....capture.render.textures import Texture
-from ....capture.stimuli.clip import Clip
-from ....capture.stimuli.finding import is_video, medium_at
+from ....capture.stimuli.medium import Medium
 from ....capture.stimuli.playback import still
-from ....model.attention.marks import Mark, Sheet, places_of
+from ....capture.surfaces.sphere import SPHERE
+from ....capture.surfaces.surface import Surface
+from ....model.attention.marks import Mark, places_of
 from ...jobs.background import Newest
 from ..theme import colours
 from .mark_painter import paint_marks, paint_tag
@@ -54,12 +55,13 @@ class Viewpoint(QObject):
 class Heat:
     levels: Array  # 0 to 1, or −1 to 1 if signed
     signed: bool = False
+    peak: float = 1.0  # the density that 1 stands for
 
-
-def load_for_display(path: Path, time_s: float | None) -> tuple[Pixels, Sheet | None]:
-    medium = medium_at(path, "clip" if is_video(path) else "panorama")
-    sheet = Sheet(medium.size_px) if isinstance(medium, Clip) else None
-    return still(medium, WIDEST_PX, time_s), sheet
+    @classmethod
+    def of(cls, density: Array, signed: bool = False, peak: float | None = None) -> Self:
+        """Up to its own peak, unless one is given."""
+        peak = peak or float(np.abs(density).max())
+        return cls(density / (peak or 1), signed, peak)
 
 
 class StimulusView(QOpenGLWidget):
@@ -75,33 +77,34 @@ class StimulusView(QOpenGLWidget):
         self.viewpoint = viewpoint or Viewpoint()
         self.viewpoint.changed.connect(self.update)
         self.pixels: Pixels | None = None
-        self.sheet: Sheet | None = None  # of a clip
+        self.surface: Surface = SPHERE
         self.heats: Sequence[Heat] = ()
         self.marks: Sequence[Mark] = ()
         self.heat_opacity = 0.7
         self.swipe = 0.5  # where the second heat map takes over from the first
         self.captions: Sequence[str] = ()  # top left, then top right
         self.dot: Dot | None = None
-        self._file: tuple[Path | None, float | None] | None = None
+        self._file: tuple[Medium | None, float | None] | None = None
         self._loader = Newest(self)
         self._textures: dict[int, tuple[Array, Texture]] = {}
         self._dragged_from: QPointF | None = None
         self._is_swiping = False
 
-    def show_file(self, path: Path | None, time_s: float | None = None) -> None:
-        """Decoded in the background; gray until then. Of a clip it shows one frame."""
-        if (path, time_s) != self._file:
-            self.show_pixels(None, self.sheet if path else None)
-            self._file = path, time_s
-            if path:
+    def show_medium(self, medium: Medium | None, time_s: float | None = None) -> None:
+        """Decoded in the background; gray until then. Of a video it shows one frame."""
+        if (medium, time_s) != self._file:
+            self.show_pixels(None, self.surface if medium else SPHERE)
+            self._file = medium, time_s
+            if medium:
                 self._loader.submit(
-                    lambda: load_for_display(path, time_s), lambda both: self._show_loaded(*both)
+                    lambda: (still(medium, WIDEST_PX, time_s), medium.surface),
+                    lambda both: self._show_loaded(*both),
                 )
 
-    def show_pixels(self, pixels: Pixels | None, sheet: Sheet | None = None) -> None:
+    def show_pixels(self, pixels: Pixels | None, surface: Surface = SPHERE) -> None:
         self._loader.drop()
         self._file = None
-        self._show_loaded(pixels, sheet)
+        self._show_loaded(pixels, surface)
 
     def show_heat(self, *heats: Heat) -> None:
         """None, one, or two with a swipe between them."""
@@ -120,17 +123,24 @@ class StimulusView(QOpenGLWidget):
         self.heat_opacity = opacity
         self.update()
 
-    def _show_loaded(self, pixels: Pixels | None, sheet: Sheet | None) -> None:
-        self.pixels, self.sheet = pixels, sheet
+    def _show_loaded(self, pixels: Pixels | None, surface: Surface) -> None:
+        self.pixels, self.surface = pixels, surface
         self.update()
 
-    # Between the widget's pixels and the sphere
+    # Between the widget's pixels and the surface
 
     def camera(self) -> Camera | None:
-        if self.sheet or not self.viewpoint.inside:
+        if not (self.surface.surrounds and self.viewpoint.inside):
             return None
         aspect = self.width() / max(self.height(), 1)
         return Camera.looking_at(self.viewpoint.centre_deg, self.viewpoint.fov_deg, aspect)
+
+    def figure_flags(self) -> list[str]:
+        """Those that give a figure this view."""
+        if not self.camera():
+            return []
+        numbers = (*self.viewpoint.centre_deg, self.viewpoint.fov_deg, self.width() / self.height())
+        return [f"--view={','.join(map(str, numbers))}"]
 
     def frame(self) -> QRectF:
         """The part of the widget that the picture fills."""
@@ -143,22 +153,25 @@ class StimulusView(QOpenGLWidget):
     @property
     def aspect(self) -> float:
         """Of the flat picture."""
-        return self.sheet.size_px[0] / self.sheet.size_px[1] if self.sheet else 2
+        width_px, height_px = self.surface.size_at(WIDEST_PX)
+        return width_px / height_px
 
     def point_at(self, position: QPointF) -> tuple[float, float]:
-        """The direction under a position. Beside a flat picture, longitude runs on past ±180°."""
+        """The point under a position. Beside a whole sphere, longitude runs on past ±180°."""
         frame = self.frame()
         x, y = (
             (position.x() - frame.x()) / frame.width(),
             (position.y() - frame.y()) / frame.height(),
         )
         if camera := self.camera():
-            lon_deg, lat_deg = camera.to_points_deg((x, y))
-            return float(lon_deg), float(lat_deg)
-        return (x - 0.5) * 360, float(np.clip((0.5 - y) * 180, -90, 90))
+            point = camera.to_points_deg((x, y))
+        else:
+            across = x if self.surface.surrounds else np.clip(x, 0, 1)
+            point = self.surface.to_points(np.array([across, np.clip(y, 0, 1)]))
+        return float(point[0]), float(point[1])
 
     def position_of(self, point: tuple[float, float]) -> QPointF:
-        frame, (x, y) = self.frame(), places_of(np.array(point), self.sheet or self.camera())
+        frame, (x, y) = self.frame(), places_of(np.array(point), self.camera() or self.surface)
         return QPointF(frame.x() + x * frame.width(), frame.y() + y * frame.height())
 
     # Drawing
@@ -176,7 +189,7 @@ class StimulusView(QOpenGLWidget):
         painter.endNativePainting()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setClipRect(frame)
-        paint_marks(painter, self.marks, frame, self.sheet or camera)
+        paint_marks(painter, self.marks, frame, camera or self.surface)
         if len(self.heats) == 2:
             x = frame.x() + self.swipe * frame.width()
             painter.fillRect(QRectF(x - 1, frame.y(), 2, frame.height()), QColor("white"))
@@ -211,7 +224,7 @@ class StimulusView(QOpenGLWidget):
         for key in self._textures.keys() - wanted.keys():
             self._textures.pop(key)[1].delete()
         for key in wanted.keys() - self._textures.keys():
-            image, wraps = wanted[key], self.sheet is None
+            image, wraps = wanted[key], self.surface.surrounds
             self._textures[key] = image, Texture(image, mipmaps=image.ndim == 3, wraps=wraps)
 
     # The mouse
@@ -219,7 +232,7 @@ class StimulusView(QOpenGLWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         frame, self._dragged_from = self.frame(), event.position()
         is_on_bar = abs(frame.x() + self.swipe * frame.width() - event.position().x()) < 20
-        self._is_swiping = len(self.heats) == 2 and (is_on_bar or not self.viewpoint.inside)
+        self._is_swiping = len(self.heats) == 2 and (is_on_bar or not self.camera())
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -229,7 +242,7 @@ class StimulusView(QOpenGLWidget):
         if self._is_swiping:
             self.swipe = float(np.clip((event.position().x() - frame.x()) / frame.width(), 0, 1))
             self.update()
-        elif self.viewpoint.inside:
+        elif self.camera():
             deg_per_px = self.viewpoint.fov_deg / max(self.width(), self.height())
             moved = (event.position() - self._dragged_from) * deg_per_px
             lon_deg, lat_deg = self.viewpoint.centre_deg
@@ -240,5 +253,5 @@ class StimulusView(QOpenGLWidget):
         self._dragged_from = None
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if self.viewpoint.inside:
+        if self.camera():
             self.viewpoint.zoom(1.001 ** event.angleDelta().y())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import inf
 
 from PySide6.QtCore import QElapsedTimer, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPolygonF
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from ..theme import colours, icon
@@ -14,6 +14,8 @@ SPEEDS = (0.25, 0.5, 1, 2, 4)
 FRAME_MS = 25
 MARGIN_PX = 8
 GRIP_REACH_PX = 9
+KEYFRAME_DROP_PX = 10  # under the track's middle
+DIAMOND = QPolygonF([QPointF(0, -5), QPointF(5, 0), QPointF(0, 5), QPointF(-5, 0)])
 
 
 class Timeline(QWidget):
@@ -27,7 +29,8 @@ class Timeline(QWidget):
         self.has_window = has_window
         self.duration_s, self.start_s, self.end_s = 1.0, 0.0, inf
         self.time_s: float | None = None
-        self.pins_s: Sequence[float] = ()
+        self.pins_s: Sequence[float] = ()  # of notes
+        self.keyframes_s: Sequence[float] = ()
         self.track = _Track(self)
         self.play = tool("play", "Replay (Space)", self.toggle)
         self.play.setShortcut("Space")
@@ -105,12 +108,13 @@ class _Track(QWidget):
     def __init__(self, timeline: Timeline) -> None:
         super().__init__()
         self._timeline, self._held = timeline, "time"
-        self.setMinimumSize(120, 28)
+        self.setMinimumSize(120, 30)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # or Space would go on typing in some box
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setToolTip(
-            "Click to go to a moment."
-            + " Drag the ends to map a time window." * timeline.has_window
+            "Click to go to a moment. Drag the ends to map a time window."
+            if timeline.has_window
+            else "Click to go to a moment."
         )
 
     def x_of(self, time_s: float) -> float:
@@ -133,12 +137,17 @@ class _Track(QWidget):
             if line.time_s is not None:
                 painter.setBrush(QColor(theme.text))
                 painter.drawEllipse(QPointF(self.x_of(line.time_s), y), 6, 6)
+            painter.setBrush(QColor(theme.good))
+            for time_s in line.keyframes_s:
+                painter.drawPolygon(DIAMOND.translated(self.x_of(time_s), y + KEYFRAME_DROP_PX))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         line, x = self._timeline, event.position().x()
         reach = {"start": abs(self.x_of(line.start_s) - x), "end": abs(self.x_of(line.last_s) - x)}
         nearest = min(reach, key=reach.__getitem__)
         self._held = nearest if line.has_window and reach[nearest] < GRIP_REACH_PX else "time"
+        if event.position().y() > self.height() / 2 + 4 and self._keyframe_near(x) is not None:
+            self._held = "time"
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -152,4 +161,10 @@ class _Track(QWidget):
                 line.start_s, inf if share >= 1 else round(max(time_s, line.start_s + 0.2), 1)
             )
         else:
-            line.seek(time_s)
+            keyframe_s = self._keyframe_near(event.position().x())
+            line.seek(time_s if keyframe_s is None else keyframe_s)
+
+    def _keyframe_near(self, x: float) -> float | None:
+        apart_px = {each: abs(self.x_of(each) - x) for each in self._timeline.keyframes_s}
+        near = [each for each, px in apart_px.items() if px < GRIP_REACH_PX]
+        return min(near, key=apart_px.__getitem__, default=None)

@@ -9,7 +9,7 @@ from .stimulus_view import Viewpoint
 def view_switch(viewpoint: Viewpoint, **more_inside: QToolButton) -> Choice:
     choice = Choice(
         {
-            "flat": tool("panorama-variant-outline", "The whole panorama", text="Flat"),
+            "flat": tool("panorama-variant-outline", "The whole picture", text="Flat"),
             "inside": tool(
                 "panorama-sphere-outline", "Drag to look around, scroll to zoom", text="Inside"
             ),

@@ -9,26 +9,27 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QSplitter
 
-from .....model.attention.clip_maps import SCORING_WIDTH_PX
-from .....model.attention.clip_scenes import AnyScene, ClipScene
-from .....model.attention.overlays import MOMENT_S, overlay_of
-from .....model.evaluation.results import HEADINGS_OF, HUMAN
+from .....capture.stimuli.medium import Medium
+from .....model.attention.overlays import Overlay
+from .....model.attention.scenes import Scene
+from .....model.evaluation.results import HUMAN
 from .....model.predictors.catalog import models_on_offer
-from .....model.predictors.protocol import Viewing, viewing_like
+from .....model.predictors.protocol import Viewing
 from .....model.training.study_runs import runs_in
 from ....jobs.background import Newest
 from ....jobs.process import Job
 from ....reports.kinds import FIGURE_KINDS
-from ....reports.score_tables import table_for_file
+from ....reports.score_tables import headings_of, table_for_file
 from ...shell import Shell
 from ...widgets.basics import STRETCH, Action, button, column, label, menu_button, row, widget_of
+from ...widgets.covers import predicted_cover, true_cover
+from ...widgets.map_panels import MAP_WIDTH_PX, MapPanels, Panel
 from ..page import Page, SignalSwitch, no_trials_hint
-from .panels import MAP_WIDTH_PX, Panel, Panels
+from .score_plot import ScorePlot
 from .score_tabs import ScoreTabs
-from .sources import predicted_panel, true_panel
 
 MOST_MODELS = 3
-FIRST_MODELS = {"panorama": "bms360", "clip": "mean-map"}  # need neither training nor a download
+FIRST_MODELS = ("bms360", "mean-map")  # they need neither training nor a download
 
 
 class ComparePage(Page):
@@ -37,11 +38,15 @@ class ComparePage(Page):
         self.models: list[str] = []
         self.summary: dict[str, Any] | None = None
         self._scratch = TemporaryDirectory(ignore_cleanup_errors=True)
-        self._ready: dict[str, int] = {}  # stimulus → how many of the models have predicted it
+        self._ready: set[tuple[str, str]] = set()  # a model, and a stimulus that it has predicted
+        self._refusals: dict[tuple[str, str], str] = {}  # why it could not
         self._predictions: list[Job] = []
         self._is_scoring = False
         self._loader = Newest(self)
-        self.panels, self.scores = Panels(), ScoreTabs(self.workspace)
+        self.panels, self.scores = MapPanels(), ScoreTabs(self.workspace)
+        self.score_plot = ScorePlot(self.panels.timeline)
+        self.panels.column.insertWidget(1, self.score_plot)
+        self.score_plot.hide()
         self.picker = button("Models", "brain", tip=f"Choose up to {MOST_MODELS} predictors")
         self._menu = QMenu(self.picker)
         self._menu.aboutToShow.connect(self._fill_menu)
@@ -60,6 +65,7 @@ class ComparePage(Page):
         top = row(
             self.picker,
             self.panels.mode,
+            self.panels.shared_scale,
             STRETCH,
             self._simulated,
             SignalSwitch(shell),
@@ -76,6 +82,9 @@ class ComparePage(Page):
         self.workspace.opened.connect(self._start_afresh)
         self.workspace.run_offered.connect(self._start_afresh)
         self.workspace.selected.connect(self._show_stimulus)
+        self.panels.player.arrived.connect(
+            lambda: self.score_plot.cursor_line.setPos(self.panels.time_s)
+        )
 
     def refresh(self) -> None:
         workspace = self.workspace
@@ -84,19 +93,17 @@ class ComparePage(Page):
         if not workspace.scenes:
             return
         self._simulated.setVisible(any(scene.simulated for scene in workspace.scenes.values()))
-        self.panels.view_switch.setVisible(not workspace.has_clips)
-        self.panels.score_plot.setVisible(workspace.has_clips)
-        for item in self.export.menu().actions():
-            item.setVisible(not (workspace.has_clips and item.text().startswith("Scanpath")))
         if not self.models:
-            first = FIRST_MODELS[workspace.kind]
             trained = [run.folder for run in runs_in(workspace.folder) if run.best]
-            self.models.append(str(workspace.offered_run or next(iter(trained), first)))
+            firsts = [name for name in FIRST_MODELS if name in self._names()]
+            own = workspace.offered_run or next(iter(trained), None)
+            self.models += [str(own)] if own else firsts
             held_out = [name for name, scene in workspace.scenes.items() if scene.split == "test"]
             if held_out and workspace.stimulus not in held_out:
                 workspace.select(held_out[0])
         self.picker.setText(f"Models ({len(self.models)})")
-        self.summary, self._ready, self._is_scoring = None, {}, True
+        self.summary, self._is_scoring = None, True
+        self._ready, self._refusals = set(), {}
         self._scratch = TemporaryDirectory(ignore_cleanup_errors=True)  # nothing stale survives
         self.scores.show_summary(None, self.models)
         self._show_stimulus()
@@ -130,7 +137,7 @@ class ComparePage(Page):
 
     def _names(self) -> dict[str, str]:
         return {model: Path(model).name for model in self.models} | models_on_offer(
-            self.workspace.folder, self.workspace.kind
+            self.workspace.folder, {scene.kind for scene in self.workspace.scenes.values()}
         )
 
     def _fill_menu(self) -> None:
@@ -148,16 +155,20 @@ class ComparePage(Page):
 
     def _follow(self, event: str, fields: dict[str, Any]) -> None:
         if event == "kept":
-            self._note_ready(fields["stimulus"])
+            self._note_ready(fields["model"], fields["stimulus"])
         elif event == "evaluation":
             self.summary, self._is_scoring = fields["summary"], False
             self.scores.show_summary(self.summary, self.models)
             self._show_stimulus()
 
-    def _note_ready(self, stimulus: str) -> None:
-        self._ready[stimulus] = self._ready.get(stimulus, 0) + 1
-        if stimulus == self.workspace.stimulus and self._ready[stimulus] == len(self.models):
-            self._show_stimulus()
+    def _note_ready(self, model: str, stimulus: str) -> None:
+        self._ready.add((model, stimulus))
+        if stimulus == self.workspace.stimulus:
+            self._load_panels()
+
+    def _note_refusal(self, model: str, stimulus: str, reason: str) -> None:
+        self._refusals[model, stimulus] = reason
+        self._load_panels()
 
     def _show_stimulus(self) -> None:
         if not (self.isVisible() and self.models):
@@ -168,69 +179,84 @@ class ComparePage(Page):
         if not scene:  # no trials count for it, and the last one's maps must not stand in
             self.workspace.select(next(iter(self.workspace.scenes), name))
             return
-        scene = scene.in_memory()
-        overlay, is_ready = overlay_of(scene), self._ready.get(name, 0) >= len(self.models)
-        if not (self._is_scoring or is_ready):  # the scoring left it out
-            self._predict(scene)
-        titles, folders = self._titles(name, is_ready), list(map(self._folder_of, self.models))
+        done = self._ready | self._refusals.keys()
+        left_out = [] if self._is_scoring else [m for m in self.models if (m, name) not in done]
+        self._predictions = [self._predict(model, scene) for model in left_out]
+        self._load_panels()
 
-        def load() -> list[Panel]:
-            return [true_panel(f"{name}: truth", overlay)] + [
-                predicted_panel(title, scene, folder) if is_ready else Panel(title)
-                for title, folder in zip(titles, folders, strict=True)
-            ]
+    def _load_panels(self) -> None:
+        if not (self.workspace.scene and (scene := self.workspace.scene_in_memory())):
+            return
+        name, overlay = scene.name, Overlay(scene)
+        titles = [self._title(model, name) for model in self.models]
+        folders = [self._folder_of(m) if (m, name) in self._ready else None for m in self.models]
+        replayed = ["gaze"] if scene.is_moving else ["trails"]
 
-        def show(panels: list[Panel]) -> None:
-            self.panels.show_panels(scene.medium, overlay.duration_s(), panels)
-            self.panels.score_plot.show_scores(
-                self._curves(self.models, name), self._curves([HUMAN, "centre"], name)
-            )
+        def load() -> tuple[Medium, float, list[Panel]]:
+            panels = [Panel(f"{name}: truth", true_cover(overlay, ["heat"], replayed))]
+            for title, folder in zip(titles, folders, strict=True):
+                panels.append(
+                    Panel(title, predicted_cover(folder, scene.medium)) if folder else Panel(title)
+                )
+            return scene.medium, overlay.duration_s, panels
+
+        def show(loaded: tuple[Medium, float, list[Panel]]) -> None:
+            self.panels.show_panels(*loaded)
+            self._plot_scores(name)
 
         self._loader.submit(load, show)
 
-    def _curves(self, models: list[str], clip: str) -> dict[str, list[float | None]]:
-        scored = self.summary["models"] if self.summary else {}
-        return {
-            scored[model]["label"]: curve
-            for model in models
-            if (curve := scored.get(model, {}).get("over_time", {}).get(clip))
-        }
+    def _plot_scores(self, stimulus: str) -> None:
+        """Of a video that has been scored."""
 
-    def _titles(self, stimulus: str, is_ready: bool) -> list[str]:
-        names, titles = self._names(), []
-        metric, heading = next(iter(HEADINGS_OF[self.workspace.kind].items()))
-        for model in self.models:
-            about = "" if is_ready else "predicting…"
-            if self.summary and is_ready:
-                scores = self.summary["models"][model]["per_stimulus"].get(stimulus)
-                is_training = stimulus in self.summary["left_out_as_trained_on"]
-                about = f"a training {self.workspace.noun}, " * is_training + "not scored"
-                if scores:
-                    score = scores[metric]
-                    about = f"{heading} undefined" if score is None else f"{heading} {score:.3f}"
-            titles.append(": ".join(filter(None, [names[model], about])))
-        return titles
+        def curves(models: list[str]) -> dict[str, list[float | None]]:
+            scored = [summary["models"][model] for model in models]
+            return {
+                each["label"]: curve
+                for each in scored
+                if (curve := each.get("over_time", {}).get(stimulus))
+            }
 
-    def _predict(self, scene: AnyScene) -> None:
-        if isinstance(scene, ClipScene):
-            flags = [f"--width={SCORING_WIDTH_PX}"]
-        else:
-            viewing = viewing_like(scene.traces(), Viewing(scene.sigma_deg))
-            start = "{},{}".format(*viewing.start_deg) if viewing.start_deg else "random"
-            flags = [
-                f"--start={start}",
-                f"--sigma-deg={scene.sigma_deg}",
-                f"--width={MAP_WIDTH_PX}",
-            ]
-            flags += [f"--seconds={viewing.duration_s}"] * bool(viewing.duration_s)
-        self._ready[scene.name] = 0
-        self._predictions = [
-            self.shell.run(
-                ["predict", model, scene.medium.path, "--out", self._folder_of(model), *flags],
-                then=partial(self._note_ready, scene.name),
-            )
-            for model in self.models
+        summary = self.summary or {}
+        baseline = summary.get("baselines", {}).get(stimulus)
+        references = curves([HUMAN, baseline]) if baseline else {}
+        self.score_plot.setVisible(bool(references))
+        if references:
+            heading = headings_of(summary)[summary["main_metric"]]
+            self.score_plot.show_scores(heading, curves(self.models), references)
+
+    def _title(self, model: str, stimulus: str) -> str:
+        name = self._names()[model]
+        if refusal := self._refusals.get((model, stimulus)):
+            return f"{name} is n/a: {refusal}"
+        if (model, stimulus) not in self._ready:
+            return f"{name}: predicting…"
+        if not self.summary:
+            return name
+        result, metric = self.summary["models"][model], self.summary["main_metric"]
+        if not (scores := result["per_stimulus"].get(stimulus)):
+            is_seen = stimulus in result["trained_on"]
+            return f"{name}: trained on it, not scored" if is_seen else f"{name}: not scored"
+        score = "undefined" if scores[metric] is None else f"{scores[metric]:.3f}"
+        return f"{name}: {headings_of(self.summary)[metric]} {score}"
+
+    def _predict(self, model: str, scene: Scene) -> Job:
+        """As the scoring would have."""
+        viewing = Viewing.like(scene, scene.scoring_width_px if scene.is_moving else MAP_WIDTH_PX)
+        start = "{},{}".format(*viewing.start_deg) if viewing.start_deg else "random"
+        flags = [
+            f"--start={start}",
+            f"--sigma-{scene.surface.unit}={scene.sigma}",
+            f"--width={viewing.width_px}",
         ]
+        if viewing.duration_s:
+            flags.append(f"--seconds={viewing.duration_s}")
+        path = self.workspace.stimuli[scene.name].path
+        return self.shell.run(
+            ["predict", model, path, "--out", self._folder_of(model), *flags],
+            then=partial(self._note_ready, model, scene.name),
+            failing=partial(self._note_refusal, model, scene.name),
+        )
 
     def _folder_of(self, model: str) -> Path:
         return Path(self._scratch.name, str(self.models.index(model) + 1))
@@ -238,21 +264,14 @@ class ComparePage(Page):
     def _model_flags(self) -> list[str]:
         return [f"--model={model}" for model in self.models]
 
-    def _moment_flags(self) -> list[str]:
-        frame = self.panels.player.frame
-        return [f"--from-s={frame.time_s}", f"--to-s={frame.time_s + MOMENT_S}"] if frame else []
-
     def _export_figure(self, kind: str) -> None:
-        stimulus = self.workspace.stimulus
+        stimulus, panels = self.workspace.stimulus, self.panels
+        flags = [f"--kind={kind}", f"--stimulus={stimulus}", *self._model_flags()]
+        if kind == "comparison":
+            flags += panels.figure_flags()
         name = "scores" if kind == "scores" else f"{stimulus} comparison"
         if out := self.shell.ask_new_file("Save the figure", name, FIGURE_KINDS):
-            options = [
-                f"--kind={kind}",
-                f"--stimulus={stimulus}",
-                *self._model_flags(),
-                *(self._moment_flags() if kind == "comparison" else []),
-            ]
-            self.shell.write(out, ["figures", *options], "Figure")
+            self.shell.write(out, ["figures", *flags], "Figure")
 
     def _export_table(self, name: str) -> None:
         self.shell.save_table(

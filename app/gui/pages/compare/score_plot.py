@@ -1,4 +1,4 @@
-"""Each predictor's score over a clip's time, with the replay's place in it."""
+"""Each predictor's score over a video's time, with the replay's place in it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,7 +8,7 @@ import pyqtgraph
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from .....model.attention.clip_maps import STEPS_PER_S
+from .....model.attention.conventions import STEPS_PER_S
 from .....model.attention.marks import COLOURS
 from ...theme import colours
 from ...widgets.basics import STRETCH, column, label, row, shrinking
@@ -28,7 +28,8 @@ class ScorePlot(QWidget):
         self._timeline, self.plot = timeline, plain_plot()
         self.plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
         self.plot.setYRange(0, 1)
-        self.plot.setToolTip("1 − χ² over the clip's seconds. Click to go to a moment.")
+        self.plot.setToolTip("The score over the video's seconds. Click to go to a moment.")
+        self._title = label(role="heading")
         self.cursor_line = pyqtgraph.InfiniteLine(pen=colours().text)
         self._key = [shrinking(label()) for _ in range(len(MODEL_COLOURS) + 2)]
         for each in self._key:
@@ -37,17 +38,19 @@ class ScorePlot(QWidget):
         self.setLayout(
             row(
                 (self.plot, 1),
-                column(label("1 − χ² over time", "heading"), *self._key, STRETCH, spacing=1),
+                column(self._title, *self._key, STRETCH, spacing=1),
             )
         )
         self.plot.scene().sigMouseClicked.connect(self._seek)
 
     def show_scores(
         self,
+        heading: str,
         models: Mapping[str, Sequence[float | None]],
         references: Mapping[str, Sequence[float | None]],
     ) -> None:
-        """By name, one score for each step. The references are people, then the centre."""
+        """By name, one score for each step. The references are people, then the prior."""
+        self._title.setText(f"{heading} over time")
         theme = colours()
         looks = [(colour, Qt.PenStyle.SolidLine, "━") for colour in MODEL_COLOURS[: len(models)]]
         looks += [(colour, Qt.PenStyle.DashLine, "╍") for colour in (theme.accent, theme.muted)]

@@ -1,13 +1,12 @@
-"""Scores by image and by category, beside the overall and the scanpath scores."""
+"""Scores by stimulus and by category, beside the overall and the scanpath scores."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
 
-from .....model.evaluation.results import HEADINGS_OF
 from ....reports import score_tables
-from ....reports.score_tables import GAIN, GAINS
+from ....reports.score_tables import GAINS, gain_of, headings_of
 from ....reports.tables import cell_text
 from ....state.workspace import Workspace
 from ...widgets.basics import card, label, row
@@ -29,8 +28,8 @@ TIPS = {
     "Moving °/s": "The median speed between fixations",
     "Covered °": "The longitude that a viewer covers",
     "n": "The number of stimuli in the mean",
-    GAIN: "The gain in CC over the prior, with its paired 95% bootstrap interval",
-    GAINS["clip"][1]: "The gain over the centred Gaussian, with its paired 95% bootstrap interval",
+    GAINS["cc"]: "The gain in CC over the prior, with its paired 95% interval",
+    GAINS["one_minus_chi2"]: "The gain over the centred Gaussian, with its paired 95% interval",
 }
 
 
@@ -42,8 +41,9 @@ class ScoreTabs(QWidget):
         self._models: Sequence[str] = ()
         self.images, self.categories, self.overall, self.scanpaths = (Table() for _ in range(4))
         self.shown_metric, self._notes = QComboBox(), label(role="muted", wrap=True)
-        self._tabs = left, right = QTabWidget(), QTabWidget()
-        left.addTab(self.images, "By image")
+        left, right = QTabWidget(), QTabWidget()
+        self._totals = right
+        left.addTab(self.images, "By stimulus")
         left.addTab(self.categories, "By category")
         left.setCornerWidget(self.shown_metric)
         right.addTab(self.overall, "Overall")
@@ -59,31 +59,39 @@ class ScoreTabs(QWidget):
 
     def show_summary(self, summary: dict[str, Any] | None, models: Sequence[str]) -> None:
         self._summary, self._models = summary, list(models)
-        workspace, (left, right) = self._workspace, self._tabs
-        metrics, gain_name = list(HEADINGS_OF[workspace.kind].values()), GAINS[workspace.kind][1]
-        chosen = self.shown_metric.currentText()
-        self.shown_metric.clear()
-        self.shown_metric.addItems([*metrics, gain_name])
-        self.shown_metric.setCurrentText(chosen)
-        left.setTabText(0, f"By {workspace.noun}")
-        right.setTabVisible(1, not workspace.has_clips)
-        overall = score_tables.scored_rows(summary) if summary else []
+        if summary:
+            chosen = self.shown_metric.currentText()
+            self.shown_metric.clear()
+            self.shown_metric.addItems([*headings_of(summary).values(), gain_of(summary)[1]])
+            self.shown_metric.setCurrentText(chosen)
+            self._show_totals(summary)
+        else:
+            for table in (self.overall, self.scanpaths):
+                table.show_rows([], [])
+            self.tell("Scoring…")
+        self._show_breakdown()
+
+    def _show_totals(self, summary: dict[str, Any]) -> None:
+        metrics, gain_name = headings_of(summary).values(), gain_of(summary)[1]
+        overall = score_tables.scored_rows(summary)
         for each in overall:
             low, high = each.pop("95% from"), each.pop("95% to")
             interval = f"  ({low:+.2f} to {high:+.2f})" if low != high else ""
             each[gain_name] = None if each[gain_name] is None else (each[gain_name], interval)
         gain = Column(gain_name, gain_name, lambda pair: "{:+.3f}{}".format(*pair), TIPS[gain_name])
+        unscored = {m["label"] for m in summary["models"].values() if m["unscored_because"]}
+        for each in overall:
+            if each["model"] in unscored:
+                each |= {"model": f"{each['model']} (n/a)", "muted": True}
         self.overall.show_rows(
             [Column("model", "Predictor"), *_numbers([*metrics, "n"]), gain], overall
         )
-        paths = score_tables.scanpath_rows(summary) if summary else []
+        paths = score_tables.scanpath_rows(summary)
+        self._totals.setTabVisible(1, bool(paths))
         self.scanpaths.show_rows(
             [Column("model", "Viewers"), *_numbers(list(paths[0])[1:] if paths else [])], paths
         )
-        self.tell(
-            " ".join(score_tables.notes(summary, name_left_out=False)) if summary else "Scoring…"
-        )
-        self._show_breakdown()
+        self.tell(" ".join(score_tables.notes(summary, name_left_out=False)))
 
     def _show_breakdown(self) -> None:
         """One column for each model, in the chosen metric."""
@@ -92,11 +100,8 @@ class ScoreTabs(QWidget):
         categories: dict[str, Row] = {}
         columns = []
         if summary:
-            scored = [name for name, each in summary["models"].items() if each["per_stimulus"]]
-            prior = next(name for name in ("centre", "front-centre", "equator") if name in scored)
-            shown = [
-                summary["models"][name]["label"] for name in dict.fromkeys([*self._models, prior])
-            ]
+            names = dict.fromkeys([*self._models, *summary["baselines"].values()])
+            shown = [summary["models"][name]["label"] for name in names]
             columns = [Column(f"of {name}", name, cell_text) for name in shown]
             for each in score_tables.image_rows(summary):
                 images[each["stimulus"]][f"of {each['model']}"] = each[metric]
@@ -107,9 +112,7 @@ class ScoreTabs(QWidget):
             for name in summary["left_out_as_trained_on"]:
                 images[name] |= {"muted": True, "note": "trained on"}
         rows = sorted(images.values(), key=lambda each: "muted" in each)
-        self.images.show_rows(
-            [Column("stimulus", self._workspace.noun.title()), Column("note", ""), *columns], rows
-        )
+        self.images.show_rows([Column("stimulus", "Stimulus"), Column("note", ""), *columns], rows)
         self.categories.show_rows(
             [Column("category", "Category"), *_numbers(["n"]), *columns], list(categories.values())
         )

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPixmap, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
+from .....model.attention.findings import Findings
 from ....jobs.background import Newest
 from ....jobs.process import Job
-from ....reports.findings import AnyFindings, from_summary
 from ....reports.kinds import FIGURE_KINDS
 from ...shell import Shell
 from ...theme import Colours, colours
@@ -21,7 +21,7 @@ PX_PER_INCH = 100
 class FindingsTab(Page):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self.findings: AnyFindings | None = None
+        self.findings: Findings | None = None
         self.verdict, self.charts = label(wrap=True), QLabel()
         self.charts.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.charts.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -53,7 +53,7 @@ class FindingsTab(Page):
         self._settled.start()
 
     def _show(self, summary: dict[str, Any]) -> None:
-        self.findings = from_summary(summary)
+        self.findings = Findings.from_summary(summary)
         self.verdict.setText(self.findings.verdict())
         self._draw()
 
@@ -78,9 +78,7 @@ class FindingsTab(Page):
             self.shell.save_table(self.findings.agreement_rows(), "agreement")
 
 
-def _as_png(
-    findings: AnyFindings, size_in: tuple[float, float], dpi: float, theme: Colours
-) -> bytes:
+def _as_png(findings: Findings, size_in: tuple[float, float], dpi: float, theme: Colours) -> bytes:
     from ....reports.canvas import figure_style, rendered
     from ....reports.charts import findings_figure
 

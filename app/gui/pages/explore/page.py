@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QTabWidget
 
+from .....capture.study.results import progress
 from ...shell import Shell
 from ...widgets.basics import column, label, row, widget_of
 from ..page import Page, SignalSwitch, no_trials_hint
@@ -27,9 +28,11 @@ class ExplorePage(Page):
         self.setContentsMargins(16, 8, 16, 8)
 
     def refresh(self) -> None:
-        # A clip is worth playing before anyone has seen it.
-        has_content = self.workspace.has_clips or any(
-            map(self.workspace.study.has_samples, ("head", "eye"))
+        workspace = self.workspace
+        has_content = bool(
+            workspace.scenes
+            or any(each.is_moving for each in workspace.stimuli.values())  # they can be played
+            or progress(workspace.study)  # excluded trials can be included again
         )
         self.tabs.setVisible(has_content)
         self._hint.setVisible(not has_content)

@@ -66,7 +66,7 @@ class QualityTab(Page):
     def refresh(self) -> None:
         """Measuring reads every sample, so a change of exclusions alone does not repeat it."""
         study = self.workspace.study
-        self.rules.suit(study.kind)
+        self.rules.suit(study.kinds)
         self.rules.show_settings(rules := quality_rules(study))
         source = (
             study.folder,

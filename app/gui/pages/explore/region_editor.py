@@ -1,4 +1,7 @@
-"""Drawing and reshaping regions with the mouse, flat or from inside."""
+"""Drawing and reshaping regions with the mouse, flat or from inside.
+
+On a video, a change is one of the keyframe at the time on show.
+"""
 
 from itertools import count
 
@@ -6,16 +9,19 @@ import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
+from .....capture.arrays import Array
 from .....capture.geometry.sphere import wrap_lon_deg
 from .....capture.study.annotations import annotations
-from .....capture.study.regions import Region
-from .....capture.surfaces.sphere_shapes import great_circle_line_deg
+from .....capture.study.regions import SAME_TIME_S, Region
 from .....model.attention.marks import COLOURS, Line, Mark, Spots, region_marks
-from .....model.attention.regions import Point, area_of, box_between, moved
 from ....state.workspace import Workspace
 from ...widgets.basics import Choice, tool
 from ...widgets.stimulus_view import StimulusView
+from ...widgets.timeline import Timeline
 
+Point = tuple[float, float]
+
+WIDEST_BOX_DEG = 359.99
 GRIP_REACH_PX = 9
 
 
@@ -26,9 +32,10 @@ class RegionEditor(QObject):
     reloaded = Signal()  # what is stored, or which one is selected
     created = Signal()
 
-    def __init__(self, view: StimulusView, workspace: Workspace) -> None:
+    def __init__(self, view: StimulusView, timeline: Timeline, workspace: Workspace) -> None:
         super().__init__(view)
-        self._view, self._workspace = view, workspace
+        self._view, self.timeline, self._workspace = view, timeline, workspace
+        self.time_s: float | None = None  # of the frame on show; None on a still
         self.regions: dict[str, Region] = {}
         self.selected: Region | None = None
         self._draft: Region | None = None  # under the mouse, and not stored yet
@@ -63,6 +70,12 @@ class RegionEditor(QObject):
 
     def select(self, region_id: str | None) -> None:
         self.selected = self.regions.get(region_id or "")
+        stimulus = self._workspace.stimuli.get(self._workspace.stimulus)
+        keyframes = (
+            self.selected.keyframes if self.selected and stimulus and stimulus.is_moving else ()
+        )
+        self.timeline.keyframes_s = [each.time_s for each in keyframes]
+        self.timeline.track.update()
         self.reloaded.emit()
         self.changed.emit()
 
@@ -70,13 +83,24 @@ class RegionEditor(QObject):
         if self.selected:
             self._workspace.annotate("region removal", remove=[self.selected])
 
+    def keyframe_on_show(self) -> float | None:
+        """The time of the selected region's keyframe at which the replay stands."""
+        now_s = self.timeline.time_s
+        if now_s is None:
+            return None
+        return next((t for t in self.timeline.keyframes_s if abs(t - now_s) <= SAME_TIME_S), None)
+
+    def delete_keyframe(self) -> None:
+        if self.selected and (time_s := self.keyframe_on_show()) is not None:
+            self._workspace.annotate("keyframe removal", [self.selected.without_keyframe(time_s)])
+
     def marks(self) -> list[Mark]:
-        active = self._draft or self.selected
+        active, surface = self._draft or self.selected, self._view.surface
         shown = self.regions | ({active.id: active} if active else {})
-        marks = [mark for each in shown.values() for mark in region_marks(each)]
-        grips = np.array(self._corners or (active.points_deg if active else []))
+        marks = [m for each in shown.values() for m in region_marks(each, surface, self._now_s)]
+        grips = np.array(self._corners or (self._points_of(active) if active else []))
         if self._corners:
-            marks.append(Line(great_circle_line_deg(np.array([*grips, self._cursor])), "#ffffff"))
+            marks.append(Line(surface.line_through(np.array([*grips, self._cursor])), "#ffffff"))
         if len(grips):
             marks.append(Spots(grips, np.full(len(grips), 4.5), "#ffffff"))
         return marks
@@ -84,7 +108,7 @@ class RegionEditor(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             return self._press_key(event.key())
-        if not isinstance(event, QMouseEvent):
+        if not isinstance(event, QMouseEvent) or self._view.pixels is None:
             return False
         if event.type() == QEvent.Type.MouseMove:
             return self._move(event.position())
@@ -106,41 +130,53 @@ class RegionEditor(QObject):
         elif shape != "select":
             self._draft, self._grip = self._new_region(shape, [self._start] * 2), 1
         else:
-            points = selected.points_deg if selected else ()
+            points = self._points_of(selected).tolist() if selected else []
             self._grip = next((i for i, p in enumerate(points) if self._is_at(position, p)), None)
             if not selected or (self._grip is None and not self._holds(selected)):
                 return False
             if selected.shape == "circle" and self._grip == 0:
                 self._grip = None
             self._draft = selected
+        self._hold_the_frame()
         self.changed.emit()
         return True
 
     def _move(self, position: QPointF) -> bool:
         if not (self._draft or self._corners):
             return False
-        lon_deg, lat_deg = self._view.point_at(position)
-        if self._view.viewpoint.inside:
-            lon_deg = self._cursor[0] + float(wrap_lon_deg(lon_deg - self._cursor[0]))
-        self._cursor = (lon_deg, lat_deg)
+        x, y = self._view.point_at(position)
+        if self._view.camera():
+            x = self._cursor[0] + float(wrap_lon_deg(x - self._cursor[0]))
+        self._cursor = (x, y)
         if self._draft:
-            self._draft = self._dragged(self.regions.get(self._draft.id, self._draft))
+            region = self.regions.get(self._draft.id, self._draft)
+            self._draft = region.with_keyframe(self._now_s, self._dragged(region))
         self.changed.emit()
         return True
 
-    def _dragged(self, region: Region) -> Region:
+    def _dragged(self, region: Region) -> Array:
+        surface, points = self._view.surface, self._points_of(region)
         if self._grip is None:
-            return moved(region, self._start, self._cursor)
+            start, end = np.array(self._start), np.array(self._cursor)
+            return surface.dragged(region.shape, points, start, end)
         if region.shape != "box":
-            points = list(region.points_deg)
             points[self._grip] = self._cursor
-            return region.changed(points_deg=points)
+            return points
         if region.id not in self.regions:
-            return region.changed(points_deg=box_between(self._start, self._cursor))
-        (left, _), (right, _) = region.points_deg
-        towards_other_deg = (right - left) % 360 * (-1 if self._grip else 1)
-        other = (self._start[0] + towards_other_deg, region.points_deg[1 - self._grip][1])
-        return region.changed(points_deg=box_between(other, self._cursor))
+            return self._box_between(self._start, self._cursor)
+        held, other = points[self._grip], points[1 - self._grip]
+        if surface.surrounds:  # to the same turn of longitude as the cursor
+            width_deg = (points[1, 0] - points[0, 0]) % 360
+            held_deg = self._start[0] + wrap_lon_deg(held[0] - self._start[0])
+            other[0] = held_deg - width_deg if self._grip else held_deg + width_deg
+        return self._box_between(tuple(other), self._cursor)
+
+    def _box_between(self, one: Point, other: Point) -> Array:
+        """Its top left and bottom right corners, which so stay the same ones in each keyframe."""
+        (left, low), (right, high) = np.sort([one, other], axis=0)
+        if self._view.surface.surrounds:
+            return np.array([(left, high), (min(right, left + WIDEST_BOX_DEG), low)])
+        return np.array([(left, low), (right, high)])
 
     def _release(self, position: QPointF) -> bool:
         draft, self._draft = self._draft, None
@@ -175,12 +211,19 @@ class RegionEditor(QObject):
         taken = {each.name for each in self.regions.values()}
         name = next(name for number in count(1) if (name := f"Region {number}") not in taken)
         colour = COLOURS[len(self.regions) % len(COLOURS)]
-        stimulus = self._workspace.stimulus
-        return Region(stimulus=stimulus, name=name, shape=shape, points_deg=points, colour=colour)
+        return Region(
+            stimulus=self._workspace.stimulus,
+            name=name,
+            shape=shape,
+            unit=self._view.surface.unit,
+            keyframes=[(self._now_s, points)],
+            colour=colour,
+        )
 
     def _store(self, region: Region) -> None:
         is_new, self.selected = region.id not in self.regions, region
-        self._workspace.annotate("new region" if is_new else "region change", [region])
+        change = "region change" if self.time_s is None else f"keyframe at {self.time_s:.2f} s"
+        self._workspace.annotate("new region" if is_new else change, [region])
         if is_new:
             self.tools.choose("select")
             self.created.emit()
@@ -192,8 +235,22 @@ class RegionEditor(QObject):
         )
         self.changed.emit()
 
+    def _hold_the_frame(self) -> None:
+        """An edit is of the frame on show, so the replay stops there."""
+        if self.time_s is not None:
+            self.timeline.pause()
+            self.timeline.seek(self.time_s)
+
+    @property
+    def _now_s(self) -> float:
+        return self.time_s or 0.0
+
+    def _points_of(self, region: Region) -> Array:
+        return region.points_at(self._now_s, self._view.surface)
+
     def _holds(self, region: Region) -> bool:
-        return bool(area_of(region).contains(np.array([self._start]))[0])
+        area = region.area_at(self._now_s, self._view.surface)
+        return bool(area.contains(np.array([self._start]))[0])
 
     def _is_at(self, position: QPointF, point: Point) -> bool:
         return QLineF(position, self._view.position_of(point)).length() < GRIP_REACH_PX

@@ -1,5 +1,7 @@
 """The stimulus's regions, and how much attention the selected one gets."""
 
+from collections.abc import Sequence
+
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QColorDialog,
@@ -7,9 +9,11 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QListWidget,
     QListWidgetItem,
+    QSizePolicy,
     QWidget,
 )
 
+from .....capture.wording import counted
 from .....model.attention.regions import CENTRE, WITHIN_VIEW, Row, region_rows
 from .....model.attention.scenes import Scene
 from .....model.attention.selection import EVERYONE, Selection
@@ -17,10 +21,11 @@ from .....model.predictors.catalog import models_on_offer
 from ....cli.selection import selection_flags
 from ....jobs.background import Newest
 from ....jobs.process import Job
+from ....reports.kinds import TABLE_KINDS
 from ...shell import Shell
 from ...theme import icon
-from ...widgets.basics import column, label, row, tool, widget_of
-from ...widgets.table import Column, Table
+from ...widgets.basics import column, label, row, scrolling, shrinking, tool, widget_of
+from ...widgets.table import ROW_HEIGHT_PX, Column, Table
 from .region_editor import RegionEditor
 
 SHAPE_ICONS = {"circle": "circle-outline", "box": "rectangle-outline", "polygon": "vector-polygon"}
@@ -32,13 +37,44 @@ MEASURES = {
     "true_share": ("Attention", "{:.1%}"),
     "predicted_share": ("Predicted", "{:.1%}"),
 }
-COLUMNS = (
-    Column("measure", "Mean"),
-    Column(CENTRE, "At centre", str, "While the centre of the view is in the region"),
-    Column(
+COUNTED = {
+    CENTRE: Column(
+        CENTRE, "At centre", str, "While the gaze, or the view's centre, is in the region"
+    ),
+    WITHIN_VIEW: Column(
         WITHIN_VIEW, "In view", str, "While some of the region is within 55° of the view's centre"
     ),
-)
+}
+
+
+class Measures(QWidget):
+    """One group's, under its name and time window."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.title, self.table = shrinking(label(wrap=True)), Table()
+        self.table.setSortingEnabled(False)
+        self.setLayout(column(self.title, self.table, spacing=2))
+
+    def show_rows(self, rows: Sequence[Row]) -> None:
+        """Those of `region_rows`: one for each way of counting."""
+        self.setVisible(bool(rows))
+        if not rows:
+            return
+        first = rows[0]
+        when = f"from {first['from_s']:g} s" if first["from_s"] else "all the time"
+        if first["to_s"] is not None:
+            when = f"{first['from_s']:g}–{first['to_s']:g} s"
+        self.title.setText(f"{first['group']} ({counted(first['viewers'], 'viewer')}), {when}")
+        lines = [
+            {"measure": title}
+            | {each["counted"]: layout.format(each[key]) for each in rows if each[key] is not None}
+            for key, (title, layout) in MEASURES.items()
+            if key in first
+        ]
+        columns = [Column("measure", "Mean"), *(COUNTED[each["counted"]] for each in rows)]
+        self.table.show_rows(columns, lines)
+        self.table.setFixedHeight(ROW_HEIGHT_PX * len(lines) + 30)
 
 
 class RegionsPanel(QWidget):
@@ -48,17 +84,21 @@ class RegionsPanel(QWidget):
         self._scene: Scene | None = None
         self._selection, self._measurer = EVERYONE, Newest(self)
         self._prediction: Job | None = None
-        self.list, self.name, self.table, self.model = (
-            QListWidget(),
-            QLineEdit(),
-            Table(),
-            QComboBox(),
+        self.list, self.name, self.model = QListWidget(), QLineEdit(), QComboBox()
+        self.list.setMinimumHeight(60)
+        self.list.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.groups = Measures(), Measures()
+        self._keyframes = shrinking(label(role="muted", wrap=True))
+        self.remove_keyframe = tool(
+            "rhombus-outline",
+            "Remove the keyframe at which the replay stands. Click one on the timeline first.",
+            editor.delete_keyframe,
+            text="Remove",
         )
-        self.table.setSortingEnabled(False)
-        self.table.setFixedHeight(24 * len(MEASURES) + 30)
+        self._motion = widget_of(row((self._keyframes, 1), self.remove_keyframe))
         self.model.setToolTip("The model whose predicted share of attention is shown")
         self._hint = label(
-            "Pick the circle, box or polygon above the panorama, and draw on it.",
+            "Pick the circle, box or polygon above the picture, and draw on it.",
             "muted",
             wrap=True,
         )
@@ -68,25 +108,28 @@ class RegionsPanel(QWidget):
             tool("delete-outline", "Remove (Delete)", editor.delete),
             spacing=2,
         )
-        self._details = widget_of(
-            column(naming, self.table, row(label("Predict by"), (self.model, 1)))
-        )
-        self.setLayout(column(self._hint, (self.list, 1), self._details))
+        predicting = row(label("Predict by"), (self.model, 1))
+        self._details = widget_of(column(naming, self._motion, *self.groups, predicting))
+        content = widget_of(column(self._hint, (self.list, 1), self._details))
+        self.setLayout(column(scrolling(content)))
         self.setContentsMargins(0, 10, 0, 0)
         self.list.currentRowChanged.connect(lambda at: editor.select(list(editor.regions)[at]))
         self.name.editingFinished.connect(self._rename)
         self.model.activated.connect(self._measure)
         editor.reloaded.connect(self._show_regions)
+        editor.timeline.moved.connect(self._show_keyframes)
 
     def refresh(self) -> None:
         before = self.model.currentText()
         self.model.clear()
-        for model, name in {"": "No model", **models_on_offer(self._workspace.folder)}.items():
+        models = models_on_offer(self._workspace.folder, self._workspace.kinds)
+        for model, name in {"": "No model", **models}.items():
             self.model.addItem(name, model)
         self.model.setCurrentText(before)
 
-    def model_flags(self) -> list[str]:
-        return [f"--model={self.model.currentData()}"] if self.model.currentData() else []
+    def export_table(self) -> None:
+        if out := self._shell.ask_new_file("Save the region table", "regions", TABLE_KINDS):
+            self._shell.write(out, ["regions", *self._flags()], "Regions")
 
     def measure(self, scene: Scene | None, selection: Selection) -> None:
         self._scene, self._selection = scene, selection
@@ -110,7 +153,21 @@ class RegionsPanel(QWidget):
         self.list.blockSignals(False)
         self._hint.setVisible(not regions)
         self._details.setVisible(selected is not None)
+        self._show_keyframes()
         self._measure()
+
+    def _show_keyframes(self) -> None:
+        count = len(self._editor.timeline.keyframes_s)
+        self._motion.setVisible(count > 0)
+        self._keyframes.setText(
+            f"{count} keyframes" if count > 1 else "To make it move, drag it at another time."
+        )
+        self.remove_keyframe.setVisible(count > 1)
+        self.remove_keyframe.setEnabled(self._editor.keyframe_on_show() is not None)
+
+    def _flags(self) -> list[str]:
+        model = [f"--model={self.model.currentData()}"] if self.model.currentData() else []
+        return [*selection_flags(self._selection), *model]
 
     def _measure(self) -> None:
         """Here for the truth. A model runs as a command, whose rows then take their place."""
@@ -125,30 +182,16 @@ class RegionsPanel(QWidget):
 
     def _show_truth(self, rows: list[Row]) -> None:
         self._show_measures(rows)
-        if self.model_flags() and (region := self._editor.selected):
-            flags = [
-                *self.model_flags(),
-                *selection_flags(self._selection),
-                f"--region={region.id}",
-            ]
-            job = self._prediction = self._shell.run(
-                ["regions", *self._shell.study_arguments(), *flags], "Regions"
-            )
+        if self.model.currentData() and (region := self._editor.selected):
+            flags = [*self._shell.study_arguments(), *self._flags(), f"--region={region.id}"]
+            job = self._prediction = self._shell.run(["regions", *flags], "Regions")
             job.succeeded.connect(lambda: self._show_measures(job.last["regions"]["rows"]))
 
     def _show_measures(self, rows: list[Row]) -> None:
-        self.table.show_rows(
-            COLUMNS,
-            [
-                {"measure": title}
-                | {
-                    each["counted"]: layout.format(each[key])
-                    for each in rows
-                    if each.get(key) is not None
-                }
-                for key, (title, layout) in MEASURES.items()
-            ],
-        )
+        """Each group's rows follow one another."""
+        each = len(rows) // len(self._selection.sides())
+        for number, measures in enumerate(self.groups):
+            measures.show_rows(rows[number * each :][:each])
 
     def _rename(self) -> None:
         region, name = self._editor.selected, self.name.text().strip()

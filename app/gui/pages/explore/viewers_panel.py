@@ -1,19 +1,29 @@
 """Who is mapped, and how."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from typing import Any
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QComboBox, QGridLayout, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QGridLayout,
+    QListWidget,
+    QListWidgetItem,
+    QWidget,
+)
 
-from .....capture.trace import Trace
+from .....model.attention.detection import Detector
 from .....model.attention.scenes import Scene
-from .....model.attention.selection import Selection, groups_by_field
+from .....model.attention.selection import OTHERS, Group, Selection, groups_by_field
 from ....state.workspace import Workspace
 from ...theme import colours
 from ...widgets.basics import Slider, column, label
 
 EVERYONE, CHOSEN, NOBODY, THE_REST = "Everyone", "Chosen below", "Nobody", "Everyone else"
+SIGMA_SHARES = (1 / 300, 1 / 12)  # of the picture's longer side: up to 30° on the sphere
 
 
 class ViewersPanel(QWidget):
@@ -22,11 +32,14 @@ class ViewersPanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._groups: dict[str, frozenset[str]] = {}
-        self._stored: object = None  # the study's settings that the sliders were last set from
-        self.sigma = Slider(
-            "Map blur σ", "°", 1, 30, 0.1, "Width of each fixation's Gaussian, in degrees"
-        )
+        self._groups: dict[str, Group] = {}
+        self._scene: Scene | None = None
+        # What the sliders were moved to, by the study's own setting that each stands in for
+        self._sigmas: dict[tuple[str, float], float] = {}
+        self._thresholds: dict[Detector, float] = {}
+        self.sigma = Slider("Map blur σ", "°", 1, 30, 0.1, "Width of each fixation's Gaussian")
+        self.by_speed = QCheckBox("Find fixations by speed (I-VT)")
+        self.by_speed.setToolTip("In place of the adaptive detector, which needs no threshold")
         self.threshold = Slider(
             "Fixation threshold",
             "°/s",
@@ -49,10 +62,13 @@ class ViewersPanel(QWidget):
             )
             choices.addWidget(label(title), line, 0)
             choices.addWidget(box, line, 1)
-        self.setLayout(column(self.sigma, self.threshold, choices, (self.list, 1), spacing=10))
+        parts = (self.sigma, self.by_speed, self.threshold, choices, (self.list, 1))
+        self.setLayout(column(*parts, spacing=10))
         self.setContentsMargins(0, 10, 0, 0)
-        self.sigma.changed.connect(self.changed)
-        self.threshold.changed.connect(self.changed)
+        self.sigma.changed.connect(self._keep_sigma)
+        self.threshold.changed.connect(self._keep_threshold)
+        self.by_speed.clicked.connect(self._keep_threshold)
+        workspace.opened.connect(self._forget_sliders)
         self.minus.activated.connect(self.changed)
         self.group.activated.connect(self._follow_group)
         self.list.itemSelectionChanged.connect(self._follow_list)
@@ -73,20 +89,21 @@ class ViewersPanel(QWidget):
         self._highlight(chosen if group == CHOSEN else self._groups.get(group, ()))
         if group == CHOSEN and not self._chosen():
             self.group.setCurrentText(EVERYONE)
-        self.sigma.setVisible(not workspace.has_clips)
-        self.threshold.setVisible(not workspace.has_clips or workspace.study.has_samples("eye"))
-        for scene in list(workspace.scenes.values())[:1]:
-            sigma_deg = scene.sigma_deg if isinstance(scene, Scene) else 0
-            stored = (workspace.folder, sigma_deg, scene.detector)
-            if stored != self._stored:
-                self._stored = stored
-                self.sigma.set_value(sigma_deg)
-                self.threshold.set_value(scene.detector.threshold_deg_per_s)
 
-    def suit(self, traces: Sequence[Trace]) -> None:
-        """Gray out what cannot change the map of these, the shown stimulus's traces."""
-        self.threshold.setEnabled(any(each.signal != "fixation" for each in traces))
-        names = {each.participant for each in traces}
+    def suit(self, scene: Scene) -> None:
+        """Set the sliders for the shown stimulus, and gray out who has no part in its map."""
+        self._scene, surface, detector = scene, scene.surface, scene.detector
+        span = np.ptp(surface.to_points(np.eye(2)), axis=0).max()
+        least, most = (share * span for share in SIGMA_SHARES)
+        step = 0.1 if surface.surrounds else 0.5
+        self.sigma.set_range(surface.unit_sign, least, max(most, 2 * scene.sigma), step)
+        self.sigma.set_value(self._sigmas.get((surface.unit, scene.sigma), scene.sigma))
+        self.threshold.set_value(self._thresholds.get(detector, detector.threshold_deg_per_s))
+        self.by_speed.setChecked(not detector.is_adaptive or detector in self._thresholds)
+        has_samples = any(each.lasting_s is None for each in scene.traces())
+        self.by_speed.setVisible(has_samples and detector.is_adaptive)
+        self.threshold.setVisible(has_samples and self.by_speed.isChecked())
+        names = scene.by_person()
         why = "No trial of theirs counts here: there is none, or it is excluded or simulated"
         for item in self._items():
             counts = item.text() in names
@@ -99,18 +116,41 @@ class ViewersPanel(QWidget):
             self.list.scrollToItem(first, QListWidget.ScrollHint.PositionAtCenter)
 
     def selection(self) -> Selection:
-        group, minus = self._chosen() or None, self._groups.get(self.minus.currentText())
+        """σ and the threshold are left to the study until the user chooses others."""
+        group = self._groups.get(self.group.currentText(), self._chosen()) or None
+        minus = self._groups.get(self.minus.currentText())
         if group and self.minus.currentText() == THE_REST:
-            minus = frozenset(each.name for each in self._workspace.participants) - group or None
-        sigma_deg = None if self._workspace.has_clips else self.sigma.value
-        threshold = None if self.threshold.isHidden() else self.threshold.value
-        return Selection(group, minus, sigma_deg=sigma_deg, threshold_deg_per_s=threshold)
+            rest = {each.name for each in self._workspace.participants} - group
+            minus = Group.named(rest, OTHERS) or None
+        chosen: dict[str, Any] = {}
+        if scene := self._scene:
+            unit = scene.surface.unit
+            chosen[f"sigma_{unit}"] = self._sigmas.get((unit, scene.sigma))
+            chosen["threshold_deg_per_s"] = self._thresholds.get(scene.detector)
+        return Selection(group, minus, **chosen)
 
     def choose(self, names: Collection[str]) -> None:
         self._highlight(names)
         for item in self.list.selectedItems()[:1]:
             self.list.scrollToItem(item)
         self._follow_list()
+
+    def _keep_sigma(self) -> None:
+        if scene := self._scene:
+            self._sigmas[scene.surface.unit, scene.sigma] = self.sigma.value
+            self.changed.emit()
+
+    def _keep_threshold(self) -> None:
+        if scene := self._scene:
+            self._thresholds[scene.detector] = self.threshold.value
+            if not self.by_speed.isChecked():
+                del self._thresholds[scene.detector]
+            self.threshold.setVisible(self.by_speed.isChecked())
+            self.changed.emit()
+
+    def _forget_sliders(self) -> None:
+        self._sigmas.clear()
+        self._thresholds.clear()
 
     def _items(self) -> list[QListWidgetItem]:
         return [self.list.item(number) for number in range(self.list.count())]

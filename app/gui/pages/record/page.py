@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QTimer
@@ -11,8 +10,11 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy
 from .....capture.errors import SalScopeError
 from .....capture.session.display import DisplayCopies
 from .....capture.session.plan import next_visit
+from .....capture.stimuli.medium import Medium
 from .....capture.study.records import Event
+from .....capture.surfaces.sphere import SPHERE
 from .....capture.wording import counted
+from .....model.attention.conventions import usual_sigma
 from ....jobs.process import Job
 from ...shell import Shell
 from ...theme import colours
@@ -90,11 +92,13 @@ class RecordPage(Page):
         self.setLayout(column(*parts, spacing=10, margin=16))
 
     def refresh(self) -> None:
-        self.setup.suit(self.workspace.kind)
-        self.controls.suit(has_clips=self.workspace.has_clips)
-        self.stage.has_clips = self.workspace.has_clips
+        self.setup.suit(next(iter(self.workspace.kinds), "panorama"))
+        self.stage.has_clips = "clip" in self.workspace.kinds
+        self.controls.suit(has_clips=self.stage.has_clips)
         self.stage.signal = self.workspace.signal
-        self.stage.sigma_deg = self.workspace.study.analysis.sigma_deg_for(self.workspace.signal)
+        self.stage.sigma_deg = usual_sigma(
+            self.workspace.study.analysis, SPHERE, False, self.workspace.signal == "eye"
+        )
         if not self.job:
             self._reload_log()
             self.setup.offer(self.workspace.participants, self.setup.name)
@@ -114,7 +118,7 @@ class RecordPage(Page):
         device = self.setup.device.currentData()
         is_headset = device in ("openvr", "openxr")
         dialog = DoctorDialog(self, [self.workspace.folder], device if is_headset else "desktop")
-        dialog.directions.setHidden(self.workspace.has_clips)
+        dialog.directions.setHidden(self.stage.has_clips)
         dialog.open()
         return dialog
 
@@ -137,7 +141,7 @@ class RecordPage(Page):
         upcoming = next((step.stimulus.name for step in visit.remaining), None)
         self.title.setText("Record")
         self.doing.setText(
-            "" if self.workspace.has_clips else f"{visit.protocol.seconds:g} s for each image"
+            "" if self.stage.has_clips else f"{visit.protocol.seconds:g} s for each image"
         )
         self.plan.setText(describe(visit) if name else "Enter a pseudonym for the participant.")
         self.progress.setRange(0, len(visit.steps) or 1)
@@ -146,7 +150,7 @@ class RecordPage(Page):
         self.start.setEnabled(bool(name and upcoming))
         stimuli = list(self.workspace.stimuli.values())
         self.prepare.setVisible(bool(DisplayCopies(study).missing(stimuli)))
-        self.stage.preview(self._path_of(upcoming), f"Next: {upcoming}" if upcoming else "Done")
+        self.stage.preview(self._medium_of(upcoming), f"Next: {upcoming}" if upcoming else "Done")
         for each in (self.badge, self.health, self.alarm, self.stage.legend):
             each.hide()
 
@@ -214,7 +218,7 @@ class RecordPage(Page):
         self.health.show()
         self.stage.legend.show()
         self.controls.follow(status["screen"])
-        self.stage.follow(status, self._path_of(status["stimulus"]))
+        self.stage.follow(status, self._medium_of(status["stimulus"]))
 
     def _show_events(self, events: list[Event]) -> None:
         self._events = events[-LOG_LENGTH:]
@@ -230,6 +234,6 @@ class RecordPage(Page):
         ]
         self.log.show_rows(LOG_COLUMNS, rows)
 
-    def _path_of(self, name: str | None) -> Path | None:
+    def _medium_of(self, name: str | None) -> Medium | None:
         stimulus = self.workspace.stimuli.get(name or "")
-        return stimulus.path if stimulus else None
+        return stimulus.medium if stimulus else None

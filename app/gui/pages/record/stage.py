@@ -1,7 +1,6 @@
 """What the participant sees, beside where they have looked."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,20 +14,21 @@ from .....capture.devices.poses import direction_deg, to_matrix
 from .....capture.geometry.sphere import HEADSET_FOV_DEG
 from .....capture.render.camera import Camera
 from .....capture.render.signs import flat_sign, sign
-from .....capture.stimuli.clip import Clip
-from .....model.attention.clip_maps import frame_map
-from .....model.attention.maps import density_map
-from .....model.attention.marks import COLOURS, Line, Mark, Sheet, Spots
+from .....capture.stimuli.medium import Medium
+from .....capture.surfaces.plane import Plane
+from .....capture.surfaces.sphere import SPHERE
+from .....model.attention.conventions import VIDEO_SIGMA_SHARE
+from .....model.attention.marks import COLOURS, Line, Mark, Spots
 from ...widgets.basics import row
-from ...widgets.clip_player import ClipPlayer
 from ...widgets.legend import Legend
+from ...widgets.medium_player import MediumPlayer
 from ...widgets.stimulus_view import Heat, StimulusView, Viewpoint
 
 GAP_PX = 12
 HEAT_EVERY_S = 0.25
 HEAT_WIDTH_PX = 128
 RECENT_S = 1.5  # of gaze on a clip, which the trail and the heat map show
-SIGN = Sheet((640, 360))
+SIGN = Plane((640, 360))
 NOWHERE = (np.nan, np.nan)
 HEAD_COLOUR, EYE_COLOUR = COLOURS[0], COLOURS[2]
 
@@ -42,7 +42,7 @@ class LiveView(StimulusView):
         self.setEnabled(False)  # the mouse has no say
 
     def camera(self) -> Camera | None:
-        return None if self.sheet else self.head_camera()
+        return self.head_camera() if self.surface.surrounds else None
 
     def head_camera(self) -> Camera:
         upright = Camera.looking_at((0, 0), HEADSET_FOV_DEG, self.width() / self.height())
@@ -60,14 +60,14 @@ class Stage(QWidget):
         self.signal, self.sigma_deg = "head", 10.0
         self._looks: list[tuple[float, ...]] = []  # time, head and eye
         self._heat_time_s = 0.0
-        self.has_clips, self._player = False, ClipPlayer(self)
+        self.has_clips, self._player = False, MediumPlayer(self)
         self._player.arrived.connect(self._show_frame)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.setMaximumHeight(max(80, (self.width() - GAP_PX) // 3))
         self.flat.setMaximumWidth(max(160, 2 * self.height()))
 
-    def preview(self, path: Path | None, caption: str) -> None:
+    def preview(self, medium: Medium | None, caption: str) -> None:
         """Between recordings: the dot, and the picture that comes next."""
         self._looks.clear()
         self._player.open(None)
@@ -75,19 +75,19 @@ class Stage(QWidget):
         self.live.show_marks(())
         self._show_sign("dot")
         self.live.show_captions("Participant's view")
-        self.flat.show_file(path)
+        self.flat.show_medium(medium)
         self.flat.show_captions(caption)
         self.flat.show_marks(())
         self.flat.show_heat()
 
-    def follow(self, status: dict[str, Any], path: Path | None) -> None:
+    def follow(self, status: dict[str, Any], medium: Medium | None) -> None:
         screen, time_s, quaternion = status["screen"], status["time_s"], status["quaternion"]
         is_viewing = screen == "picture"
         self.flat.show_captions(f"{'' if is_viewing else 'Next: '}{status['stimulus']}")
         if self.has_clips:
-            self._follow_gaze(status, path)
+            self._follow_gaze(status, medium)
             return
-        self.flat.show_file(path)
+        self.flat.show_medium(medium)
         self.live.dot = DOTS.get(screen)
         self.live.show_pixels(self.flat.pixels if is_viewing else sign(screen))
         if quaternion:
@@ -109,11 +109,11 @@ class Stage(QWidget):
         else:
             self.live.show_pixels(sign(screen))
 
-    def _follow_gaze(self, status: dict[str, Any], path: Path | None) -> None:
+    def _follow_gaze(self, status: dict[str, Any], medium: Medium | None) -> None:
         reel, time_s = self._player.reel, status["time_s"]
-        if status["screen"] == "picture" and path and time_s is not None:
-            if not reel or reel.clip.path != path:
-                self._player.open(Clip(path))
+        if status["screen"] == "picture" and medium and time_s is not None:
+            if not reel or reel.clip != medium:
+                self._player.open(medium)
             self._looks = [each for each in self._looks if 0 <= time_s - each[0] < RECENT_S]
             self._looks.append((time_s, *(status["gaze_px"] or NOWHERE)))
             self._player.seek(time_s)
@@ -123,21 +123,23 @@ class Stage(QWidget):
         self._show_sign(status["screen"], status["dot"])
         gaze_px = np.multiply([status["gaze"] or NOWHERE], SIGN.size_px)
         self.live.show_marks([Spots(gaze_px, np.array([4]), EYE_COLOUR)])
-        self.flat.show_file(path, 0)
+        self.flat.show_medium(medium, 0)
         self.flat.show_heat()
         self.flat.show_marks(())
 
     def _show_frame(self) -> None:
-        if not ((reel := self._player.reel) and (frame := self._player.frame)):
+        if not ((reel := self._player.reel) and (moment := self._player.moment)):
             return
         for view in (self.live, self.flat):
-            view.show_pixels(frame.pixels, Sheet(reel.clip.size_px))
+            view.show_pixels(moment.frame.pixels, moment.surface)
         gaze_px = np.array(self._looks)[:, 1:]
         self.live.show_marks(())
         self.flat.show_marks(
             [Line(gaze_px, HEAD_COLOUR, 2), Spots(gaze_px[-1:], np.array([5]), EYE_COLOUR)]
         )
-        density = frame_map(gaze_px[~np.isnan(gaze_px).any(axis=1)], reel.clip, HEAT_WIDTH_PX)
+        seen_px = gaze_px[~np.isnan(gaze_px).any(axis=1)]
+        sigma_px = VIDEO_SIGMA_SHARE * float(np.hypot(*reel.clip.size_px))
+        density = moment.surface.density(seen_px, np.ones(len(seen_px)), sigma_px, HEAT_WIDTH_PX)
         self.flat.show_heat(Heat(density / (density.max() or 1)))
         self.legend.show_scale(float(density.max()))
 
@@ -154,7 +156,7 @@ class Stage(QWidget):
         is_seen = ~np.isnan(points_deg[:, 0])
         if times_s[-1] >= self._heat_time_s + HEAT_EVERY_S and is_seen.any():
             self._heat_time_s = times_s[-1]
-            density = density_map(
+            density = SPHERE.density(
                 points_deg[is_seen], np.ones(is_seen.sum()), self.sigma_deg, HEAT_WIDTH_PX
             )
             self.flat.show_heat(Heat(density / density.max()))

@@ -1,0 +1,37 @@
+"""Saving what the stage shows."""
+
+from ....cli.selection import selection_flags
+from ....reports.kinds import FIGURE_KINDS
+from ...shell import Shell
+from .stage import Stage
+
+
+def export_figure(shell: Shell, stage: Stage) -> None:
+    stage.timeline.pause()
+    time_s = stage.timeline.time_s
+    flags = [*_flags(stage, is_replay=time_s is not None), *stage.view.figure_flags()]
+    if time_s is not None:
+        flags.append(f"--at-s={time_s}")
+    name = f"{shell.workspace.stimulus} map"
+    if out := shell.ask_new_file("Save the figure", name, FIGURE_KINDS):
+        shell.write(out, ["figures", "--kind=map", *flags], "Figure")
+
+
+def export_replay(shell: Shell, stage: Stage) -> None:
+    flags = [*_flags(stage, is_replay=True), f"--speed={stage.timeline.speed}"]
+    if rider := stage.rider():
+        flags.append(f"--ride={rider.trace.participant}")
+    name = f"{shell.workspace.stimulus} replay"
+    if out := shell.ask_new_file("Save the replay", name, {".mp4": "MP4"}):
+        shell.write(out, ["replay", *flags], "Replay")
+
+
+def _flags(stage: Stage, is_replay: bool) -> list[str]:
+    assert stage.overlay
+    return [
+        f"--stimulus={stage.overlay.scene.name}",
+        *selection_flags(stage.overlay.selection),
+        f"--opacity={stage.view.heat_opacity}",
+        *(f"--layer={name}" for name in stage.shown_layers(is_replay) or ["none"]),
+        *(["--depth"] if stage.as_depth.isChecked() else []),
+    ]

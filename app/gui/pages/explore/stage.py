@@ -1,0 +1,172 @@
+"""The stimulus under its heat map and marks, with the controls of what is drawn."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from .....capture.stimuli.medium import Medium
+from .....capture.surfaces.sphere import SPHERE
+from .....model.attention.marks import Viewer
+from .....model.attention.overlays import Overlay
+from ....jobs.background import Newest
+from ....state.workspace import Workspace
+from ...widgets.basics import STRETCH, column, label, row, shrinking, tool
+from ...widgets.covers import true_cover
+from ...widgets.legend import Legend
+from ...widgets.medium_player import Cover, MediumPlayer
+from ...widgets.stimulus_view import Heat, StimulusView
+from ...widgets.timeline import Timeline
+from ...widgets.view_switch import view_switch
+from .region_editor import RegionEditor
+
+LAYERS = {  # icon, tip, and whether it is on at first
+    "heat": ("blur", "Heat map", True),
+    "gaze": ("eye-outline", "Where each viewer looks, in a replay", True),
+    "trails": ("vector-curve", "Trails", False),
+    "fixations": ("scatter-plot-outline", "Fixations, sized by duration", False),
+    "saccades": ("ray-start-arrow", "Saccades", False),
+    "views": ("crop-free", "View outlines, in a replay", False),
+    "regions": ("shape-outline", "Regions", True),
+}
+
+
+class Stage(QWidget):
+    """Frames, maps and marks are made on a thread, and shown together."""
+
+    opened = Signal()  # the medium has been read, and the timeline has its length
+
+    def __init__(self, workspace: Workspace, export: QWidget) -> None:
+        super().__init__()
+        self.overlay: Overlay | None = None
+        self._medium: Medium | None = None
+        self._cover = Cover()
+        self.player, self._opener = MediumPlayer(self), Newest(self)
+        self.view, self.legend, self.timeline = StimulusView(), Legend(), Timeline()
+        self.editor = RegionEditor(self.view, self.timeline, workspace)
+        self.about = shrinking(label(role="muted"))
+        ride = tool(
+            "head-outline", "Ride along in the first chosen viewer's head", text="Ride along"
+        )
+        self.mode = view_switch(self.view.viewpoint, ride=ride)
+        self.as_depth = tool("cube-outline", "The clip's depth", text="Depth", checked=False)
+        self.layers = {
+            name: tool(icon_name, tip, checked=is_on)
+            for name, (icon_name, tip, is_on) in LAYERS.items()
+        }
+        layers = row(*self.layers.values(), spacing=2)
+        tools = row(self.mode, self.as_depth, STRETCH, layers, STRETCH, self.editor.tools, export)
+        below = row((self.about, 1), self.legend)
+        self.setLayout(column(tools, (self.view, 1), below, self.timeline, spacing=4))
+        self.as_depth.hide()
+
+        self.legend.opacity_changed.connect(self.view.set_heat_opacity)
+        self.player.arrived.connect(self._show_moment)
+        self.editor.changed.connect(self._show_marks)
+        self.timeline.moved.connect(self._seek)
+        self.mode.changed.connect(self._seek)
+        self.as_depth.clicked.connect(self._play)
+        for each in self.layers.values():
+            each.toggled.connect(self._follow_layers)
+
+    def open(self, overlay: Overlay | None) -> None:
+        """Of another stimulus, or of one whose trials have changed."""
+        before = self.overlay.scene.fingerprint if self.overlay else None
+        if not overlay or overlay.scene.fingerprint != before:
+            self.view.show_pixels(None, overlay.scene.surface if overlay else SPHERE)
+        self.overlay, self._medium = overlay, None
+        self.player.drop()
+        self._opener.drop()
+        self.view.show_heat()
+        self.view.show_marks([])
+        self.view.show_captions()
+        if overlay:
+            surface = overlay.scene.surface
+            self.mode.setVisible(surface.surrounds)
+            self.layers["views"].setVisible(surface.surrounds and overlay.scene.signal == "head")
+            self.legend.setVisible(bool(overlay.scene.traces()))
+            self._opener.submit(lambda: _read(overlay), lambda both: self._take_medium(*both))
+
+    def show_overlay(self, overlay: Overlay) -> None:
+        """Of the same scene, with another selection."""
+        self.overlay, scene = overlay, overlay.scene
+        about = overlay.describe() if scene.traces() else "no trials count for it"
+        self.about.setText(f"{scene.name}: {about}")
+        self._follow_layers()
+
+    def shown_layers(self, is_replay: bool) -> list[str]:
+        """A replay of a still has trails, as nothing else moves in it."""
+        names = [n for n, each in self.layers.items() if each.isChecked() and not each.isHidden()]
+        if is_replay and self.overlay and not self.overlay.scene.is_moving:
+            names.append("trails")
+        return names
+
+    def rider(self) -> Viewer | None:
+        overlay = self.overlay
+        if overlay and overlay.scene.surface.surrounds and self.mode.value == "ride":
+            return next(iter(overlay.viewers), None)
+        return None
+
+    def _take_medium(self, medium: Medium, duration_s: float) -> None:
+        self._medium = medium
+        self.timeline.set_duration(duration_s or 1)
+        self.as_depth.setVisible(medium.has_depth)
+        self.as_depth.setChecked(self.as_depth.isChecked() and medium.has_depth)
+        self.opened.emit()
+        self._play()
+
+    def _play(self) -> None:
+        self.player.open(self._medium, depth=self.as_depth.isChecked())
+        self._seek()
+
+    def _follow_layers(self) -> None:
+        self._cover = Cover()
+        if self.overlay and self.overlay.scene.traces():
+            self._cover = true_cover(self.overlay, *map(self.shown_layers, (False, True)))
+        self._seek()
+
+    def _seek(self) -> None:
+        if self._medium:
+            self.player.seek(self.timeline.time_s, self._cover, resting_s=self.resting_s)
+
+    @property
+    def resting_s(self) -> float:
+        """The time of the frame outside a replay. A rider waits at the start."""
+        line = self.timeline
+        return line.start_s if self.rider() else (line.start_s + line.last_s) / 2
+
+    def _show_moment(self) -> None:
+        if not ((moment := self.player.moment) and (overlay := self.overlay)):
+            return
+        time_s = self.resting_s if moment.time_s is None else moment.time_s
+        self.view.show_pixels(moment.frame.pixels, moment.surface)
+        if (density := moment.maps[0]) is None:
+            self.view.show_heat()
+        else:
+            ends = moment.covers[0].ends
+            self.view.show_heat(heat := Heat.of(density, ends is not None))
+            self.legend.show_scale(heat.peak, ends)
+        captions = []
+        if rider := self.rider():
+            captions.append(f"Riding with {rider.trace.participant}")
+            if (facing_deg := rider.point_at(time_s)) is not None:
+                self.view.viewpoint.look_at(*facing_deg)
+        elif overlay.scene.is_moving and moment.time_s is None and density is not None:
+            captions.append(f"All attention, over the frame at {time_s:.1f} s")
+        if self.as_depth.isChecked() and (reel := self.player.reel):
+            captions.append(
+                "White {:.1f} m, dark {:.1f} m, blue unknown".format(*reel.depth_range_m)
+            )
+        self.view.show_captions(*captions)
+        self.editor.time_s = time_s if overlay.scene.is_moving else None
+        self._show_marks()
+
+    def _show_marks(self) -> None:
+        if moment := self.player.moment:
+            regions = self.editor.marks() if self.layers["regions"].isChecked() else []
+            self.view.show_marks([*moment.marks[0], *regions])
+
+
+def _read(overlay: Overlay) -> tuple[Medium, float]:
+    """This checks the file, and scans all of a video."""
+    medium = overlay.scene.medium
+    _ = medium.has_depth
+    return medium, overlay.duration_s
