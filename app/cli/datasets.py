@@ -10,7 +10,7 @@ from ...capture.study.store import Study
 from ..exchange.formats import READERS, WRITERS
 from .info import describe
 from .options import PATH, out_option, paths_argument, study_argument
-from .study import fit_option
+from .study import fit_option, projection_option
 
 
 @click.command()
@@ -18,14 +18,23 @@ from .study import fit_option
 @paths_argument("sources", "SOURCE...")
 @click.option("--format", default="table", type=click.Choice(list(READERS), False))
 @click.option(
-    "--stimuli", type=PATH, metavar="DIR", help="The images, unless the dataset or study has them."
+    "--stimuli",
+    type=PATH,
+    metavar="DIR",
+    help="The images and videos, unless the dataset or study has them.",
 )
 @click.option(
     "--mapping", type=PATH, metavar="FILE", help="What the columns of any other table mean."
 )
 @click.option("--prefix", default="", help="Put before participants' IDs, to keep two labs apart.")
-@click.option("--skip-unknown", is_flag=True, help="Leave out the stimuli that have no image.")
+@click.option("--skip-unknown", is_flag=True, help="Leave out the stimuli that have no file.")
 @click.option("--screen-px", metavar="WxH", help="The screen of a gazepoint or tobii export.")
+@click.option(
+    "--signal",
+    type=click.Choice(["head", "eye"], False),
+    help="What a table's rows on the sphere hold, unless they say. Without it: head.",
+)
+@projection_option
 @fit_option
 def import_(folder: Path, sources: tuple[Path, ...], **options: Any) -> None:
     """Read recordings made elsewhere into a study, which is made if there is none.

@@ -16,7 +16,7 @@ from ...model.attention.fixations import Fixations
 from ...model.sheets.files import Places
 from ...model.sheets.reading import Block, read_table
 from .dataset import ImportedTrial, Request
-from .export import Export, save_gray
+from .export_contents import Export, save_gray
 from .traces import Extent, points_of, trace_of
 
 NAMES = ("subject", "fixation", "time", "longitude", "latitude")
@@ -53,7 +53,9 @@ def _trials(table: Block, is_ours: bool) -> Iterator[ImportedTrial]:
         for rows in np.split(own, np.flatnonzero(numbers[own] == 1)[1:]) if is_repeated else [own]:
             origin = table.origin(rows[0])
             trace = trace_of(f"{subject:.0f}", time_ms[rows] / 1000, points_deg[rows])
-            yield ImportedTrial(table.path.stem, [_held(trace, origin, is_ours)], origin)
+            yield ImportedTrial(
+                table.path.stem, [_held(trace, origin, is_ours)], origin, onset_s=0.0
+            )
 
 
 def _held(rows: Trace, origin: str, is_ours: bool) -> Trace:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ from ...capture.reporting import track
 from ...capture.stimuli.copies import without_bars
 from ...capture.stimuli.layout import has_aspect
 from ...capture.stimuli.panorama import Panorama
-from .dataset import ImportedTrial, Request
+from .dataset import ImportedTrial, Request, files_in, require_one_folder_each
 from .traces import check_trace, trace_of
 
 FRAME_SIZE_PX = (3840, 2160)  # the authors' video frames, most with black bars above and below
@@ -24,7 +23,9 @@ USUAL_BAR_HEIGHT_PX = 120
 def read(request: Request) -> Iterator[ImportedTrial]:
     inner = [source / "Head_rotation" for source in request.sources]
     sources = [folder if folder.is_dir() else folder.parent for folder in inner]
-    for file in track(replace(request, sources=sources).files(".json"), "Reading viewers"):
+    files = files_in(sources, ".json")
+    require_one_folder_each(files, lambda file: file.stem)
+    for file in track(files, "Reading viewers"):
         yield from _viewer_trials(file)
 
 

@@ -15,7 +15,7 @@ from ...capture.study.records import Trial
 from ...capture.study.results import counted_trials, kept_trials
 from ...capture.study.store import Study
 from ...model.sheets.writing import write_records
-from .export import Export, session_of
+from .export_contents import Export, session_of
 from .formats import FOR_CLIPS, OF_THE_HEAD, WITH_STATUS, WRITERS, format_module
 from .manifest import CHECKSUMS, FILE, Manifest
 
@@ -70,7 +70,9 @@ def export_study(
     trials = _chosen(study, trials, participants, sessions, stimuli)
     if format in OF_THE_HEAD:
         trials = _with_heads(study, trials, format)
-    manifest = Manifest.of(study, trials, {trial.stimulus for trial in trials})
+    manifest = Manifest.of(
+        study, trials, {t.stimulus for t in trials}, {t.participant for t in trials}
+    )
     manifest.format = format
     for entry in manifest.trials:  # exported poses are on the image's axes already
         entry.details.pop("turn_deg", None)

@@ -14,8 +14,8 @@ READERS = {
     "toolbox": "Salient360! Toolbox raw CSV",
     "vrgaze": "vrGaze",
     "bids": "BIDS Motion",
-    "gazepoint": "Gazepoint Analysis export (clips)",
-    "tobii": "Tobii Pro Lab export (clips)",
+    "gazepoint": "Gazepoint Analysis export",
+    "tobii": "Tobii Pro Lab export",
     "study": "Another SalScope study, to merge",
 }
 # A module with write(Export, folder) and a README
@@ -28,7 +28,7 @@ WRITERS = {
     "salient360": "Salient360! scanpaths and maps",
     "toolbox": "Salient360! Toolbox raw CSV",
 }
-OF_CLIPS = ("gazepoint", "tobii")  # the readers of screen eye trackers; a table may be either
+OF_SCREENS = ("gazepoint", "tobii")  # the readers of eye trackers at a screen
 FOR_CLIPS = ("table", "parquet", "maps")  # the writers that also take a study of flat clips
 OF_THE_HEAD = ("aoi", "salient360", "toolbox")  # the writers that have no place for gaze alone
 WITH_STATUS = ("table", "parquet", "bids")  # these mark interrupted trials and simulated viewers

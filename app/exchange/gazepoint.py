@@ -1,6 +1,6 @@
 """Gazepoint Analysis: `<user>_all_gaze.csv`, or `<user>_fixations.csv` where that is all there is.
 
-Positions are shares of the screen, on which each clip is taken to be centred and as large as fits.
+Positions are shares of the screen, on which a stimulus is taken to be centred and fitted.
 """
 
 import re
@@ -15,8 +15,8 @@ from ...capture.reporting import report, track
 from ...capture.trace import Trace
 from ...model.sheets.files import Header, plain_name
 from ...model.sheets.reading import Block, read_table
-from .dataset import ImportedTrial, Request
-from .screen_gaze import clip_named, fixation_trace
+from .dataset import ImportedTrial, Request, require_one_folder_each
+from .screen_gaze import fixation_trace
 
 FIXATION_COLUMNS = ("fpogx", "fpogy", "fpogs", "fpogd", "fpogid", "fpogv")
 HEADER = Header(
@@ -25,11 +25,12 @@ HEADER = Header(
     lambda heading: plain_name(heading.partition("(")[0]),  # TIME(2024/01/31 10:00:00.000)
 )
 ENDING = re.compile(r"[_ ](all_gaze|fixations)$", re.IGNORECASE)
-LATEST_FIRST_SAMPLE_S = 1.0  # after that, the clock ran on from the media before
+STOCK_NAME = re.compile(r"User ?\d+", re.IGNORECASE)
 
 
 def read(request: Request) -> Iterator[ImportedTrial]:
     files = request.files("_all_gaze.csv", "_fixations.csv")
+    require_one_folder_each(files, _user)
     with_samples = {(f.parent, _user(f)) for f in files if f.stem.lower().endswith("all_gaze")}
     screen = Screen(*request.screen_px, 1) if request.screen_px else request.screen
     if not request.screen_px:
@@ -40,13 +41,26 @@ def read(request: Request) -> Iterator[ImportedTrial]:
             continue
         table = read_table(file, HEADER)
         table = table.rows(np.argsort(table.numbers("time", complete=True), kind="stable"))
-        names, numbers = table.texts("media_name"), table.texts("media_id")
-        table.refuse(names == "", "media_name", "is empty")
-        for name, number in dict.fromkeys(zip(names, numbers, strict=True)):
-            rows = table.rows((names == name) & (numbers == number))
-            size_px = clip.size_px if (clip := clip_named(request, name)) else (1, 1)
-            traces = _traces(_user(file), rows, screen, size_px)
-            yield ImportedTrial(name, traces, rows.origin())
+        yield from _trials(request, _user(file), table, screen)
+
+
+def _trials(request: Request, user: str, table: Block, screen: Screen) -> Iterator[ImportedTrial]:
+    """One for each medium. If they never share a time, the clock ran on from the first."""
+    names, numbers = table.texts("media_name"), table.texts("media_id")
+    table.refuse(names == "", "media_name", "is empty")
+    media = dict.fromkeys(zip(names, numbers, strict=True))
+    changes = np.count_nonzero((names[1:] != names[:-1]) | (numbers[1:] != numbers[:-1]))
+    for place, (name, number) in enumerate(media):
+        rows = table.rows((names == name) & (numbers == number))
+        medium = request.stimuli.medium(name, "flat")
+        yield ImportedTrial(
+            name,
+            _traces(user, rows, screen, medium.size_px if medium else (1, 1)),
+            rows.origin(),
+            projection="flat",
+            is_on_running_clock=place > 0 and changes < len(media),
+            has_stock_id=bool(STOCK_NAME.fullmatch(user)),
+        )
 
 
 def _user(file: Path) -> str:
@@ -64,9 +78,8 @@ def _traces(user: str, rows: Block, screen: Screen, size_px: tuple[int, int]) ->
     valid = np.flatnonzero(rows.numbers("fpogv") == 1)
     last = valid[np.diff(ids[valid], append=np.inf) != 0]  # a fixation's last row has it whole
     has_samples = len(last) < len(rows)
-    zero_s = time_s[0] if has_samples and time_s[0] > LATEST_FIRST_SAMPLE_S else 0
-    onset_s, lasting_s = rows.numbers("fpogs")[last] - zero_s, rows.numbers("fpogd")[last]
+    onset_s, lasting_s = rows.numbers("fpogs")[last], rows.numbers("fpogd")[last]
     traces = [fixation_trace(user, onset_s, points("fpog")[last], lasting_s)]
     if has_samples and {"bpogx", "bpogy", "bpogv"} <= rows.columns.keys():
-        traces.insert(0, Trace(user, time_s - zero_s, points("bpog"), "eye"))
+        traces.insert(0, Trace(user, time_s, points("bpog"), "eye"))
     return traces

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -13,20 +13,21 @@ from tempfile import TemporaryDirectory
 from ...capture.errors import SalScopeError, listed
 from ...capture.folders import is_vacant
 from ...capture.reporting import report
-from ...capture.stimuli.finding import medium_at
-from ...capture.stimuli.kinds import Kind
+from ...capture.stimuli.finding import Projection
 from ...capture.stimuli.layout import Fit
-from ...capture.stimuli.medium import Medium
+from ...capture.study.imports import importing
 from ...capture.study.store import Study
-from . import mapped, table
-from .dataset import Request
-from .formats import OF_CLIPS, READERS, format_module
-from .images import StimulusFiles, media_in
-from .intake import Intake
+from ...capture.study.withdrawn import Withdrawn
+from . import mapped
+from .dataset import HeadOrEye, Request
+from .formats import OF_SCREENS, READERS, format_module
 from .manifest import Manifest, export_folder_of
 from .mapping import Mapping
+from .record_import import RecordImporter
 from .screen_gaze import parse_screen_px
+from .stimulus_files import StimulusFiles, stimuli_in
 from .traces import LONGEST_TRIAL_S
+from .trial_import import TrialImporter
 
 BATCH_TRIALS = 16  # read, then stored: each step's code stays in the processor's cache
 
@@ -43,13 +44,16 @@ def import_dataset(
     skip_unknown: bool = False,
     fit: Fit | None = None,
     screen_px: str | None = None,
+    projection: Projection | None = None,
+    signal: HeadOrEye | None = None,
 ) -> int:
     """Import into the study at `folder`, making it if need be. Returns how many trials were new.
 
     `mapping` reads a table with other columns. `prefix` goes before every participant's ID, and
-    before the name of an image that the study has another one of. `skip_unknown` leaves out the
-    stimuli that have no image. `fit` is for images that are not 2:1. `screen_px`, such as
-    1920x1080, is for an eye tracker's export that does not state its screen.
+    before the name of a stimulus that the study has another one of. `skip_unknown` leaves out the
+    stimuli that have no file. `projection` and `fit` are for files whose metadata does not tell.
+    `screen_px`, such as 1920x1080, is for an eye tracker's export that does not state its screen.
+    `signal` is what a table's rows on the sphere hold, unless they say.
     """
     format_module(format, READERS)
     if mapping and format != "table":
@@ -63,18 +67,29 @@ def import_dataset(
             raise SalScopeError(f"{path} does not exist.")
     if mapping is not None and not isinstance(mapping, Mapping):
         mapping = Mapping.load(mapping)
-    if screen_px and format not in OF_CLIPS:
+    if screen_px and format not in OF_SCREENS:
         raise SalScopeError("A screen's resolution is for the formats gazepoint and tobii.")
-    size_px = parse_screen_px(screen_px) if screen_px else None
+    if signal not in (None, "head", "eye") or (signal and format != "table"):
+        raise SalScopeError("A signal is head or eye, and is for the format table.")
+    if mapping and signal:
+        mapping = mapping.changed(signal=signal)
     job = _Import(
-        format, Path(stimuli) if stimuli else None, mapping, prefix, skip_unknown, fit, size_px
+        format,
+        Path(stimuli) if stimuli else None,
+        mapping,
+        prefix,
+        skip_unknown,
+        fit,
+        projection,
+        parse_screen_px(screen_px) if screen_px else None,
+        signal,
     )
     by_home = defaultdict(list)  # the folder of a study or an export; None for any other source
     for source in dict.fromkeys(map(Path, sources)):
         home = source if format == "study" else None if mapping else export_folder_of(source)
         by_home[home].append(source)
-    with _open_for_writing(Path(folder)) as study:
-        return sum(job.run(study, paths, home) for home, paths in by_home.items())
+    with _open_for_writing(Path(folder)) as study, importing(study, format, prefix) as import_id:
+        return sum(job.run(study, import_id, paths, home) for home, paths in by_home.items())
 
 
 @contextmanager
@@ -98,46 +113,52 @@ class _Import:
     prefix: str
     skip_unknown: bool
     fit: Fit | None
+    projection: Projection | None
     screen_px: tuple[int, int] | None
+    signal: HeadOrEye | None
 
-    def run(self, study: Study, sources: list[Path], home: Path | None) -> int:
+    def run(self, study: Study, import_id: int, sources: list[Path], home: Path | None) -> int:
         is_merge, is_new = self.format == "study", not study.stimuli()
         reader = mapped if self.mapping else format_module(self.format, READERS)
         manifest: Manifest | None = None
         if home:
             manifest = reader.describe(home) if is_merge else self._manifest_in(home)
-        kind = manifest.kind if manifest else self._kind_of(sources)
-        if not is_new and (kind := kind or study.kind) != study.kind:
-            raise SalScopeError(
-                f"{listed(sources)} holds positions on {kind}s, but the stimuli are {study.kind}s."
-            )
         with TemporaryDirectory() as scratch:
-            prepare = getattr(reader, "prepare_image", None)
-            files = StimulusFiles(study, Path(scratch), self.prefix, self.fit, prepare)
-            for name, medium in self._on_offer(sources, kind, home, manifest):
-                files.offer(name, medium)
-            request = self._request(study, sources, files, kind, bool(home))
-            intake = Intake(study, files, request.kind, manifest, self.format, self.prefix)
-            trials = iter(reader.read(request))
+            files = StimulusFiles(
+                study,
+                Path(scratch),
+                self.prefix,
+                self.fit,
+                self.projection,
+                getattr(reader, "prepare_image", None),
+                manifest.stimuli if manifest else (),
+            )
+            for name, path in self._on_offer(sources, home, manifest):
+                files.offer(name, path)
+            screen = study.protocol.screen
+            request = Request(
+                sources, files, screen, bool(home), self.mapping, self.screen_px, self.signal
+            )
+            importer, trials = (
+                TrialImporter(files, manifest, self.format, import_id),
+                reader.read(request),
+            )
             while batch := list(islice(trials, BATCH_TRIALS)):
                 for trial in batch:
-                    intake.take(trial)
-            if manifest and is_merge:  # also those that nobody has seen yet
-                for each in manifest.stimuli:
-                    files.name_for(each.name)
-            elif not (intake.has_stimuli or intake.unknown):
-                raise SalScopeError(f"There are no samples in {listed(sources)}.")
-            self._check_unknown(intake, bool(request.stimuli))
-            if not (manifest or intake.has_positions):
-                raise SalScopeError(f"No row of {listed(sources)} has a whole position.")
-            if is_new and manifest:
-                study.save_settings(manifest.protocol)
-                study.save_settings(manifest.analysis)
-            elif is_new and intake.durations_s and request.kind == "panorama":
-                seconds = min(max(round(median(intake.durations_s)), 1), LONGEST_TRIAL_S)
-                study.save_settings(study.protocol.changed(seconds=seconds))
-            intake.finish(namesakes_clash=is_merge)
-        return len(intake.durations_s)
+                    importer.add(trial)
+            self._require_trials(importer, files, sources, bool(manifest))
+            importer.finish(is_merge=is_merge)
+            if is_new:
+                _take_settings(study, manifest, importer.still_lengths_s)
+            if manifest:
+                _claim_unseen(files, manifest)
+            files.add_to_study()
+        if manifest:
+            people = self._people(study, manifest, importer)
+            RecordImporter(study, manifest, people, files.claimed, importer.trial_ids).add_all()
+        if home and is_merge:
+            self._learn_withdrawals(study, home)
+        return importer.count
 
     def _manifest_in(self, home: Path) -> Manifest:
         manifest = Manifest.load(home)
@@ -149,56 +170,79 @@ class _Import:
             )
         return manifest
 
-    def _kind_of(self, sources: list[Path]) -> Kind | None:
-        """None if only the stimuli can tell."""
-        if self.format == "table" and not self.mapping:
-            return table.kind_of(sources)
-        return "clip" if self.format in OF_CLIPS else "panorama"
-
-    def _request(
-        self,
-        study: Study,
-        sources: list[Path],
-        files: StimulusFiles,
-        kind: Kind | None,
-        is_ours: bool,
-    ) -> Request:
-        clips = {s.name: medium_at(s.path, s.kind) for s in study.stimuli() if s.kind == "clip"}
-        media = clips | files.at_hand()
-        if kind is None:
-            kind = next(iter(media.values())).kind if media else "panorama"
-        screen = study.protocol.screen
-        return Request(sources, media, kind, is_ours, self.mapping, screen, self.screen_px)
-
     def _on_offer(
-        self, sources: list[Path], kind: Kind | None, home: Path | None, manifest: Manifest | None
-    ) -> Iterator[tuple[str, Medium]]:
-        # An export's own images go by their stimuli's names, whatever their files are called.
+        self, sources: list[Path], home: Path | None, manifest: Manifest | None
+    ) -> list[tuple[str, Path]]:
+        # An export's own files go by their stimuli's names, whatever they are called.
         exported = {}
         if home and manifest:
             paths = {(home / e.file).resolve(): e.name for e in manifest.stimuli if e.file}
             inside = home.resolve()
             exported = {p: n for p, n in paths.items() if p.is_relative_to(inside) and p.exists()}
         if self.stimuli:
-            if not (found := media_in(self.stimuli, kind)):
-                wanted = {"panorama": "JPEG, PNG, TIFF or WebP images", "clip": "clips"}
-                what = wanted[kind] if kind else "images or clips"
-                raise SalScopeError(f"{self.stimuli} holds no {what}.")
-        elif manifest:
-            found = [medium_at(path, manifest.kind) for path in exported]
-        else:
-            found = [each for path in sources if path.is_dir() for each in media_in(path, kind)]
-        return ((exported.get(each.path.resolve(), each.name), each) for each in found)
+            if not (found := stimuli_in(self.stimuli)):
+                raise SalScopeError(
+                    f"{self.stimuli} holds no JPEG, PNG, TIFF or WebP images, and no videos."
+                )
+            return [(exported.get(path, name), path) for name, path in found]
+        if manifest:
+            return [(name, path) for path, name in exported.items()]
+        return [each for path in sources if path.is_dir() for each in stimuli_in(path)]
 
-    def _check_unknown(self, intake: Intake, has_images: bool) -> None:
-        if not intake.unknown:
+    def _require_trials(
+        self, importer: TrialImporter, files: StimulusFiles, sources: list[Path], is_ours: bool
+    ) -> None:
+        unknown = importer.unknown
+        if unknown and self.skip_unknown and files.claimed:
+            report("message", text=f"Left out for want of a file: {listed(unknown, 30)}.")
+        elif unknown:
+            names = listed((f"{name} ({origin})" for name, origin in unknown.items()), 5)
+            advice = ", or leave these out: --skip-unknown" if files.names else ""
+            raise SalScopeError(
+                f"There is no file for the stimulus {names}. "
+                f"Give the folder of the stimuli: --stimuli{advice}."
+            )
+        if self.format == "study" or importer.left_out:
             return
-        names = listed((f"{name} ({origin})" for name, origin in intake.unknown.items()), 5)
-        if self.skip_unknown and intake.has_stimuli:
-            report("message", text=f"Left out for want of a file: {listed(intake.unknown, 30)}.")
-            return
-        advice = ", or leave these out: --skip-unknown" if has_images else ""
-        raise SalScopeError(
-            f"There is no file for the stimulus {names}. "
-            f"Give the folder of the stimuli: --stimuli{advice}."
-        )
+        if not files.claimed:
+            raise SalScopeError(f"There are no samples in {listed(sources)}.")
+        if not (is_ours or importer.has_positions):
+            raise SalScopeError(f"No row of {listed(sources)} has a whole position.")
+
+    def _people(self, study: Study, manifest: Manifest, importer: TrialImporter) -> dict[str, str]:
+        """The study's ID for each of the manifest's participants who has a trial in both."""
+        names = {each.participant for each in manifest.trials if each.id in importer.trial_ids}
+        if self.format == "study":  # also those who have not got as far as a trial
+            idle = manifest.people.keys() - {each.participant for each in manifest.trials}
+            taken, withdrawn = {each.name for each in study.participants()}, Withdrawn(study)
+            for name in sorted(idle):
+                person = replace(manifest.people[name], name=self.prefix + name)
+                is_barred = withdrawn.has_id(name) or withdrawn.has_id(person.name)
+                if not is_barred and person.name not in taken:
+                    study.add_participant(person)
+                    names.add(name)
+        return {name: self.prefix + name for name in names}
+
+    def _learn_withdrawals(self, study: Study, other: Path) -> None:
+        with Study(other) as source:
+            names = Withdrawn(study).learn_from(source, shares_ids=not self.prefix)
+        if names:
+            text = f"{listed(names)} has withdrawn from {other}, but this study has that ID."
+            report("message", text=f"{text} If it is the same person, withdraw them here too.")
+
+
+def _take_settings(study: Study, manifest: Manifest | None, still_lengths_s: list[float]) -> None:
+    if manifest:
+        study.save_settings(manifest.protocol)
+        study.save_settings(manifest.analysis)
+    elif still_lengths_s:
+        seconds = min(max(round(median(still_lengths_s)), 1), LONGEST_TRIAL_S)
+        study.save_settings(study.protocol.changed(seconds=seconds))
+
+
+def _claim_unseen(files: StimulusFiles, manifest: Manifest) -> None:
+    """A design's stimuli that nobody has seen yet."""
+    seen = {each.stimulus for each in manifest.trials}
+    for each in manifest.stimuli:
+        if each.name not in seen:
+            files.claim(each.name)

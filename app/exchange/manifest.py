@@ -1,25 +1,32 @@
-"""`salscope.json`: all that a study knows besides its samples, in every export.
-
-It lets an import restore what a format has no place for: names, settings, who is simulated.
-"""
+"""`salscope.json`: what a study knows of its trials beside their samples."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ValidationError, field_validator
 
 from ...capture.errors import SalScopeError
-from ...capture.stimuli.kinds import Kind
+from ...capture.stimuli.kinds import KINDS, Kind
+from ...capture.stimuli.layout import Layout
 from ...capture.study.analysis import Analysis
 from ...capture.study.annotations import Note, Tag, annotations
-from ...capture.study.exclusions import Exclusion
+from ...capture.study.exclusions import Exclusion, StandingExclusion
+from ...capture.study.fields import FieldPrivacy
 from ...capture.study.protocol import Protocol
 from ...capture.study.records import Event, Participant, Purpose, Split, Status, Trial
 from ...capture.study.regions import Region
+from ...capture.study.sessions import Design, Response, Rig, responses, sessions, steps_of
 from ...capture.study.store import Study
+from ...model.sheets.reading import tidy
 
+if TYPE_CHECKING:
+    from .dataset import ImportedTrial
+
+VERSION = 2
 FILE, CHECKSUMS = "salscope.json", "SHA256SUMS"
 # What an export holds unless it is asked for private data too.
 PUBLIC_DETAILS = (
@@ -37,10 +44,31 @@ PUBLIC_FIELDS = ("age", "sex", "gender", "handedness", "vision", "group")
 
 
 class StimulusEntry(BaseModel):
-    name: Annotated[str, Field(pattern=r"^[^/\\\x00]+$")]  # it becomes a file's name
+    name: str
     category: str
     split: Split
     file: str | None = None  # from the manifest's folder
+    kind: Kind | None = None
+    width_px: int | None = None
+    height_px: int | None = None
+    layout: Layout | None = None  # of a 360° video
+
+    @field_validator("name")
+    @classmethod
+    def _check_name(cls, name: str) -> str:
+        """It becomes the name of a file inside the study."""
+        if not name or "\0" in name or Path(f"{name}.png").stem != name:
+            raise SalScopeError(f"No file on this system can be named {name}.")
+        return name
+
+
+class SessionEntry(BaseModel):
+    id: int
+    participant: str
+    rig: Rig
+    design: Design
+    started_utc: str = ""
+    steps: list[tuple[str, dict[str, Any]]] = []
 
 
 class TrialEntry(BaseModel):
@@ -53,11 +81,13 @@ class TrialEntry(BaseModel):
     details: dict[str, Any]
     participant_label: str  # what the format's files call them
     stimulus_label: str
+    session: int | None = None
 
 
 class Manifest(BaseModel):
     format: str = "study"
-    kind: Kind
+    version: int = 1
+    kind: Kind  # of the first stimulus
     protocol: Protocol
     analysis: Analysis
     stimuli: list[StimulusEntry]
@@ -68,39 +98,80 @@ class Manifest(BaseModel):
     tags: list[Tag]
     notes: list[Note]
     exclusions: list[Exclusion]
+    standing_exclusions: list[StandingExclusion] = []
+    sessions: list[SessionEntry] = []
+    responses: list[Response] = []
+    field_privacy: list[FieldPrivacy] = []
 
     @property
     def read_as(self) -> str:
         """The format that imports its export."""
         return "table" if self.format == "parquet" else self.format
 
+    @cached_property
+    def people(self) -> dict[str, Participant]:
+        return {each.name: each for each in self.participants}
+
+    def entry_for(self, trial: "ImportedTrial") -> TrialEntry | None:
+        return self._by_labels.get((tidy(trial.participant), tidy(trial.stimulus), trial.label))
+
+    def is_settled(self, entry: TrialEntry) -> bool:
+        """Whether its times surely count from its onset. Version 1 kept some imports' clocks."""
+        return self.version > 1 or entry.session is not None or KINDS[self.kind].is_moving
+
+    @cached_property
+    def _by_labels(self) -> dict[tuple[str, str, str], TrialEntry]:
+        """By what the files call them. Without a trial's label, the first."""
+        return {
+            (tidy(entry.participant_label), tidy(entry.stimulus_label), label): entry
+            for entry in reversed(self.trials)
+            for label in ("", str(entry.id))
+        }
+
     @classmethod
-    def of(cls, study: Study, trials: Sequence[Trial], stimuli: set[str]) -> "Manifest":
-        """Everything about these trials and stimuli, private or not."""
-        ids, people = {each.id for each in trials}, {each.participant for each in trials}
+    def of(
+        cls, study: Study, trials: Sequence[Trial], stimuli: set[str], people: set[str]
+    ) -> "Manifest":
+        """Everything about these trials, stimuli and participants, private or not."""
+        ids = {None, *(each.id for each in trials)}
+        chosen = [each for each in study.stimuli() if each.name in stimuli]
+        sittings = {each.id: each for each in sessions(study) if each.participant in people}
         return cls(
-            kind=study.kind,
+            version=VERSION,
+            kind=chosen[0].kind if chosen else "panorama",
             protocol=study.protocol,
             analysis=study.analysis,
-            stimuli=[
-                StimulusEntry(name=each.name, category=each.category, split=each.split)
-                for each in study.stimuli()
-                if each.name in stimuli
-            ],
+            stimuli=[StimulusEntry(**vars(each) | {"file": None}) for each in chosen],
             participants=[each for each in study.participants() if each.name in people],
             trials=[
-                TrialEntry(**vars(t), participant_label=t.participant, stimulus_label=t.stimulus)
-                for t in trials
+                TrialEntry(
+                    **vars(each),
+                    participant_label=each.participant,
+                    stimulus_label=each.stimulus,
+                    session=each.session_id,
+                )
+                for each in trials
             ],
-            events=[
-                each
-                for each in study.events()
-                if each.participant in people and (each.trial_id is None or each.trial_id in ids)
-            ],
+            events=[e for e in study.events() if e.participant in people and e.trial_id in ids],
             regions=[each for each in annotations(study, Region) if each.stimulus in stimuli],
             tags=[each for each in annotations(study, Tag) if each.stimulus in stimuli],
             notes=[each for each in annotations(study, Note) if each.trial_id in ids],
             exclusions=[each for each in annotations(study, Exclusion) if each.trial_id in ids],
+            standing_exclusions=[
+                each
+                for each in annotations(study, StandingExclusion)
+                if each.participant in (None, *people)
+            ],
+            sessions=[
+                SessionEntry(**vars(each), steps=steps_of(study, each.id))
+                for each in sittings.values()
+            ],
+            responses=[
+                each
+                for each in responses(study)
+                if each.session_id in sittings and each.trial_id in ids
+            ],
+            field_privacy=annotations(study, FieldPrivacy),
         )
 
     def drop_private(self) -> None:
@@ -123,16 +194,39 @@ class Manifest(BaseModel):
             if e.kind != "note"
         ]
         self.notes = []
+        self.responses = [replace(each, at_utc="") for each in self.responses]
+        self.standing_exclusions = []
+        for session in self.sessions:
+            session.started_utc, session.rig = "", replace(session.rig, model="")
 
     @classmethod
     def load(cls, folder: Path) -> "Manifest":
         try:
-            return cls.model_validate_json((folder / FILE).read_bytes())
+            manifest = cls.model_validate_json((folder / FILE).read_bytes())
         except (ValidationError, SalScopeError) as error:
             raise SalScopeError(
                 f"{folder / FILE} is damaged, or from a later version of SalScope. Without it, "
                 "the samples can still be imported."
             ) from error
+        if manifest.version == 1:
+            manifest._upgrade()
+        return manifest
+
+    def _upgrade(self) -> None:
+        """Version 1 had one kind and one protocol, and a day for each trial that it recorded."""
+        for stimulus in self.stimuli:
+            stimulus.kind = self.kind
+        screen, design = self.protocol.screen, Design(self.protocol, [])
+        screen_cm = screen.width_cm, screen.height_cm, screen.distance_cm
+        sittings: dict[tuple[str, str, int], int] = {}
+        for trial in (each for each in self.trials if "day" in each.details):
+            sitting = trial.participant, trial.source, trial.details["day"]
+            trial.session = sittings.setdefault(sitting, len(sittings) + 1)
+        for (participant, device, _), id_ in sittings.items():
+            rig = Rig(device, screen_cm=screen_cm if KINDS[self.kind].surface == "plane" else None)
+            self.sessions.append(
+                SessionEntry(id=id_, participant=participant, rig=rig, design=design)
+            )
 
 
 def export_folder_of(source: Path) -> Path | None:

@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 import numpy as np
 
 from ...capture.arrays import Array
-from ...capture.errors import SalScopeError
+from ...capture.errors import SalScopeError, listed
 from ...capture.geometry.sphere import wrap_lon_deg
 from ...capture.reporting import report, track
 from ...capture.study.channels import POINT
@@ -18,10 +18,10 @@ from ...capture.trace import Trace
 from ...model.sheets.files import SUFFIXES, Header, Places, Wanted, plain_name
 from ...model.sheets.reading import Block, stream_table
 from .axes import directions_deg, facing_deg, unit_rows
-from .dataset import ImportedTrial, Request
-from .gathering import Gatherer, Labels
+from .dataset import ImportedTrial, Request, files_in
+from .grouping import Labels, RowGrouper
 from .mapping import Mapping
-from .traces import MOST_LON_DEG, Extent, check_trace, from_onset, trace_of
+from .traces import MOST_LON_DEG, Extent, check_trace, trace_of
 
 PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 LETTERS = {"right": "R", "left": "L", "up": "S", "ahead": "A", "back": "P"}
@@ -43,7 +43,7 @@ def read_files(files: Sequence[Path], wanted: Wanted, mapping: Mapping) -> Itera
 def preview(sources: Sequence[Path], mapping: Mapping) -> tuple[list[ImportedTrial], str | None]:
     """The trials at the top of the first few files, and the unit that they look like if another."""
     wanted, extent = columns_of(mapping), Extent()
-    files = Request(sources).files(*SUFFIXES)[:PREVIEW_FILES]
+    files = files_in(sources, *SUFFIXES)[:PREVIEW_FILES]
     blocks = (b for file in files for b in islice(stream_table(file, wanted), PREVIEW_BLOCKS))
     return list(_trials(blocks, mapping, extent)), extent.doubt()
 
@@ -63,22 +63,34 @@ def columns_of(mapping: Mapping) -> Wanted:
 
 def _trials(blocks: Iterable[Block], mapping: Mapping, extent: Extent) -> Iterator[ImportedTrial]:
     with TemporaryFile() as spill:
-        gatherer = Gatherer(spill)
+        grouper = RowGrouper(spill)
         for whole in blocks:
             if block := _without_ignored(whole, mapping):
                 samples = np.empty(len(block), POINT)
                 time = block.numbers(mapping.time_column, complete=True)
                 samples["time_s"] = time / PER_SECOND[mapping.time_unit]
                 samples["point"] = _points_deg(block, mapping, extent)
-                gatherer.add(block, _labels(block, mapping), samples)
+                grouper.add(block, _labels(block, mapping), samples)
         if doubt := extent.doubt():
             report("message", text=f"The angles are read as degrees, but look like {doubt}.")
-        for key in track(gatherer.keys(), "Storing trials"):
-            origin, samples = gatherer.take(key)
+        splits = []
+        for key in track(grouper.keys(), "Storing trials"):
+            origin, samples = grouper.take(key)
             trace = trace_of(key[0], samples["time_s"], samples["point"], mapping.signal)
-            check_trace(trace, origin, is_one_trial=not mapping.running_clock)
-            for part in _between_pauses(trace) if mapping.running_clock else [trace]:
-                yield ImportedTrial(key[1], [part], origin)
+            may_repeat = mapping.running_clock and not key[2]
+            check_trace(trace, origin, is_one_trial=not may_repeat)
+            parts = list(_between_pauses(trace)) if may_repeat else [trace]
+            if len(parts) > 1:
+                splits.append(f"{key[0]} on {key[1]} into {len(parts)}")
+            for part in parts:
+                yield ImportedTrial(
+                    key[1], [part], origin, key[2], is_on_running_clock=mapping.running_clock
+                )
+        if splits:
+            text = (
+                f"Split into trials at pauses of over {PAUSE_BETWEEN_TRIALS_S} s: {listed(splits)}."
+            )
+            report("message", text=f"{text} With a trial column, nothing is split.")
 
 
 def _label_columns(mapping: Mapping) -> dict[str, str]:
@@ -160,5 +172,4 @@ def _angles_deg(block: Block, mapping: Mapping, extent: Extent) -> Array:
 def _between_pauses(trace: Trace) -> Iterator[Trace]:
     cuts = np.flatnonzero(np.diff(trace.time_s) > PAUSE_BETWEEN_TRIALS_S) + 1
     for rows in np.split(np.arange(len(trace.time_s)), cuts):
-        part = Trace(trace.participant, trace.time_s[rows], trace.points[rows], trace.signal)
-        yield from_onset(part, part.time_s[0])
+        yield Trace(trace.participant, trace.time_s[rows], trace.points[rows], trace.signal)

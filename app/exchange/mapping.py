@@ -50,8 +50,8 @@ class Mapping(Settings):
     running_clock: bool = Field(
         default=False,
         title="Running clock",
-        description="Time runs on between trials. Each starts at its first sample, and a pause of "
-        "over 5 s starts another.",
+        description="Time runs on between trials. Each starts at its first sample. Without a "
+        "trial column, a pause of over 5 s starts another.",
     )
     signal: Literal["head", "eye"] = Field(
         default="head", title="Signal", description="Head direction or eye gaze."

@@ -7,7 +7,7 @@ import numpy as np
 from ...capture.reporting import track
 from ...capture.trace import GIVEN_FIXATIONS
 from ...model.attention.conventions import usual_width_px
-from .export import Export, save_gray
+from .export_contents import Export, save_gray
 from .map_folders import save_true_maps
 
 README = """\

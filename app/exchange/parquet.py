@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from . import table
-from .export import Export
+from .export_contents import Export
 
 README = table.README
 

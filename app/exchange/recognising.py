@@ -7,7 +7,7 @@ from ...capture.errors import SalScopeError
 from ...capture.study.database import DATABASE
 from ...model.sheets.files import SUFFIXES, first_rows, plain_name
 from .manifest import Manifest, export_folder_of
-from .table.layout import kinds_in
+from .table.layout import projections_in
 from .toolbox import HEAD, usual_name
 
 OTHER_TABLE = "other"  # which needs a mapping
@@ -42,7 +42,7 @@ def _format_of_file(path: Path) -> str | None:
         return None
     for row in first_rows(path):
         names = set(map(plain_name, row))
-        if kinds_in(row):
+        if projections_in(row):
             return "table"
         if set(map(usual_name, row)) >= {"timestamp", *HEAD}:
             return "toolbox"

@@ -14,7 +14,7 @@ from ...capture.trace import Trace
 from ...model.sheets.files import Header
 from ...model.sheets.reading import read_table
 from .dataset import ImportedTrial, Request
-from .export import Export
+from .export_contents import Export
 from .traces import check_trace, trace_of
 
 HEADER = Header(("idx", "longitude", "latitude", "start_timestamp"))
@@ -39,7 +39,7 @@ def read(request: Request) -> Iterator[ImportedTrial]:
     numbered = {f: int(found[1]) for f in files if (found := SCANPATH_FILE.fullmatch(f.name))}
     if not numbered:
         raise SalScopeError(f"{request.sources[0]} has no head scanpaths, named Hscanpath_<n>.txt.")
-    images = {} if request.is_ours else _numbered(list(request.stimuli))
+    images = {} if request.is_ours else _numbered(request.stimuli.names)
     for file, number in track(numbered.items(), "Reading scanpaths"):
         yield from _trials(file, images.get(number, f"P{number}"), request.is_ours)
 

@@ -6,10 +6,12 @@ from typing import get_args
 
 from ...capture.errors import SalScopeError
 from ...capture.reporting import track
+from ...capture.study.channels import CHANNELS
 from ...capture.study.store import Study
 from ...capture.trace import Signal
 from .dataset import ImportedTrial, Request
 from .manifest import Manifest
+from .stimulus_files import projection_of
 
 
 def describe(folder: Path) -> Manifest:
@@ -17,19 +19,24 @@ def describe(folder: Path) -> Manifest:
         if study.is_being_recorded():
             raise SalScopeError(f"{folder} is being recorded. Merge it once that has ended.")
         stimuli = study.stimuli()
-        manifest = Manifest.of(study, study.trials(), {each.name for each in stimuli})
+        people = {each.name for each in study.participants()}
+        manifest = Manifest.of(study, study.trials(), {each.name for each in stimuli}, people)
         for entry, stimulus in zip(manifest.stimuli, stimuli, strict=True):
-            entry.file = stimulus.path.relative_to(study.folder).as_posix()
+            entry.file = stimulus.medium.path.relative_to(study.folder).as_posix()
     return manifest
 
 
 def read(request: Request) -> Iterator[ImportedTrial]:
     with Study(request.sources[0]) as study:
+        projections = {s.name: projection_of(study.surface(s.name)) for s in study.stimuli()}
+        others = [channel for channel in CHANNELS if channel not in get_args(Signal)]
         for trial in track(study.trials(), "Storing trials"):
             yield ImportedTrial(
                 trial.stimulus,
-                [study.trace(trial, signal) for signal in get_args(Signal)],
+                [study.raw_trace(trial, signal) for signal in get_args(Signal)],
                 str(study.folder),
                 str(trial.id),
-                poses=study.samples(trial.id, "pose"),
+                projections[trial.stimulus],
+                trial.onset_s,
+                channels={channel: study.samples(trial.id, channel) for channel in others},
             )

@@ -13,7 +13,7 @@ from ...capture.trace import Trace
 from ...model.sheets.files import Header, plain_name
 from ...model.sheets.reading import Block, read_table
 from .dataset import ImportedTrial, Request
-from .screen_gaze import clip_named, fixation_trace
+from .screen_gaze import fixation_trace
 
 TIME, STIMULUS, MEDIA = "recording_timestamp", "presented_stimulus_name", "presented_media_name"
 GAZE, CENTRE = ("gaze_point_x", "gaze_point_y"), ("fixation_point_x", "fixation_point_y")
@@ -26,6 +26,7 @@ HEADER = Header(
     (*WHO, "sensor", "event", MEDIA, INDEX, *CENTRE, *PLACEMENT, *RESOLUTION),
     lambda heading: re.sub(r"_([mμµu]s|dacs_?px|px)$", "", plain_name(heading)),
 )
+STOCK_NAME = re.compile(r"(Participant|Recording) ?\d+")
 LONGEST_STEP_MS = 200  # no tracker is slower, and none is so fast that its step is fewer µs
 
 
@@ -55,12 +56,11 @@ def _trials(request: Request, participant: str, recording: Block) -> Iterator[Im
         if not (is_gaze[run].any() and (name := names[run[0]])):
             continue
         rows = recording.rows(run[is_gaze[run]])
-        name = media if clip_named(request, media := rows.texts(MEDIA)[0]) else name
+        name = media if request.stimuli.medium(media := rows.texts(MEDIA)[0], "flat") else name
         time_s, gaze_px = (rows.numbers(TIME) - stamps[run[0]]) / per_s, rows.pixels(*GAZE)
-        if not (clip := clip_named(request, name)):
-            yield ImportedTrial(name, [Trace(participant, time_s, gaze_px, "eye")], rows.origin())
-            continue
-        corner_px, scale = _placement(rows, clip.size_px, request.screen_px)
+        corner_px, scale = np.zeros(2), np.ones(2)
+        if medium := request.stimuli.medium(name, "flat"):
+            corner_px, scale = _placement(rows, medium.size_px, request.screen_px)
         traces = [Trace(participant, time_s, (gaze_px - corner_px) * scale, "eye")]
         if {INDEX, *CENTRE} <= rows.columns.keys():
             fixated = np.flatnonzero(~np.isnan(rows.numbers(CENTRE[0])))
@@ -70,13 +70,16 @@ def _trials(request: Request, participant: str, recording: Block) -> Iterator[Im
             centres = (rows.vectors(*CENTRE)[first] - corner_px) * scale
             lasting_s = time_s[last] - time_s[first] + step / per_s
             traces.append(fixation_trace(participant, time_s[first], centres, lasting_s))
-        yield ImportedTrial(name, traces, rows.origin())
+        is_stock = bool(STOCK_NAME.fullmatch(participant))
+        yield ImportedTrial(
+            name, traces, rows.origin(), projection="flat", onset_s=0.0, has_stock_id=is_stock
+        )
 
 
 def _placement(
     rows: Block, size_px: tuple[int, int], screen_px: tuple[int, int] | None
 ) -> tuple[Array, Array]:
-    """The clip's top left corner on the screen, and its pixels to each of the screen's."""
+    """The stimulus's top left corner on the screen, and its pixels to each of the screen's."""
 
     def stated(names: tuple[str, ...]) -> Array | None:
         if not set(names) <= rows.columns.keys():
@@ -90,7 +93,7 @@ def _placement(
         return box[:2], size_px / box[2:]
     if (resolution := stated(RESOLUTION)) is None and not screen_px:
         raise SalScopeError(
-            f"{rows.path} does not say where the clip was on the screen. Export the Presented "
+            f"{rows.path} does not say where the stimulus was on the screen. Export the Presented "
             "Media columns too or, if it was fitted to the screen, give its resolution: "
             "--screen-px 1920x1080."
         )

@@ -15,8 +15,8 @@ from ...model.sheets.reading import Block, read_table
 from ...model.sheets.writing import write_numbers
 from .axes import UNITY_AXES, directions_deg, facing_deg, rotated, unit_rows, upright_quaternions
 from .dataset import ImportedTrial, Request
-from .export import Export, distinct_labels, file_label
-from .images import key_of
+from .export_contents import Export, distinct_labels, file_label
+from .stimulus_files import key_of
 from .traces import check_trace, trace_of
 
 HEAD = [f"head{axis}" for axis in "xyzw"]
@@ -47,11 +47,11 @@ def read(request: Request) -> Iterator[ImportedTrial]:
     files = [f for f in request.files(".csv") if not (request.is_ours and f.name == "trials.csv")]
     for file in track(files, "Reading viewings"):
         names = file.stem, file.absolute().parent.name
-        participant, stimulus = names if request.is_ours else _names(file, request.stimuli)
+        participant, stimulus = names if request.is_ours else _names(file, request.stimuli.names)
         traces = _traces(read_table(file, header), participant, request.is_ours)
         if not request.is_ours:
             check_trace(traces[0], str(file))
-        yield ImportedTrial(stimulus, traces, str(file))
+        yield ImportedTrial(stimulus, traces, str(file), is_on_running_clock=not request.is_ours)
 
 
 def usual_name(heading: str) -> str:
@@ -80,7 +80,7 @@ def _traces(table: Block, participant: str, is_ours: bool) -> list[Trace]:
     intervals = np.diff(np.unique(time))
     if not is_ours:  # by the Toolbox's own rule, the unit is the one that gives 1 to 1000 Hz
         thousands = np.log10(np.median(intervals)) // 3 if len(intervals) else 0
-        time = (time - time.min()) / 1000**thousands
+        time = time / 1000**thousands
     time_s, heads = (time / 1000).round(9), unit_rows(table, HEAD)
     traces = [trace_of(participant, time_s, _mirrored(facing_deg(heads, UNITY_AXES)))]
     gaze = _gaze(table)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...model.sheets.files import Places
-from .dataset import ImportedTrial, Request
+from .dataset import ImportedTrial, Request, require_one_folder_each
 from .mapped import columns_of, read_files
 from .mapping import Mapping
 
@@ -30,4 +30,6 @@ MAPPING = Mapping(
 def read(request: Request) -> Iterator[ImportedTrial]:
     columns = columns_of(MAPPING)
     assert isinstance(columns, Places)
-    return read_files(request.files(".txt"), replace(columns, width=COLUMN_COUNT), MAPPING)
+    files = request.files(".txt")
+    require_one_folder_each(files, lambda file: file.stem)
+    return read_files(files, replace(columns, width=COLUMN_COUNT), MAPPING)

@@ -13,6 +13,7 @@ from .analysis import Analysis
 from .database import Database
 from .protocol import Protocol
 from .records import Event, Participant, Purpose, Status, Trial, named_fields
+from .withdrawn import Withdrawn
 
 LOCK = "recording.lock"
 EXCLUDE_IF_COVERED = """
@@ -86,7 +87,11 @@ class Ledger(Database):
         )
 
     def check_participant(self, participant: Participant) -> None:
-        """Refuse to let a simulated viewer and a person share an ID."""
+        """Refuse to let a simulated viewer and a person share an ID, or a withdrawn one return."""
+        if Withdrawn(self).has_id(participant.name):
+            raise SalScopeError(
+                f"{participant.name} has withdrawn from this study. Use another ID."
+            )
         known = self.query("SELECT simulated FROM participants WHERE name = ?", participant.name)
         if known and known[0][0] != participant.simulated:
             nature = "a simulated viewer" if known[0][0] else "a real person"

@@ -58,6 +58,15 @@ FORMAT_1 = (
     "CREATE TABLE annotations (id TEXT PRIMARY KEY, kind TEXT NOT NULL, json TEXT NOT NULL)",
 )
 
+IMPORTED_TABLES = (
+    "participants",
+    "sessions",
+    "trials",
+    "responses",
+    "events",
+    "annotations",
+    "stimuli",
+)
 FORMAT_2 = (
     # One sitting of one participant, with the rig and the design that it ran on.
     """CREATE TABLE sessions (
@@ -91,6 +100,35 @@ FORMAT_2 = (
     "ALTER TABLE stimuli ADD timeline BLOB",  # of a video; NULL until it has been read
     "CREATE INDEX trials_by_session ON trials (session_id)",
     "CREATE INDEX annotations_by_kind ON annotations (kind)",
+    # What each import added, so that it can be taken back.
+    """CREATE TABLE imports (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        format TEXT NOT NULL,
+        prefix TEXT NOT NULL,
+        at_utc TEXT NOT NULL
+    )""",
+    *(
+        f"ALTER TABLE {table} ADD import_id INTEGER REFERENCES imports ON DELETE SET NULL"
+        for table in IMPORTED_TABLES
+    ),
+    """CREATE TRIGGER edits_outlast_imports AFTER UPDATE OF json ON annotations
+    BEGIN UPDATE annotations SET import_id = NULL WHERE id = new.id; END""",
+    """CREATE TABLE imported_signals (
+        import_id INTEGER NOT NULL REFERENCES imports ON DELETE CASCADE,
+        trial_id INTEGER NOT NULL REFERENCES trials ON DELETE CASCADE,
+        channel TEXT NOT NULL,
+        earlier_onset_s REAL NOT NULL
+    )""",
+    """CREATE TABLE imported_fields (
+        import_id INTEGER NOT NULL REFERENCES imports ON DELETE CASCADE,
+        participant TEXT NOT NULL REFERENCES participants ON DELETE CASCADE,
+        name TEXT NOT NULL,
+        value TEXT NOT NULL
+    )""",
+    # Salted hashes of the IDs and the samples of those who have withdrawn.
+    """CREATE TABLE withdrawn (
+        digest BLOB PRIMARY KEY, salt BLOB NOT NULL, is_of_id INTEGER NOT NULL
+    )""",
 )
 
 

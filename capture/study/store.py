@@ -120,6 +120,12 @@ class Study(Ledger):
         surface = self.surface(trial.stimulus, trial.session_id)
         return Trace(trial.participant, time_s, samples["point"], signal, lasting_s, surface)
 
+    def raw_trace(self, trial: Trial, signal: Signal) -> Trace:
+        """As it is stored: on the clock of its source, and not yet on its surface."""
+        samples = self.samples(trial.id, signal)
+        lasting_s = samples["lasting_s"] if "lasting_s" in (samples.dtype.names or ()) else None
+        return Trace(trial.participant, samples["time_s"], samples["point"], signal, lasting_s)
+
     def append_samples(self, trial_id: int, channel: str, samples: Array) -> None:
         """Add a chunk, of the channel's type in `CHANNELS`."""
         data = samples.astype(CHANNELS[channel], casting="equiv", copy=False).tobytes()

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -41,20 +41,24 @@ class Header:
     required: Sequence[str]
     optional: Sequence[str] = ()
     spelling: Callable[[str], str] = plain_name
+    one_of: Sequence[Sequence[str]] = ((),)  # sets of columns, of which one must be whole
 
     def find(self, path: Path, rows: NumberedRows) -> Found:
-        missing = list(self.required)
+        choices = [[*self.required, *some] for some in self.one_of]
+        missing = choices[0]
         for number, cells in rows:
             names = [self.spelling(cell) for cell in cells]
-            absent = [name for name in self.required if name not in names]
-            missing = min(missing, absent, key=len)
-            if not absent:
-                wanted = [name for name in (*self.required, *self.optional) if name in names]
-                if twice := [name for name in wanted if names.count(name) > 1]:
-                    raise SalScopeError(f"{path} has more than one column {listed(twice)}.")
-                return Found(number + 1, len(cells), {name: names.index(name) for name in wanted})
+            absent = ([name for name in choice if name not in names] for choice in choices)
+            if missing := min(missing, *absent, key=len):
+                continue
+            known = dict.fromkeys(chain(*choices, self.optional))
+            wanted = [name for name in known if name in names]
+            if twice := [name for name in wanted if names.count(name) > 1]:
+                raise SalScopeError(f"{path} has more than one column {listed(twice)}.")
+            return Found(number + 1, len(cells), {name: names.index(name) for name in wanted})
+        needed = "; or ".join(map(listed, choices))
         raise SalScopeError(
-            f"{path} has no column {listed(missing)}. Its header must name {listed(self.required)}."
+            f"{path} has no column {listed(missing)}. Its header must name {needed}."
         )
 
 

@@ -60,7 +60,7 @@ class Block:
 
     def labels(self, name: str) -> tuple[Array, list[str]]:
         """A text column as codes and the labels that they stand for. No cell may be empty."""
-        codes, texts = self._encoded(name)
+        codes, texts = self.encoded(name)
         if "" in texts:
             self.refuse(np.array([not text for text in texts])[codes], name, "is empty")
         return codes, texts
@@ -69,7 +69,7 @@ class Block:
         """A text column that may have empty cells, or be missing."""
         if name not in self.columns:
             return np.full(len(self), "", object)
-        codes, texts = self._encoded(name)
+        codes, texts = self.encoded(name)
         return np.asarray(np.array(texts, object)[codes])
 
     def numbers(self, name: str, *, complete: bool = False) -> Array:
@@ -112,7 +112,8 @@ class Block:
                 f"{self.path}, line {first}: {name}{shown} {reason}.{also_lines(others)}"
             )
 
-    def _encoded(self, name: str) -> tuple[Array, list[str]]:
+    def encoded(self, name: str) -> tuple[Array, list[str]]:
+        """As `labels`, but cells may be empty."""
         encoded = pc.cast(self.columns[name], pa.string()).fill_null("").dictionary_encode()
         texts = [FORMULA_GUARD.sub("", tidy(text)) for text in encoded.dictionary.to_pylist()]
         return encoded.indices.to_numpy(), texts

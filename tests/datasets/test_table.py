@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from salscope.app.exchange import gathering
+from salscope.app.exchange import grouping
 from salscope.capture.errors import SalScopeError
 from salscope.capture.reporting import listening
 from salscope.model.sheets import text as sheet_text
@@ -89,8 +89,8 @@ def test_tables_as_people_save_them(imported, name):
 @pytest.mark.parametrize("shortest_run", [1, 100])
 def test_a_table_in_many_blocks(imported, monkeypatch, name, shortest_run):
     monkeypatch.setattr(sheet_text, "BLOCK_BYTES", 128)
-    monkeypatch.setattr(gathering, "HELD_BYTES", 200)
-    monkeypatch.setattr(gathering, "SHORTEST_RUN", shortest_run)
+    monkeypatch.setattr(grouping, "HELD_BYTES", 200)
+    monkeypatch.setattr(grouping, "SHORTEST_RUN", shortest_run)
     shares = []
     with listening(
         lambda _, f: f.get("label") == "Reading" and shares.append(f["done"] / f["total"])

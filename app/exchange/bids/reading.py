@@ -16,7 +16,7 @@ from ....capture.trace import Signal, Trace
 from ....model.sheets.files import Header, Places
 from ....model.sheets.reading import Block, read_table
 from ..axes import OUR_AXES, facing_deg, poses_of, unit_rows
-from ..dataset import ImportedTrial, Request
+from ..dataset import ImportedTrial, Request, require_one_folder_each
 from ..traces import points_of, time_order
 from . import sidecars
 
@@ -41,6 +41,8 @@ class _Recording:
 def read(request: Request) -> Iterator[ImportedTrial]:
     aside = [source / name for source in request.sources for name in ("derivatives", "sourcedata")]
     files = [f for f in request.files("_motion.tsv") if not any(map(f.is_relative_to, aside))]
+    subjects = (p for file in files for p in file.resolve().parents if p.name.startswith("sub-"))
+    require_one_folder_each(subjects, lambda folder: folder.name)
     for file in track(files, "Reading runs"):
         subject = re.match(r"sub-([^_]+)_", file.name)
         if not subject:
@@ -81,7 +83,8 @@ def _trials(file: Path, subject: str) -> Iterator[ImportedTrial]:
             origin,
             labels[row],
             status="complete" if is_whole else "interrupted",
-            poses=poses,
+            onset_s=0.0,
+            channels={"pose": poses},
         )
 
 

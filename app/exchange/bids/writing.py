@@ -20,7 +20,7 @@ from ....model.sheets.reading import as_cell
 from ....model.sheets.writing import write_numbers
 from .. import maps
 from ..axes import upright_quaternions
-from ..export import Export, distinct_labels, file_label, session_of
+from ..export_contents import Export, distinct_labels, file_label, session_of
 from ..manifest import CHECKSUMS, FILE
 from . import sidecars
 

@@ -1,6 +1,6 @@
-"""Trials from plain tables: directions on panoramas, or gaze and fixations on clips."""
+"""Trials from plain tables: samples or fixations, as directions or as pixels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -8,44 +8,39 @@ from tempfile import TemporaryFile
 import numpy as np
 
 from ....capture.arrays import Array, as_pairs
-from ....capture.errors import listed
-from ....capture.reporting import track
-from ....capture.stimuli.kinds import Kind
-from ....capture.study.channels import FIXATION, POINT
-from ....capture.trace import Signal, Trace
-from ....model.sheets.files import SUFFIXES, first_rows
-from ....model.sheets.reading import Block, read_blocks
+from ....capture.errors import SalScopeError, listed
+from ....capture.reporting import report, track
+from ....capture.stimuli.finding import Projection
+from ....capture.surfaces.sphere import SPHERE
+from ....capture.trace import GIVEN_FIXATIONS, Signal, Trace
+from ....model.sheets.files import SUFFIXES, Header
+from ....model.sheets.reading import Block, stream_table
 from ..axes import poses_of
 from ..dataset import ImportedTrial, Request
-from ..gathering import Gatherer, Key, Labels
-from ..traces import Extent, check_trace, on_own_clocks, points_of, time_order
-from .layout import CHOICES, COLUMNS, DURATION, POSE_COLUMNS, STEMS, kinds_in
+from ..grouping import Key, Labels, RowGrouper
+from ..stimulus_files import projection_of
+from ..traces import Extent, check_trace, points_of, time_order
+from .layout import CHOICES, DURATION, GROUP, LEADING, POSE_COLUMNS, POSITIONS, STEMS
 
-POSED_POINT = np.dtype([*POINT.descr, ("pose", "<f4", len(POSE_COLUMNS))])
+HEADER = Header(
+    LEADING, ["trial", GROUP, DURATION, *CHOICES, *POSE_COLUMNS], one_of=list(POSITIONS.values())
+)
+# The rows' signals, from their code: 1 if they are of the eyes, and 2 if they are fixations.
+SIGNALS: list[Signal] = [*GIVEN_FIXATIONS, *GIVEN_FIXATIONS.values()]
 
 Parts = dict[str, tuple[str, Array]]  # by signal: where its rows start, and its samples
 
 
-def kind_of(sources: Sequence[Path]) -> Kind | None:
-    """What the first table's columns are for, unless they fit both kinds or neither."""
-    rows = first_rows(Request(sources).files(*SUFFIXES)[0])
-    kinds = next(filter(None, map(kinds_in, rows)), [])
-    return kinds[0] if len(kinds) == 1 else None
-
-
 def read(request: Request) -> Iterator[ImportedTrial]:
-    trials = _trials(request)
-    return trials if request.is_ours or request.kind == "clip" else on_own_clocks(trials)
-
-
-def _trials(request: Request) -> Iterator[ImportedTrial]:
+    groups: dict[str, str] = {}  # by participant
     with TemporaryFile() as spill:
-        gatherer = Gatherer(spill)
+        grouper = RowGrouper(spill)
         for path in track(_tables(request), "Reading files"):
-            _gather(path, request, gatherer)
-        signals = [list(keys) for _, keys in groupby(gatherer.keys(), lambda key: key[:-1])]
-        for keys in track(signals, "Storing trials"):
-            yield _trial(keys[0], {key[-1]: gatherer.take(key) for key in keys[::-1]}, request)
+            _read_file(path, request, grouper, groups)
+        trials = [list(keys) for _, keys in groupby(grouper.keys(), lambda key: key[:-1])]
+        for keys in track(trials, "Storing trials"):
+            parts = {key[-1]: grouper.take(key) for key in keys}
+            yield _trial(keys[0], parts, request, groups.get(keys[0][0]))
 
 
 def _tables(request: Request) -> list[Path]:
@@ -57,90 +52,124 @@ def _tables(request: Request) -> list[Path]:
     ]
 
 
-def _gather(path: Path, request: Request, gatherer: Gatherer) -> None:
-    is_gaze, extent = request.kind == "clip", Extent()
-    optional = ["trial", *CHOICES, *([DURATION] if is_gaze else POSE_COLUMNS)]
-    for block in read_blocks(path, COLUMNS[request.kind], optional):
-        samples = _gaze_samples(block) if is_gaze else _direction_samples(block)
-        extent.add(samples["point"])
-        gatherer.add(block, _labels(block), samples)
-    if not (request.is_ours or is_gaze):
+def _read_file(path: Path, request: Request, grouper: RowGrouper, groups: dict[str, str]) -> None:
+    extent, is_told = Extent(), bool(request.signal)
+    for block in stream_table(path, HEADER):
+        samples = _samples(block)
+        if "equirectangular" in _fields(samples):
+            extent.add(samples["equirectangular"])
+            if DURATION in block.columns and "signal" not in block.columns and not is_told:
+                text = (
+                    f"The fixations of {path} are read as the head's. For the eyes': --signal eye."
+                )
+                report("message", text=text)
+                is_told = True
+        grouper.add(block, _labels(block, samples, request), samples)
+        if GROUP in block.columns:
+            _note_groups(block, groups)
+    if not request.is_ours:
         extent.require_degrees(path)
 
 
-def _direction_samples(block: Block) -> Array:
-    has_poses = all(name in block.columns for name in POSE_COLUMNS)
-    samples = np.empty(len(block), POSED_POINT if has_poses else POINT)
-    samples["time_s"] = block.numbers("time_s", complete=True)
-    samples["point"][:, 0], samples["point"][:, 1] = points_of(block, "lon_deg", "lat_deg").T
-    if has_poses:
-        samples["pose"] = block.vectors(*POSE_COLUMNS)
+def _samples(block: Block) -> Array:
+    """A record for each row, with a field for each kind of position that the table has."""
+    columns = {"time_s": block.numbers("time_s", complete=True)}
+    for projection, pair in POSITIONS.items():
+        if all(name in block.columns for name in pair):
+            points = block.pixels(*pair) if projection == "flat" else points_of(block, *pair)
+            columns[projection] = points
+    if all(name in block.columns for name in POSE_COLUMNS):
+        columns["pose"] = block.vectors(*POSE_COLUMNS)
+    if DURATION in block.columns:
+        columns[DURATION] = block.numbers(DURATION)
+        block.refuse(columns[DURATION] < 0, DURATION, "is negative")
+    kind = [(name, "<f4" if v.ndim > 1 else "<f8", v.shape[1:]) for name, v in columns.items()]
+    samples = np.empty(len(block), kind)
+    for name, values in columns.items():
+        for target, column in zip(*map(np.atleast_2d, (samples[name].T, values.T)), strict=True):
+            target[:] = column  # several times faster than all at once
     return samples
 
 
-def _gaze_samples(block: Block) -> Array:
-    samples = np.empty(len(block), FIXATION)
-    samples["time_s"] = block.numbers("time_s", complete=True)
-    samples["point"] = block.pixels("x_px", "y_px")
-    samples["lasting_s"] = block.numbers(DURATION) if DURATION in block.columns else np.nan
-    block.refuse(samples["lasting_s"] < 0, DURATION, "is negative")
-    return samples
+def _fields(samples: Array) -> tuple[str, ...]:
+    return samples.dtype.names or ()
 
 
-def _labels(block: Block) -> dict[str, Labels]:
+def _labels(block: Block, samples: Array, request: Request) -> dict[str, Labels]:
     named = (name for name in ("participant", "stimulus", "trial") if name in block.columns)
     labels: dict[str, Labels] = {name: block.labels(name) for name in named}
-    for name, allowed in CHOICES.items():
-        labels[name] = allowed[0]
-        if name in block.columns:
-            codes, texts = block.labels(name)
-            texts = [text.lower() for text in texts]
-            block.refuse(~np.isin(texts, allowed)[codes], name, f"is none of {listed(allowed)}")
-            labels[name] = codes, texts
-    return labels
+    for name in CHOICES:
+        labels[name] = _choices(block, name), list(CHOICES[name])
+    signals = _choices(block, "signal", request.signal)
+    if DURATION in _fields(samples):
+        signals = signals + 2 * ~np.isnan(samples[DURATION])
+    return labels | {"signal": (signals, list(SIGNALS))}
 
 
-def _trial(key: Key, parts: Parts, request: Request) -> ImportedTrial:
-    """`parts` has the head first."""
+def _choices(block: Block, name: str, default: str | None = None) -> Array:
+    """Each row's place among a column's choices; a single one if there is no such column."""
+    allowed = CHOICES[name]
+    if name not in block.columns:
+        return np.array(allowed.index(default or allowed[0]))
+    codes, texts = block.labels(name)
+    places = np.array([allowed.index(t) if t in allowed else -1 for t in map(str.lower, texts)])
+    block.refuse((places < 0)[codes], name, f"is none of {listed(allowed)}")
+    return np.asarray(places[codes])
+
+
+def _note_groups(block: Block, groups: dict[str, str]) -> None:
+    (people, names), (codes, values) = block.labels("participant"), block.encoded(GROUP)
+    for row in np.unique(people.astype(np.int64) * len(values) + codes, return_index=True)[1]:
+        name, value = names[people[row]], values[codes[row]]
+        if value and groups.setdefault(name, value) != value:
+            raise SalScopeError(
+                f"{block.origin(row)}: {name} is in the group {value}, and elsewhere in "
+                f"{groups[name]}. A participant has one group, and an ID of their own."
+            )
+
+
+def _trial(key: Key, parts: Parts, request: Request, group: str | None) -> ImportedTrial:
     participant, stimulus, label, status, simulated, _ = key
-    if request.kind == "clip":
-        traces, poses = _gaze_traces(participant, parts), None
-    else:
-        traces, poses = _directions(participant, parts, request.is_ours)
+    projection = _projection(stimulus, parts, request)
+    medium = request.stimuli.medium(stimulus, projection)
+    traces, poses = [], None
+    for signal in (each for each in SIGNALS if each in parts):
+        origin, rows = parts[signal]
+        if projection not in _fields(rows):
+            raise SalScopeError(f"{origin} has no columns {listed(POSITIONS[projection])}.")
+        rows = rows[time_order(rows["time_s"], rows[projection])]
+        is_fixation = signal not in GIVEN_FIXATIONS
+        if projection == "flat":  # where rows are of the eyes, whatever they are called
+            signal = "fixation" if is_fixation else "eye"
+        if any(each.signal == signal for each in traces):
+            raise SalScopeError(f"{origin}: on a flat picture, all rows must be of the eyes.")
+        points = as_pairs(rows[projection]).copy().view(np.float32)
+        lasting_s = rows[DURATION] if is_fixation else None
+        surface = medium.surface if medium else SPHERE
+        traces.append(Trace(participant, rows["time_s"], points, signal, lasting_s, surface))
+        if medium and not (request.is_ours or is_fixation):
+            check_trace(traces[-1], origin)
+        if signal == "head" and "pose" in _fields(rows):
+            poses = poses_of(rows["time_s"], rows["pose"])
     return ImportedTrial(
         stimulus,
         traces,
         next(iter(parts.values()))[0],
         label,
-        simulated == "true",
-        "complete" if status == "complete" else "interrupted",
-        poses,
+        projection,
+        simulated=simulated == "true",
+        status="complete" if status == "complete" else "interrupted",
+        channels={"pose": poses},
+        fields={GROUP: group} if group else {},
     )
 
 
-def _directions(participant: str, parts: Parts, is_ours: bool) -> tuple[list[Trace], Array | None]:
-    """A trace for each signal, and the head's poses."""
-    traces, poses = [], None
-    for name, (origin, rows) in parts.items():
-        samples = rows[time_order(rows["time_s"], rows["point"])]
-        points = as_pairs(samples["point"]).copy().view(np.float32)
-        signal: Signal = "eye" if name == "eye" else "head"
-        traces.append(Trace(participant, samples["time_s"], points, signal))
-        if not is_ours:
-            check_trace(traces[-1], origin)
-        if signal == "head" and samples.dtype == POSED_POINT:
-            poses = poses_of(samples["time_s"], samples["pose"])
-    return traces, poses
-
-
-def _gaze_traces(participant: str, parts: Parts) -> list[Trace]:
-    """One trace of the samples and one of the fixations, as far as there are any."""
-    samples = np.concatenate([rows for _, rows in parts.values()])
-    samples = samples[np.argsort(samples["time_s"], kind="stable")]
-    is_raw = np.isnan(samples["lasting_s"])
-    raw, given = samples[is_raw], samples[~is_raw]
-    traces = [
-        Trace(participant, raw["time_s"], raw["point"], "eye"),
-        Trace(participant, given["time_s"], given["point"], "fixation", given["lasting_s"]),
-    ]
-    return [trace for trace in traces if len(trace.time_s)]
+def _projection(stimulus: str, parts: Parts, request: Request) -> Projection:
+    """By the columns that there are, or those that are filled, or else by the stimulus."""
+    rows = next(iter(parts.values()))[1]
+    given = [each for each in POSITIONS if each in _fields(rows)]
+    if len(given) > 1:
+        given = [each for each in given if not np.isnan(rows[each]).all()] or given
+    if len(given) > 1 and (medium := request.stimuli.medium(stimulus)):
+        return projection_of(medium.surface)
+    return given[0]

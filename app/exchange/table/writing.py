@@ -13,8 +13,8 @@ from ....capture.study.records import Trial
 from ....capture.trace import Signal, Trace
 from ....model.attention.detection import fixation_events
 from ....model.sheets.writing import batch_of, write_records, write_rows
-from ..export import Export
-from .layout import COLUMNS, DURATION, POSE_COLUMNS, STEMS
+from ..export_contents import Export
+from .layout import DURATION, LEADING, POSE_COLUMNS, STEMS
 
 README = """\
 - `samples`: a row for each sample of head direction. An empty position is lost tracking. Where the
@@ -69,7 +69,7 @@ def trace_rows(trace: Trace, stimulus: str, **extras: object) -> pa.RecordBatch:
 
 def _columns(trace: Trace, stimulus: str, kind: Kind) -> dict[str, object]:
     values = (trace.participant, stimulus, trace.time_s, *trace.points.T)
-    return dict(zip(COLUMNS[kind], values, strict=True))
+    return dict(zip((*LEADING, *trace.surface.columns), values, strict=True))
 
 
 def _about(export: Export, trial: Trial, signal: Signal) -> dict[str, object]:

@@ -11,7 +11,7 @@ from ....capture.study.records import natural_key
 from ....capture.study.results import simulated_names
 from ....capture.study.store import Study
 from ....capture.wording import counted
-from ...exchange.export import session_of
+from ...exchange.export_contents import session_of
 from ...exchange.exporting import check_vacancy, exportable_trials
 from ...exchange.formats import FOR_CLIPS, WITH_STATUS, WRITERS
 from ..widgets.basics import card, column, label, row

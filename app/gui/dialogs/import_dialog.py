@@ -11,9 +11,9 @@ from ....capture.errors import SalScopeError
 from ....capture.stimuli.panorama import FIT_ADVICE
 from ....capture.study.store import Study
 from ...exchange.formats import READERS
-from ...exchange.images import media_in
 from ...exchange.mapping import Mapping
 from ...exchange.recognising import OTHER_TABLE, likely_format
+from ...exchange.stimulus_files import stimuli_in
 from ..widgets.basics import STRETCH, button, card, label, row, widget_of
 from .command_dialog import CommandDialog
 from .fit_choice import FIT_TITLE, FitChoice
@@ -152,7 +152,7 @@ class ImportDialog(CommandDialog):
 
     def _images(self) -> dict[str, Path]:
         places = self.stimuli.paths() or [path for path in self.sources.paths() if path.is_dir()]
-        images = {each.name: each.path for place in places for each in media_in(place, "panorama")}
+        images = dict(each for place in places for each in stimuli_in(place))
         if not self._open_study:
             return images
         with Study(self._open_study) as study:

@@ -12,10 +12,10 @@ from ....capture.trace import Trace
 from ....capture.wording import counted
 from ....model.attention.marks import Spots, scanpath_marks, viewers_of
 from ....model.sheets.files import NUMBER_CELL, SUFFIXES, first_rows, plain_name
-from ...exchange.dataset import ImportedTrial, Request
-from ...exchange.images import key_of, matching_key
+from ...exchange.dataset import ImportedTrial, files_in
 from ...exchange.mapped import preview
 from ...exchange.mapping import Mapping
+from ...exchange.stimulus_files import key_of, matching_key
 from ...jobs.background import Newest
 from ..widgets.basics import STRETCH, button, column, label, row, scrolling, shrinking
 from ..widgets.stimulus_view import StimulusView
@@ -40,7 +40,7 @@ class MappingDialog(QDialog):
     def __init__(
         self, parent: QWidget | None, sources: Sequence[Path], images: dict[str, Path]
     ) -> None:
-        first = Request(sources).files(*SUFFIXES)[0]
+        first = files_in(sources, *SUFFIXES)[0]
         rows = first_rows(first)
         super().__init__(parent)
         self.setWindowTitle(f"Map the columns of {first.name}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import BinaryIO
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from ...capture.arrays import Array
 from ...capture.errors import SalScopeError
+from ...capture.study.records import natural_key
 from ...model.sheets.reading import Block
 
 SHORTEST_RUN = 100  # of one trial's rows, on average, that go to disk as they come
@@ -32,16 +34,18 @@ class _Part:
     """One file's rows of one trial."""
 
     origin: str
+    place: tuple[int, int]  # the file's number, and the line
     kind: np.dtype
     runs: list[tuple[int, int]] = field(default_factory=list)  # offset and length, in bytes
 
 
-class Gatherer:
+class RowGrouper:
     def __init__(self, spill: BinaryIO) -> None:
         self._spill = spill
         self._parts: dict[Key, dict[Path, _Part]] = {}
         self._held: list[tuple[Array, Array, Array]] = []  # groups, lines, samples
         self._path, self._kind = Path(), np.dtype(np.void)
+        self._files = 0
         self._spellings: dict[str, str] = {}
         self._codes: dict[str, dict[str, int]] = {}
 
@@ -50,6 +54,7 @@ class Gatherer:
         if block.path != self._path or samples.dtype != self._kind:
             self._flush()
             self._path, self._kind = block.path, samples.dtype
+            self._files += 1
             self._codes = {name: {} for name in MOST_LABELS}
         groups, stride = np.zeros(len(block), np.int64), 1
         for name, most in reversed(MOST_LABELS.items()):
@@ -74,7 +79,14 @@ class Gatherer:
 
     def keys(self) -> list[Key]:
         self._flush()
-        return sorted(self._parts)
+        return sorted(self._parts, key=self._rank)
+
+    def _rank(self, key: Key) -> tuple[object, ...]:
+        """Each person's trials as they were shown: by their numbers, or else as they stand."""
+        participant, stimulus, label, *_ = key
+        if any(map(str.isdecimal, label)) or not label:
+            return participant, natural_key(label), stimulus, (0, 0), key
+        return participant, "", stimulus, next(iter(self._parts[key].values())).place, key
 
     def take(self, key: Key) -> tuple[str, Array]:
         """Where a trial's rows start, and its samples. A file's copy adds none."""
@@ -83,8 +95,11 @@ class Gatherer:
             if part.kind != parts[0].kind:
                 raise SalScopeError(f"{part.origin} has other columns than {parts[0].origin}.")
         contents = [b"".join(map(self._read, part.runs)) for part in parts]
-        distinct = (each for at, each in enumerate(contents) if each not in contents[:at])
-        return parts[0].origin, np.frombuffer(b"".join(distinct), parts[0].kind)
+        distinct = [at for at, each in enumerate(contents) if each not in contents[:at]]
+        if len(distinct) > 1:
+            _require_in_turn(key, [(parts[at], contents[at]) for at in distinct])
+        samples = np.frombuffer(b"".join(contents[at] for at in distinct), parts[0].kind)
+        return parts[0].origin, samples
 
     def _read(self, run: tuple[int, int]) -> bytes:
         self._spill.seek(run[0])
@@ -113,8 +128,23 @@ class Gatherer:
         for key, line, run in zip(zip(*labels, strict=True), lines, runs, strict=True):
             parts = self._parts.setdefault(key, {})
             if self._path not in parts:
-                parts[self._path] = _Part(f"{self._path}, line {line}", self._kind)
+                parts[self._path] = _Part(
+                    f"{self._path}, line {line}", (self._files, line), self._kind
+                )
             parts[self._path].runs.append(run)
+
+
+def _require_in_turn(key: Key, parts: list[tuple[_Part, bytes]]) -> None:
+    """Several files may each hold a stretch of a trial, but not the same one."""
+    times_s = [(np.frombuffer(data, part.kind)["time_s"], part.origin) for part, data in parts]
+    spans = sorted((each.min(), each.max(), origin) for each, origin in times_s)
+    for (_, end_s, first), (start_s, _, second) in pairwise(spans):
+        if start_s < end_s:
+            raise SalScopeError(
+                f"{first} and {second} hold different samples of {key[0]} on {key[1]} at the same "
+                "time. Import two people's files one at a time with a --prefix, and tell two "
+                "showings apart with a column named trial."
+            )
 
 
 def _run_starts(values: Array) -> Array:

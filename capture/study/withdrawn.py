@@ -1,0 +1,56 @@
+"""Knowing a withdrawn participant again, from salted hashes of their ID and of their samples."""
+
+import hashlib
+import secrets
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from .database import Database
+
+if TYPE_CHECKING:
+    from ..arrays import Array
+
+
+class Withdrawn:
+    def __init__(self, study: Database) -> None:
+        self._study = study
+        rows = study.query("SELECT salt, digest FROM withdrawn")
+        self._salts, self._digests = {salt for salt, _ in rows}, {digest for _, digest in rows}
+
+    def has_id(self, name: str) -> bool:
+        """In any letter case, unless that is someone who is still in the study."""
+        select = "SELECT 1 FROM participants WHERE name = ?"
+        return self._knows(name) and not self._study.query(select, name)
+
+    def has_samples(self, source_id: str, points: Iterable["Array"]) -> bool:
+        """Whether any of these traces' points were theirs, under their ID before any prefix."""
+        return bool(self._salts) and any(self._knows(source_id, each) for each in points)
+
+    def remember(self, name: str, samples: Iterable[tuple[str, "Array"]]) -> None:
+        """`samples` are pairs of an ID and points, as `has_samples` will be asked for them."""
+        salt = min(self._salts, default=secrets.token_bytes(16))
+        insert = "INSERT OR IGNORE INTO withdrawn (salt, digest, is_of_id) VALUES (?, ?, ?)"
+        self._study.query(insert, salt, _digest(salt, name), True)
+        for source_id, points in samples:
+            self._study.query(insert, salt, _digest(salt, source_id, points), False)
+
+    def learn_from(self, other: Database, *, shares_ids: bool) -> list[str]:
+        """Take over another study's. Returns those of its withdrawn IDs that this one has."""
+        select = "SELECT salt, digest, is_of_id FROM withdrawn WHERE ? OR NOT is_of_id"
+        insert = "INSERT OR IGNORE INTO withdrawn (salt, digest, is_of_id) VALUES (?, ?, ?)"
+        for row in other.query(select, shares_ids):
+            self._study.query(insert, *row)
+        theirs, names = Withdrawn(other), self._study.query("SELECT name FROM participants")
+        return [name for (name,) in names if shares_ids and theirs.has_id(name)]
+
+    def _knows(self, name: str, points: "Array | None" = None) -> bool:
+        return any(_digest(salt, name, points) in self._digests for salt in self._salts)
+
+
+def _digest(salt: bytes, name: str, points: "Array | None" = None) -> bytes:
+    digest = hashlib.sha256(salt + name.strip().casefold().encode())
+    if points is not None:
+        known = points[points == points] + 0  # NaN and 0 have several spellings
+        known.sort()
+        digest.update(b"\0" + known.tobytes())
+    return digest.digest()
