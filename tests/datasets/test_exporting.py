@@ -27,7 +27,8 @@ from salscope.capture.study.exclusions import Exclusion
 from salscope.capture.study.records import Event
 from salscope.capture.study.regions import Region
 from salscope.capture.study.store import Study
-from salscope.model.attention.maps import peak_deg
+from salscope.capture.surfaces.sphere import SPHERE
+from salscope.model.attention.maps import peak_of
 from salscope.model.attention.scenes import scenes_of
 
 NOTE = 'SECRET said "ouch",\tthen\nleft'
@@ -284,7 +285,7 @@ def test_every_format_puts_90_right_and_30_up_where_its_readers_expect(study, tm
 
     picture = np.asarray(Image.open(tmp_path / "maps/head/b.png"))
     for density in (binary.reshape(1024, 2048), np.load(tmp_path / "maps/head/b.npy"), picture):
-        assert distance_deg(peak_deg(density), (90, 30)) < 1
+        assert distance_deg(peak_of(SPHERE, density), (90, 30)) < 1
 
 
 @pytest.mark.parametrize("images", [True, False])

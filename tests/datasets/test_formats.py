@@ -14,7 +14,8 @@ from salscope.capture.reporting import listening
 from salscope.capture.stimuli.panorama import Panorama
 from salscope.capture.study.store import Study
 from salscope.capture.study.summary import summarise
-from salscope.model.attention.maps import peak_deg
+from salscope.capture.surfaces.sphere import SPHERE
+from salscope.model.attention.maps import peak_of
 from salscope.model.attention.scenes import scenes_of
 
 
@@ -25,7 +26,7 @@ def test_avtrack360(avtrack_folder):
         assert summary["trials"] == {"complete": 768, "interrupted": 0}
         peaks = {"13": (117, 1), "14": (-150, -4), "16": (-91, -1), "17": (-1, 30)}
         for name, peak in peaks.items():
-            assert distance_deg(peak_deg(scenes[name].map(360)), peak) < 3
+            assert distance_deg(peak_of(SPHERE, scenes[name].map(360)), peak) < 3
 
 
 def test_avtrack360_as_published_has_its_bars_cut(tmp_path, shared_data):

@@ -128,8 +128,12 @@ def test_pixels_with_thousands_separators_are_refused(imported):
         imported("t;a;b\n0;998;500\n1;1,312;500", mapping=mapping)
 
 
-@pytest.mark.parametrize(("is_running", "start_s"), [(True, 0), (False, 13)])
-def test_a_late_start_is_moved_to_0_only_on_a_running_clock(imported, is_running, start_s):
+@pytest.mark.parametrize(
+    ("is_running", "first_s", "start_s"), [(True, 4, 0), (False, 4, 4), (False, 13, 0)]
+)
+def test_a_mapping_says_that_a_clock_runs_on_or_leaves_it_to_the_rule(
+    imported, is_running, first_s, start_s
+):
     mapping = Mapping(**BASE, **angles(), running_clock=is_running)
-    traces = imported("t,a,b\n13,1,2\n13.5,3,4", "p.csv", mapping=mapping)
+    traces = imported(f"t,a,b\n{first_s},1,2\n{first_s}.5,3,4", "p.csv", mapping=mapping)
     assert traces["p", "a"].tolist() == [[start_s, 1, 2], [start_s + 0.5, 3, 4]]

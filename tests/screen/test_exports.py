@@ -94,6 +94,7 @@ def test_a_clips_maps_are_of_the_chosen_day(tmp_path, write_clips):
     import_dataset(tmp_path / "s", tmp_path / "t.csv", stimuli=write_clips(tmp_path / "c", "a"))
     with Study(tmp_path / "s") as study:
         study.end_trial(2, "complete", day=2)
+        study.save_settings(study.analysis.changed(showings="all"))
         export_study(study, tmp_path / "out", format="maps", sessions=[2])
     with np.load(tmp_path / "out" / "eye" / "a.npz") as file:
         left, right = np.split(file["maps"][0], 2, axis=1)
@@ -112,4 +113,4 @@ def test_a_clip_among_images_does_not_make_a_study_of_clips(tmp_path, write_clip
     (folder / "t.csv").write_text("participant,stimulus,time_s,lon_deg,lat_deg\np,a,0,90,30")
     import_dataset(tmp_path / "s", folder)
     with Study(tmp_path / "s") as study:
-        assert (study.kind, [each.name for each in study.stimuli()]) == ("panorama", ["a"])
+        assert [(each.name, each.kind) for each in study.stimuli()] == [("a", "panorama")]
