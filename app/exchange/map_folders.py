@@ -23,11 +23,16 @@ from ...capture.study.store import Study
 from ...capture.trace import Signal, Trace
 from ...capture.wording import counted
 from ...model.attention.conventions import map_times_s, step_times_s, usual_width_px
-from ...model.attention.map_files import map_file_name, read_video_maps, save_maps, stamp_of
+from ...model.attention.map_files import (
+    SIMULATED,
+    map_file_name,
+    read_video_maps,
+    save_maps,
+    stamp_of,
+)
 from ...model.attention.maps import blended_at
 from ...model.attention.scenes import Scene, require_scenes
 from ...model.attention.selection import EVERYONE, Selection
-from ...model.predictors.catalog import SIMULATED, load_model
 from ...model.predictors.protocol import Prediction, Viewing
 
 Place = str | PathLike[str]
@@ -103,6 +108,8 @@ def write_predictions(
     `viewing` is for all of them, or gives each its own. A model that simulates viewers also writes
     `<stimulus>.scanpaths.csv`.
     """
+    from ...model.predictors.catalog import load_model  # true maps do without it
+
     media = find_media(map(Path, inputs), projection, fit)
     viewing_of = viewing if callable(viewing) else lambda _: viewing
     loaded, stale = load_model(model), []

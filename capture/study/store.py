@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -107,17 +108,26 @@ class Study(Ledger):
 
     def trace(self, trial: Trial, signal: Signal = "head") -> Trace:
         """Time counts from the onset. On a video it is that of the frame which was on show."""
-        samples = self.samples(trial.id, signal)
-        time_s = (
-            (samples["time_s"] - trial.onset_s).round(9) if trial.onset_s else samples["time_s"]
-        )
+        surface = self.surface(trial.stimulus, trial.session_id)
+        return self._trace(trial, signal, self.samples(trial.id, signal), surface)
+
+    def traces(self, trials: Sequence[Trial], *signals: Signal) -> Iterator[Trace | None]:
+        """Of each trial, the `trace` of the first of these signals that it holds."""
+        surface_of, stored = cache(self.surface), [s for s in signals if self.has_samples(s)]
+        for trial in trials:
+            found = ((each, self.samples(trial.id, each)) for each in stored)
+            held = next(((signal, rows) for signal, rows in found if len(rows)), None)
+            yield held and self._trace(trial, *held, surface_of(trial.stimulus, trial.session_id))
+
+    def _trace(self, trial: Trial, signal: Signal, samples: Array, surface: Surface) -> Trace:
+        time_s = samples["time_s"]
+        time_s = (time_s - trial.onset_s).round(9) if trial.onset_s else time_s
         lasting_s = samples["lasting_s"] if "lasting_s" in (samples.dtype.names or ()) else None
         if trial.session_id and len(frames := self.samples(trial.id, "frames")):
             onsets_s = in_video_time(time_s, frames)
             if lasting_s is not None and onsets_s is not time_s:
                 lasting_s = in_video_time(time_s + lasting_s, frames) - onsets_s
             time_s = onsets_s
-        surface = self.surface(trial.stimulus, trial.session_id)
         return Trace(trial.participant, time_s, samples["point"], signal, lasting_s, surface)
 
     def raw_trace(self, trial: Trial, signal: Signal) -> Trace:

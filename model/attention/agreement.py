@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -9,7 +10,6 @@ import numpy as np
 from ...capture.arrays import Array
 from ..metrics.maps import chi_squared
 from .conventions import STEPS_PER_S
-from .fixations import Fixations
 from .scenes import Scene
 
 DRAWS = 20  # random pairs of groups, for each size
@@ -25,14 +25,14 @@ class Agreement:
     homogeneity: float | None  # Q: 1 − χ² between halves of the viewers
 
     @classmethod
-    def of(
-        cls, scene: Scene, viewers: Sequence[Fixations], fixations: int, rng: np.random.Generator
-    ) -> Self:
+    def of(cls, scene: Scene, fixations: int, rng: np.random.Generator) -> Self:
         """A group's map is the sum of its viewers', so their products serve all groups.
 
         A video's maps are compared over all its time, at moments that share no fixation time.
         """
-        count, half, surface = len(viewers), len(viewers) // 2, scene.surface
+        looks, surface = scene.fixations(), scene.surface
+        people = np.unique(looks.owners)
+        count, half = len(people), len(people) // 2
         width_px = min(scene.scoring_width_px, WIDEST_MAP_PX)
         areas = surface.pixel_areas(width_px).astype(np.float32)
         steps_s = scene.steps_s()
@@ -45,10 +45,15 @@ class Agreement:
         halves = members[:count, :count][orders[:HALVINGS]]
         halves = np.stack([halves[:, ::2].sum(axis=1), halves[:, 1::2].sum(axis=1)])
         products, likenesses = np.zeros((count + half, count + half)), []
-        for now in zip(*(scene.moments(each, time_s) for each in viewers), strict=True):
-            groups = [(each.points, each.weights) for each in now]
-            weights = np.array([each.sum() for _, each in groups] + [1] * half)
-            groups += [(surface.scattered(scattered, rng), np.ones(scattered)) for _ in range(half)]
+        for now in scene.moments(looks, time_s):
+            owners = people.searchsorted(now.owners)
+            order = np.argsort(owners, kind="stable")
+            cuts = owners[order].searchsorted(np.arange(count + 1))
+            points, each_weight = now.points[order], now.weights[order]
+            groups = [(points[a:b], each_weight[a:b]) for a, b in pairwise(cuts)]
+            weights = np.append(np.bincount(owners, now.weights, count), np.ones(half))
+            chance = surface.scattered(half * scattered, rng).reshape(half, scattered, 2)
+            groups += [(each, np.ones(scattered)) for each in chance]
             maps = surface.densities(groups, scene.sigma, width_px)
             centred = ((maps - 1) * np.sqrt(areas)).reshape(len(maps), -1)
             products += centred @ centred.T * np.outer(weights, weights)

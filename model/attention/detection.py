@@ -75,7 +75,7 @@ def fixation_events(trace: Trace, detector: Detector | None = None) -> Fixations
     """One point for each fixation: its centre, onset and duration. Pursuit is none."""
     if trace.lasting_s is not None:
         given = Fixations(trace.points, trace.time_s, trace.lasting_s, trace.surface)
-        return given[trace.tracked]
+        return given if trace.tracked.all() else given[trace.tracked]
     detector = detector or Detector.of(Analysis(), trace.is_gaze, trace.surface)
     spans = fixation_spans(trace, detector)
     onset_s, end_s = trace.time_s[spans.T]

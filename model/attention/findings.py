@@ -1,7 +1,7 @@
 """How people looked, over a whole study: section 4 of the SalGAIL paper, and homogeneity."""
 
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from statistics import fmean
 from typing import Any, Self
 
@@ -139,12 +139,12 @@ def find(study: Study, signal: Signal | None = None) -> Findings:
     for stored in track(scenes, "Measuring"):
         scene = stored.in_memory()
         fixation_count = movement.add(scene)
-        viewers = [each for each in scene.viewers().values() if len(each)]
-        for each in viewers:
-            grid_s += each.shares((GRID_CELLS, GRID_CELLS)) * each.duration_s.sum()
-        counts[scene.name] = len(viewers)
-        if len(viewers) >= 2:
-            agreements[scene.name] = Agreement.of(scene, viewers, fixation_count, rng)
+        looks = scene.fixations()
+        by_time = replace(looks, per_s=None).shares((GRID_CELLS, GRID_CELLS))
+        grid_s += by_time * looks.duration_s.sum()
+        counts[scene.name] = len(np.unique(looks.owners))
+        if counts[scene.name] >= 2:
+            agreements[scene.name] = Agreement.of(scene, fixation_count, rng)
 
     # Every point of the curve is a mean over the same stimuli: those that reach the usual size.
     curves = [each.curves for each in agreements.values()]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -23,18 +24,25 @@ class Fixations:
     duration_s: Array
     surface: Surface = SPHERE
     per_s: Array | None = None  # what a second of each weighs, unless that is 1
+    people: Array | None = None  # the number of each one's viewer, unless they are all one's
 
     def __len__(self) -> int:
         return len(self.points)
 
     def __getitem__(self, which: Array | slice) -> "Fixations":
-        per_s = None if self.per_s is None else self.per_s[which]
-        points = self.points[which]
-        return Fixations(points, self.time_s[which], self.duration_s[which], self.surface, per_s)
+        per_s, people = (
+            None if each is None else each[which] for each in (self.per_s, self.people)
+        )
+        times_s = self.time_s[which], self.duration_s[which]
+        return Fixations(self.points[which], *times_s, self.surface, per_s, people)
 
     @property
     def weights(self) -> Array:
         return self.duration_s if self.per_s is None else self.duration_s * self.per_s
+
+    @property
+    def owners(self) -> Array:
+        return np.zeros(len(self), int) if self.people is None else self.people
 
     def between(self, start_s: float, end_s: float) -> "Fixations":
         """Those under way in that time, cut to it."""
@@ -57,11 +65,20 @@ class Fixations:
         """float32: density per area, 1 where it is average. Without any, it is zero everywhere."""
         return self.surface.density(self.points, self.weights, sigma, width_px)
 
+    def pixel_numbers(self, width_px: int) -> Array:
+        """The pixel of a map that each lies in. Every metric asks for it."""
+        if width_px not in self._pixels:
+            self._pixels[width_px] = self.surface.pixel_numbers(self.points, width_px)
+        return self._pixels[width_px]
+
+    @cached_property
+    def _pixels(self) -> dict[int, Array]:
+        return {}
+
     def by_pixel(self, width_px: int) -> "Fixations":
         """One for each pixel of a map that has any, which is all that a metric sees."""
         height_px = self.surface.size_at(width_px)[1]
-        pixels = self.surface.pixel_numbers(self.points, width_px)
-        weights = np.bincount(pixels, self.weights, width_px * height_px)
+        weights = np.bincount(self.pixel_numbers(width_px), self.weights, width_px * height_px)
         return Fixations.of_cells(weights.reshape(height_px, width_px), self.surface)
 
     def shares(self, cells: tuple[int, int] = GRID_CELLS) -> Array:
@@ -80,14 +97,14 @@ class Fixations:
 
     @classmethod
     def joined(cls, parts: Sequence["Fixations"], surface: Surface | None = None) -> Self:
+        """Of parts that are not weighted yet."""
+
         def column(arrays: list[Array]) -> Array:
             return np.concatenate([np.empty(0), *arrays])
 
-        per_s = [np.ones(len(each)) if each.per_s is None else each.per_s for each in parts]
         return cls(
             np.concatenate([np.empty((0, 2), np.float32), *(part.points for part in parts)]),
             column([part.time_s for part in parts]),
             column([part.duration_s for part in parts]),
             surface or (parts[0].surface if parts else SPHERE),
-            column(per_s),
         )

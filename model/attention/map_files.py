@@ -18,6 +18,7 @@ from numpy.lib import format as npy
 
 from ...capture.arrays import Array
 
+SIMULATED = "SIMULATED.txt"  # in a folder of maps that stem from simulated viewers
 STAMP = b"\nSalScope maps "
 LONGEST_STAMP_BYTES = 512
 FAULTS = (OSError, ValueError, TypeError, KeyError, EOFError, BadZipFile, zlib.error)

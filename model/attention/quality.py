@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import asdict, dataclass, replace
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,7 +61,7 @@ def check_quality(study: Study, rules: QualityRules | None = None) -> list[Trial
     checked, stimuli = [], {each.name: each for each in study.stimuli()}
     for name, trials in track(by_stimulus.items(), "Checking trials"):
         video_s = stimuli[name].medium.duration_s if stimuli[name].is_moving else None
-        signals = [_head_and_eye(study, trial) for trial in trials]
+        signals = _heads_and_eyes(study, trials)
         start_deg = common_start_deg([traces[0] for traces in signals])
         for trial, traces in zip(trials, signals, strict=True):
             found = _check(trial, traces, video_s, start_deg, rules)
@@ -101,10 +100,12 @@ class _Tracking(NamedTuple):
     @classmethod
     def of(cls, trace: Trace, start_s: float, end_s: float, rules: QualityRules) -> "_Tracking":
         """Lost is the time, blinks apart, in which nothing lies on the picture."""
-        stays = tracked_samples(trace).between(start_s, end_s)
-        stays = stays[trace.surface.contains(stays.points)]
-        seen_until_s = np.maximum.accumulate(np.append(start_s, stays.time_s + stays.duration_s))
-        gaps_s = (np.append(stays.time_s, end_s) - seen_until_s).round(9).clip(0)
+        stays = tracked_samples(trace)
+        if not (is_seen := trace.surface.contains(stays.points)).all():
+            stays = stays[is_seen]
+        onsets_s, ends_s = np.clip([stays.time_s, stays.time_s + stays.duration_s], start_s, end_s)
+        seen_until_s = np.maximum.accumulate(np.append(start_s, ends_s))
+        gaps_s = (np.append(onsets_s, end_s) - seen_until_s).round(9).clip(0)
         blink_s, duration_s = BLINK_S if trace.is_gaze else 0, end_s - start_s
         lost_share, missing_share = (
             float(gaps_s[gaps_s > least_s].sum() / duration_s) if duration_s else 1.0
@@ -120,13 +121,13 @@ class _Tracking(NamedTuple):
         return cls(lost_share, missing_share, gap_s, frozen_s, broken)
 
 
-def _head_and_eye(study: Study, trial: Trial) -> list[Trace]:
-    """The samples of each that the trial holds, or else its fixations. At least an empty trace."""
-    traces: list[Trace] = []
-    for channels in GIVEN_FIXATIONS.items():
-        stored = (study.trace(trial, channel) for channel in channels)
-        traces += islice((trace for trace in stored if len(trace.time_s)), 1)
-    return traces or [study.trace(trial, "head")]
+def _heads_and_eyes(study: Study, trials: list[Trial]) -> list[list[Trace]]:
+    """The samples of each that a trial holds, or else its fixations. At least an empty trace."""
+    heads, eyes = (study.traces(trials, *signals) for signals in GIVEN_FIXATIONS.items())
+    return [
+        [trace for trace in both if trace] or [study.trace(trial, "head")]
+        for trial, *both in zip(trials, heads, eyes, strict=True)
+    ]
 
 
 def _check(

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from math import inf
 from typing import Self
 
@@ -47,6 +47,7 @@ class Scene:
     split: Split = "train"
     simulated: bool = False  # whether any of its viewers is
     window_s: tuple[float, float] = (-inf, inf)  # only this time counts
+    is_in_memory: bool = False
 
     @property
     def medium(self) -> Medium:
@@ -67,9 +68,11 @@ class Scene:
         return self.surface.scoring_width_px(self.sigma)
 
     def in_memory(self) -> Self:
-        """With its traces read once, so that any thread can use it."""
+        """With its traces read once, so that any thread can use it, and its fixations are kept."""
+        if self.is_in_memory:
+            return self
         traces = self.traces()
-        return replace(self, traces=lambda: traces)
+        return replace(self, traces=lambda: traces, is_in_memory=True)
 
     def by_person(self) -> dict[str, list[Trace]]:
         people = defaultdict(list)
@@ -77,26 +80,36 @@ class Scene:
             people[trace.participant].append(trace)
         return people
 
-    def viewers(self) -> dict[str, Fixations]:
-        """Each person's looks, weighted so that all count alike however long or often they saw it.
+    def fixations(self) -> Fixations:
+        """Everyone's looks, weighted so that all count alike however long or often they saw it.
 
-        On a video they count alike at each moment, and on a still over their trials.
+        On a video they count alike at each moment, and on a still over their trials. `owners` are
+        places in `by_person`.
         """
+        return self._kept_fixations if self.is_in_memory else self._pooled_fixations()
+
+    @cached_property
+    def _kept_fixations(self) -> Fixations:
+        return self._pooled_fixations()
+
+    def _pooled_fixations(self) -> Fixations:
         start_s, end_s = self.window_s
-        viewers = {}
-        for name, traces in self.by_person().items():
+        parts, per_s, owners = [], [], []
+        for owner, traces in enumerate(self.by_person().values()):
             lengths_s = {t: min(t.end_s, end_s) - max(t.time_s[0], start_s) for t in traces}
             kept = [trace for trace, length_s in lengths_s.items() if length_s > 0]
-            parts = [looks(trace, self.detector).between(start_s, end_s) for trace in kept]
-            per_s = [1 / len(kept) / (1 if self.is_moving else lengths_s[each]) for each in kept]
-            pooled = Fixations.joined(parts, self.surface)
-            viewers[name] = replace(pooled, per_s=np.repeat(per_s, [*map(len, parts)]))
-        return viewers
-
-    def fixations(self) -> Fixations:
-        """Everyone's."""
-        pooled = Fixations.joined(list(self.viewers().values()), self.surface)
-        return pooled.between(0, self.medium.duration_s) if self.is_moving else pooled
+            parts += [looks(trace, self.detector) for trace in kept]
+            per_s += [1 / len(kept) / (1 if self.is_moving else lengths_s[each]) for each in kept]
+            owners += [owner] * len(kept)
+        counts = [len(part) for part in parts]
+        pooled = replace(
+            Fixations.joined(parts, self.surface),
+            per_s=np.repeat(per_s, counts),
+            people=np.repeat(np.array(owners, int), counts),
+        )
+        if self.is_moving:
+            start_s, end_s = max(start_s, 0), min(end_s, self.medium.duration_s)
+        return pooled.between(start_s, end_s)
 
     def steps_s(self) -> Array:
         return step_times_s(self.medium) if self.is_moving else np.zeros(1)
@@ -196,11 +209,4 @@ def named_among(scenes: Sequence[Scene], names: Sequence[str]) -> list[Scene]:
 
 
 def read_traces(study: Study, trials: Callable[[], list[Trial]], signal: Signal) -> list[Trace]:
-    has_given = study.has_samples(given := GIVEN_FIXATIONS[signal])
-    traces = []
-    for trial in trials():
-        for channel in (given, signal) if has_given else (signal,):
-            if len((trace := study.trace(trial, channel)).time_s):
-                traces.append(trace)
-                break
-    return traces
+    return [each for each in study.traces(trials(), GIVEN_FIXATIONS[signal], signal) if each]

@@ -67,13 +67,12 @@ def models_for(
 
     def of(scene: Scene) -> list[Model]:
         return [
-            prior_model(name, baselines.prior(by_name[scene.name])) if name in PRIORS else model
+            prior_model(name, baselines.prior(scene)) if name in PRIORS else model
             for name, model in models.items()
             if model.predictor.takes(scene.kind)
             and (name not in PRIORS or PRIORS[name][0] == scene.surface.name)
         ]
 
-    by_name = {scene.name: scene for scene in scenes}
     return of
 
 

@@ -49,21 +49,19 @@ class Truth:
     """What a scene's predictions are held against, step by step."""
 
     scene: Scene
-    viewers: list[list[Fixations]]  # at each step, each viewer's
-    steps: list[tuple[Fixations, Array]]  # everyone's, by pixel, and their map
+    moments: list[Fixations]  # everyone's at each step
+    steps: list[tuple[Fixations, Array]]  # those by pixel, and their map
     elsewhere: Fixations  # on the other stimuli
     prior: Array
 
     @classmethod
     def of(cls, scene: Scene, elsewhere: Fixations, prior: Array) -> Self:
         """At the prior's size. As a video appears, nobody has yet seen it."""
-        time_s = scene.steps_s()
-        moments = [scene.moments(each, time_s) for each in scene.viewers().values()]
-        viewers = [list(each) for each in zip(*moments, strict=True)] or [[] for _ in time_s]
+        moments = list(scene.moments(scene.fixations(), scene.steps_s()))
         if scene.is_moving:
-            viewers[0] = []
-        truth = cls(scene, viewers, [], elsewhere, prior)
-        truth.steps.extend(map(truth._step_of, viewers))
+            moments[0] = moments[0][:0]
+        truth = cls(scene, moments, [], elsewhere, prior)
+        truth.steps.extend(map(truth._step_of, moments))
         return truth
 
     def score(self, maps: Iterable[Array]) -> list[Scores]:
@@ -73,19 +71,22 @@ class Truth:
     def score_halves(self, seed: int) -> list[Scores]:
         """Half the viewers' map as a prediction of the other half, in random halvings."""
         rng, scores = np.random.default_rng(seed), []
-        for viewers in self.viewers:
+        people, width_px = len(self.scene.by_person()), self.prior.shape[1]
+        for now in self.moments:
             halvings = []
             for _ in range(ceil(HALVINGS / len(self.steps))):
-                order = rng.permutation(len(viewers))
-                one, other = (self._step_of([viewers[i] for i in order[k::2]]) for k in (0, 1))
-                halvings.append(self._score(one[1], *other) if len(one[0]) else {})
+                is_first = (np.argsort(rng.permutation(people)) % 2 == 0)[now.owners]
+                guess = now[is_first].map(self.scene.sigma, width_px)
+                halvings.append(
+                    self._score(guess, *self._step_of(now[~is_first])) if guess.any() else {}
+                )
             names = dict.fromkeys(name for each in halvings for name in each)
             scores.append({n: mean_of([each[n] for each in halvings if each]) for n in names})
         return scores
 
-    def _step_of(self, viewers: Sequence[Fixations]) -> tuple[Fixations, Array]:
-        pooled, width_px = Fixations.joined(viewers, self.scene.surface), self.prior.shape[1]
-        return pooled.by_pixel(width_px), pooled.map(self.scene.sigma, width_px)
+    def _step_of(self, fixations: Fixations) -> tuple[Fixations, Array]:
+        width_px = self.prior.shape[1]
+        return fixations.by_pixel(width_px), fixations.map(self.scene.sigma, width_px)
 
     def _score(self, prediction: Array, fixations: Fixations, truth: Array) -> Scores:
         if not len(fixations):

@@ -5,6 +5,7 @@ row covers. Without it, a 2:1 map is taken for the sphere, and any other for a f
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from ..attention.fixations import Fixations
 
 EPSILON = 2.2e-16
 BLOCK_PX = 1 << 16
+MOST_SEARCHED_PX = 1 << 13  # a larger map's values are counted by level
 MOST_LEVELS = 1 << 17
 
 
@@ -79,7 +81,9 @@ def auc_judd(prediction: Array, fixations: Fixations, areas: Array | None = None
     if not fixations.weights.any():
         return np.nan
     fixated = _at(prediction, fixations)
-    level_of = _levels(fixated, prediction.min())
+    level_of: Callable[[Array], Array] = partial(np.unique(fixated).searchsorted, side="right")
+    if prediction.size > MOST_SEARCHED_PX:
+        level_of = _levels(fixated, prediction.min())
     seconds = np.bincount(level_of(fixated), fixations.weights, minlength=2)
     covered = np.zeros(len(seconds))
     for weights, p in _blocks(areas, prediction):
@@ -106,7 +110,7 @@ def information_gain(
     """Bits per fixation that the prediction gains over a baseline of the same size."""
     areas = fixations.surface.pixel_areas(prediction.shape[1]) if areas is None else areas
     width = prediction.shape[1]
-    pixels = fixations.surface.pixel_numbers(fixations.points, width)
+    pixels = fixations.pixel_numbers(width)
     sizes = areas[pixels // width, 0]
     p, b = (m.take(pixels) * sizes / (_mean(m, areas) or np.nan) for m in (prediction, baseline))
     return _time_mean(np.log2(EPSILON + p) - np.log2(EPSILON + b), fixations)
@@ -179,7 +183,7 @@ def _levels(fixated: Array, lowest: float) -> Callable[[Array], Array]:
 
 def _at(values: Array, fixations: Fixations) -> Array:
     """The value of the pixel that each fixation lies in."""
-    return values.take(fixations.surface.pixel_numbers(fixations.points, values.shape[1]))
+    return values.take(fixations.pixel_numbers(values.shape[1]))
 
 
 def _time_mean(values: Array, fixations: Fixations) -> float:

@@ -12,6 +12,7 @@ from ...capture.stimuli.fingerprint import Fingerprint
 from ...capture.stimuli.kinds import KINDS, Kind
 from ...capture.stimuli.medium import Medium
 from ...capture.study.withdrawal import WITHDRAWN_NOTICE, is_flagged
+from ..attention.map_files import SIMULATED
 from ..attention.scenes import Scene
 from ..training.runs import Run, is_run
 from ..training.settings import TRAINABLE
@@ -29,7 +30,6 @@ SHIPPED = {  # the runs that come with SalScope
     "default": [resources.FOLDER / "weights" / each for each in ("default", "video-plus")]
 }
 BUILT_IN = (*SHIPPED, *UNTRAINED, *PRIORS)
-SIMULATED = "SIMULATED.txt"  # in a folder of maps that stem from simulated viewers
 
 
 @dataclass(frozen=True)

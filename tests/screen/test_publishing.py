@@ -86,4 +86,4 @@ def test_quality_forgives_a_blink_and_flags_looking_away(watched_study):
     assert (flagged.participant, flagged.flags) == ("away", ["lost tracking", "gap"])
     assert (flagged.lost_share, flagged.longest_gap_s) == pytest.approx((0.5, 1), abs=0.02)
     assert exclude_flagged(watched_study) == 1
-    assert "away" not in scenes_of(watched_study)[0].viewers()
+    assert "away" not in scenes_of(watched_study)[0].by_person()
