@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -45,7 +46,7 @@ class Response:
     at_utc: str = field(default_factory=utc_now, compare=False)
 
 
-_RIG, _DESIGN = TypeAdapter(Rig), TypeAdapter(Design)
+_adapter = cache(TypeAdapter)  # each takes 10 ms to make
 # A design is fixed by its first real trial of a person, and not by a pilot or a rehearsal.
 _IN_EARNEST = (
     "EXISTS (SELECT 1 FROM trials WHERE session_id = sessions.id AND purpose = 'real' "
@@ -59,8 +60,8 @@ def start_session(
     return study.insert(
         "sessions",
         participant=participant,
-        rig=_RIG.dump_json(rig).decode(),
-        design=_DESIGN.dump_json(design).decode(),
+        rig=_adapter(Rig).dump_json(rig).decode(),
+        design=_adapter(Design).dump_json(design).decode(),
         started_utc=utc_now() if started_utc is None else started_utc,
     )
 
@@ -68,7 +69,13 @@ def start_session(
 def sessions(study: Ledger) -> list[Session]:
     rows = study.query("SELECT id, participant, rig, design, started_utc FROM sessions ORDER BY id")
     return [
-        Session(id_, participant, _RIG.validate_json(rig), _DESIGN.validate_json(design), started)
+        Session(
+            id_,
+            participant,
+            _adapter(Rig).validate_json(rig),
+            _adapter(Design).validate_json(design),
+            started,
+        )
         for id_, participant, rig, design, started in rows
     ]
 
@@ -80,7 +87,7 @@ def design_versions(study: Ledger, participant: str | None = None) -> list[Desig
         "GROUP BY design ORDER BY min(id)",
         participant,
     )
-    designs = [_DESIGN.validate_json(text) for (text,) in rows]
+    designs = [_adapter(Design).validate_json(text) for (text,) in rows]
     return [each for place, each in enumerate(designs) if each not in designs[:place]]
 
 
