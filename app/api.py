@@ -12,6 +12,8 @@ from ..capture.study.analysis import Analysis
 from ..capture.study.annotations import Note, Tag, annotate, annotations
 from ..capture.study.catalogue import add_images, new_study
 from ..capture.study.exclusions import exclude, include, trials_of
+from ..capture.study.fields import field_privacy, mark_field
+from ..capture.study.imports import list_imports, undo_import
 from ..capture.study.protocol import Protocol
 from ..capture.study.quality_rules import QualityRules
 from ..capture.study.records import Participant

@@ -1,8 +1,9 @@
-"""Folders that appear whole or not at all."""
+"""Folders that appear whole or not at all, and names that any system can give them."""
 
+import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
@@ -13,6 +14,14 @@ from .study.database import DATABASE, STIMULI
 
 SCRATCH = ".salscope-"
 LEAST_FREE_BYTES = 1 << 20
+UNPORTABLE = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^[. ]|[. ]$')
+DEVICE_NAME = re.compile(r"(con|prn|aux|nul|con(in|out)\$|(com|lpt)[0-9¹²³]) *", re.IGNORECASE)
+
+
+def portable_name(name: str) -> str:
+    """The name, changed as little as makes it a visible file's stem on Windows too."""
+    stem, dot, rest = UNPORTABLE.sub("_", name).partition(".")
+    return f"{stem}_{dot}{rest}" if DEVICE_NAME.fullmatch(stem) else stem + dot + rest
 
 
 def is_vacant(folder: Path) -> bool:
@@ -51,6 +60,19 @@ def staged(folder: Path, *, replace: bool = False) -> Iterator[Path]:
             scratch.rename(folder)
 
 
+def clear_scratch(home: Path) -> list[Path]:
+    """Erase what killed processes left in a folder. Returns what is in use, or cannot go."""
+    remaining = []
+    for left in home.glob(f"{SCRATCH}*/content"):
+        try:
+            with FileLock(left.parent / "lock", timeout=0):
+                shutil.rmtree(left)
+            shutil.rmtree(left.parent, ignore_errors=True)
+        except OSError:  # a timeout is one too: its owner lives
+            remaining.append(left.parent)
+    return remaining
+
+
 def _is_of_a_study(path: Path) -> bool:
     """Whether it is a study's database, or lies among its stimuli."""
     homes = (each.parent for each in path.parents if each.name == STIMULI)
@@ -60,11 +82,7 @@ def _is_of_a_study(path: Path) -> bool:
 @contextmanager
 def _scratch_in(home: Path) -> Iterator[Path]:
     """Locked while in use, so that what a killed process left can be told and cleared away."""
-    for left in home.glob(f"{SCRATCH}*/content"):
-        with suppress(OSError):  # a timeout is one too: its owner lives
-            with FileLock(left.parent / "lock", timeout=0):
-                shutil.rmtree(left)
-            shutil.rmtree(left.parent)
+    clear_scratch(home)
     own = home / f"{SCRATCH}{uuid4().hex[:8]}"
     try:
         own.mkdir()

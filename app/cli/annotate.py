@@ -9,6 +9,7 @@ from ...capture.errors import SalScopeError
 from ...capture.study import annotations as stored
 from ...capture.study.annotations import Annotation, Note, Tag
 from ...capture.study.exclusions import trials_of
+from ...capture.study.fields import mark_field
 from ...capture.study.regions import Region
 from ...capture.study.store import Study
 from ...capture.surfaces.surface import Shape
@@ -84,13 +85,25 @@ def note(folder: Path, stimulus: str, participant: str, time_s: float, text: str
 
 @annotate.command()
 @study_argument
-@click.argument("participant")
-@click.argument("name")
-@click.argument("value")
-def field(folder: Path, participant: str, name: str, value: str) -> None:
-    """Set a participant's field, such as sex or age. Groups are formed by fields."""
-    with Study(folder) as study:
-        study.set_fields(participant, {name: value})
+@click.argument("words", metavar="[PARTICIPANT] NAME [VALUE]", nargs=-1, required=True)
+@click.option(
+    "--public/--private", default=None, help="Whether exports hold this field, of all participants."
+)
+def field(folder: Path, words: tuple[str, ...], public: bool | None) -> None:
+    """Set a participant's field, such as sex or age. Groups are formed by fields.
+
+    With only a NAME, mark that field as public or private.
+    """
+    if len(words) != 3 and (len(words) != 1 or public is None):
+        raise click.UsageError("Give PARTICIPANT NAME VALUE, or NAME with --public or --private.")
+    with Study(folder) as study, study.transaction():
+        if len(words) == 3:
+            participant, name, value = words
+            study.set_fields(participant, {name: value})
+        else:
+            (name,) = words
+        if public is not None:
+            mark_field(study, name, public=public)
 
 
 @annotate.command("list")

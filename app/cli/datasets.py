@@ -6,7 +6,9 @@ from typing import Any
 import click
 
 from ...capture.reporting import report
+from ...capture.study.imports import list_imports, undo_import
 from ...capture.study.store import Study
+from ...capture.wording import counted
 from ..exchange.formats import READERS, WRITERS
 from .info import describe
 from .options import PATH, out_option, paths_argument, study_argument
@@ -44,9 +46,26 @@ def import_(folder: Path, sources: tuple[Path, ...], **options: Any) -> None:
     from ..exchange.importing import import_dataset
 
     added = import_dataset(folder, *sources, **options)
-    report("message", text=f"Imported {added:,} new {'trial' if added == 1 else 'trials'}.")
+    report("message", text=f"Imported {counted(added, 'new trial')}.")
     with Study(folder) as study:
         click.echo(describe(study))
+
+
+@click.command()
+@study_argument
+@click.argument("number", type=int, required=False)
+@click.option("--list", "is_listing", is_flag=True, help="Only list the imports, by number.")
+def unimport(folder: Path, number: int | None, is_listing: bool) -> None:
+    """Take back the latest import, or the one of this number.
+
+    What was recorded or added since stays.
+    """
+    with Study(folder) as study:
+        if is_listing:
+            for each in list_imports(study):
+                click.echo(f"{each.id}  {each}")
+        else:
+            report("message", text=f"Took back the import ({undo_import(study, number)}).")
 
 
 @click.command()
@@ -57,14 +76,17 @@ def import_(folder: Path, sources: tuple[Path, ...], **options: Any) -> None:
 @click.option("--session", "sessions", multiple=True, type=int, help="Only this day; repeatable.")
 @click.option("--stimulus", "stimuli", multiple=True, help="Only this one; repeatable.")
 @click.option("--include-interrupted", is_flag=True, help="Add the samples of interrupted trials.")
+@click.option("--include-simulated", is_flag=True, help="Add simulated viewers beside people.")
 @click.option(
-    "--include-private", is_flag=True, help="Add dates, device names, notes and all fields."
+    "--include-private", is_flag=True, help="Add dates, device names, notes and private fields."
 )
-@click.option("--images/--no-images", default=True, help="Add the images, without their metadata.")
+@click.option(
+    "--images/--no-images", default=True, help="Add the images and videos, without their metadata."
+)
 def export(folder: Path, out: Path, **options: Any) -> None:
     """Write a study as a dataset. No existing file is overwritten."""
     from ..exchange.exporting import export_study
 
     with Study(folder) as study:
         count = export_study(study, out, **options)
-    report("message", text=f"Exported {count:,} {'trial' if count == 1 else 'trials'} to {out}.")
+    report("message", text=f"Exported {counted(count, 'trial')} to {out}.")

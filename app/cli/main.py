@@ -21,6 +21,7 @@ COMMANDS = {
     "doctor": ("doctor:doctor", "Check this computer and its headset, and say what to fix."),
     "record": ("record:record", "Record a participant, or go on where they stopped."),
     "import": ("datasets:import_", "Read recordings made elsewhere into a study."),
+    "unimport": ("datasets:unimport", "Take an import back."),
     "info": ("info:info", "Count what a study holds."),
     "quality": ("quality:quality", "List the trials that a quality rule flags."),
     "exclude": ("quality:exclude", "Keep trials out of maps, scores and exports."),

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...capture.arrays import Array
 from ...capture.errors import SalScopeError
+from ...capture.folders import portable_name
 from ...capture.geometry.sphere import distance_deg
 from ...capture.reporting import track
 from ...capture.trace import Trace
@@ -15,8 +16,8 @@ from ...model.attention.detection import HEAD, looks
 from ...model.attention.fixations import Fixations
 from ...model.sheets.files import Places
 from ...model.sheets.reading import Block, read_table
-from .dataset import ImportedTrial, Request
-from .export_contents import Export, save_gray
+from .dataset import ASIDE, ImportedTrial, Request
+from .export_contents import Export, distinct_labels, save_gray
 from .traces import Extent, points_of, trace_of
 
 NAMES = ("subject", "fixation", "time", "longitude", "latitude")
@@ -81,23 +82,28 @@ def _held(rows: Trace, origin: str, is_ours: bool) -> Trace:
 
 def write(export: Export, folder: Path) -> None:
     subjects = {each.name: number for number, each in enumerate(export.manifest.participants, 1)}
-    scenes = export.scenes()
+    scenes, stems = export.scenes(), distinct_labels(export.stimuli, _stem)
     (folder / "maps").mkdir()
     for name, trials in track(export.counted.items(), "Writing fixations"):
-        found = [looks(trace, export.detector("head")) for trace in export.traces(name)]
+        traces = filter(None, (export.analysed_trace(trial, "head") for trial in trials))
+        found = [looks(trace, export.detector(trace)) for trace in traces]
         viewings = zip(
             (subjects[trial.participant] for trial in trials), trials, found, strict=True
         )
-        with (folder / f"{name}.txt").open("w", newline="\n") as file:
+        with (folder / f"{stems[name]}.txt").open("w", newline="\n") as file:
             for subject, trial, fixations in sorted(viewings, key=itemgetter(0)):
-                export.label(trial, str(subject), name)
+                export.label(trial, str(subject), stems[name])
                 file.writelines(
                     f"{subject}\t{number}\t{ms:.0f}\t{lon:.3f}\t{lat:.3f}\n"
                     for number, (ms, lon, lat) in enumerate(_evenly_timed(fixations).tolist(), 1)
                 )
         density = scenes[name].map(2 * MAP_SIZE_PX[1])
-        save_gray(folder / "maps" / f"{name}.png", density, MAP_SIZE_PX)
-    export.write_images(folder, "stimuli")
+        save_gray(folder / "maps" / f"{stems[name]}.png", density, MAP_SIZE_PX)
+    export.write_stimuli(folder, "stimuli", stems)
+
+
+def _stem(name: str) -> str:
+    return f"{name}_" if name.lower() in ASIDE else portable_name(name)
 
 
 def _evenly_timed(fixations: Fixations) -> Array:

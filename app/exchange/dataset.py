@@ -16,6 +16,7 @@ from .stimulus_files import StimulusFiles
 
 HeadOrEye = Literal["head", "eye"]
 
+ASIDE = ("readme", "license", "licence")  # files that are no recordings
 PREFIX_ADVICE = "If they are other people, set their IDs apart with a prefix: --prefix lab2-"
 
 
@@ -83,6 +84,6 @@ def _files_under(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
     for path in folder.rglob("*"):
         parts = [part.lower() for part in path.relative_to(folder).parts]
         is_hidden = any(part.startswith((".", "~$")) for part in parts)
-        is_aside = is_hidden or path.stem.lower() in ("readme", "license", "licence")
+        is_aside = is_hidden or path.stem.lower() in ASIDE
         if parts[-1].endswith(suffixes) and not is_aside and path.is_file():
             yield path

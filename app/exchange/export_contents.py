@@ -13,28 +13,35 @@ import numpy as np
 from PIL import Image
 
 from ...capture.arrays import Array
-from ...capture.reporting import track
+from ...capture.errors import listed
+from ...capture.folders import portable_name
+from ...capture.reporting import report, track
 from ...capture.stimuli.copies import anonymous_copy
+from ...capture.stimuli.medium import Medium
 from ...capture.stimuli.panorama import Panorama
+from ...capture.stimuli.photo import Photo
 from ...capture.study.catalogue import DECODING_THREADS
-from ...capture.study.records import Trial
+from ...capture.study.channels import CHANNELS
+from ...capture.study.records import Stimulus, Trial
 from ...capture.study.results import counted_trials
 from ...capture.study.store import Study
-from ...capture.surfaces.sphere import SPHERE
 from ...capture.surfaces.surface import Surface
-from ...capture.trace import Signal, Trace
+from ...capture.trace import GIVEN_FIXATIONS, Signal, Trace
 from ...model.attention.detection import Detector
-from ...model.attention.scenes import Scene, read_traces, scenes_of
+from ...model.attention.scenes import Scene, read_traces, scene_without_trials
 from .axes import pose_columns
 from .manifest import Manifest, TrialEntry
+from .video_copies import anonymous_video
+
+LONGEST_LABEL = 100
 
 
 @dataclass(frozen=True)
 class Export:
     study: Study
     trials: list[Trial]
-    manifest: Manifest  # of the same trials; writers note their labels and images in it
-    with_images: bool
+    manifest: Manifest  # of the same trials; writers note their labels and files in it
+    with_stimuli: bool
 
     @cached_property
     def entries(self) -> dict[int, TrialEntry]:
@@ -45,8 +52,23 @@ class Export:
         return {each.name for each in self.manifest.participants if each.simulated}
 
     @cached_property
-    def signals(self) -> list[Signal]:
-        return ["head", "eye"] if self.has_samples("eye") else ["head"]
+    def stimuli(self) -> dict[str, Stimulus]:
+        names = {entry.name for entry in self.manifest.stimuli}
+        return {each.name: each for each in self.study.stimuli() if each.name in names}
+
+    @cached_property
+    def surfaces(self) -> dict[str, Surface]:
+        return {name: self.study.surface(name) for name in self.stimuli}
+
+    @cached_property
+    def stems(self) -> dict[str, str]:
+        """For each stimulus, its name if files may have that on every system, or else one alike."""
+        return distinct_labels(self.stimuli, portable_name)
+
+    @cached_property
+    def holding(self) -> dict[str, set[int]]:
+        """For each channel, the IDs of the trials that have it."""
+        return {each: self.study.trials_with([each]) & self.entries.keys() for each in CHANNELS}
 
     @cached_property
     def counted(self) -> dict[str, list[Trial]]:
@@ -55,21 +77,22 @@ class Export:
         for trial in counted_trials(self.study):
             if trial.id in self.entries:
                 by_stimulus[trial.stimulus].append(trial)
-        return {e.name: by_stimulus[e.name] for e in self.manifest.stimuli if e.name in by_stimulus}
-
-    def has_samples(self, channel: str) -> bool:
-        study = self.study
-        return study.has_samples(channel) and any(
-            len(study.samples(trial.id, channel)) for trial in self.trials
-        )
+        return {name: by_stimulus[name] for name in self.stimuli if name in by_stimulus}
 
     def label(self, trial: Trial, participant: str, stimulus: str) -> None:
         """Note what the format's files call a trial's participant and stimulus."""
         entry = self.entries[trial.id]
         entry.participant_label, entry.stimulus_label = participant, stimulus
 
-    def detector(self, signal: Signal, surface: Surface = SPHERE) -> Detector:
-        return Detector.of(self.manifest.analysis, signal == "eye", surface)
+    def trace(self, trial: Trial, signal: Signal) -> Trace | None:
+        return self.study.trace(trial, signal) if trial.id in self.holding[signal] else None
+
+    def analysed_trace(self, trial: Trial, signal: Signal) -> Trace | None:
+        """The fixations that came with it, or else the samples."""
+        return self.trace(trial, GIVEN_FIXATIONS[signal]) or self.trace(trial, signal)
+
+    def detector(self, trace: Trace) -> Detector:
+        return Detector.of(self.manifest.analysis, trace.is_gaze, trace.surface)
 
     def poses(self, trial: Trial, count: int) -> Array:
         """`pose_columns` for each of a trial's head samples; NaN if it has no poses."""
@@ -78,43 +101,48 @@ class Export:
             return np.full((count, 7), np.nan, np.float32)
         return pose_columns(poses, trial.details.get("turn_deg", 0.0))
 
-    def traces(self, stimulus: str, signal: Signal = "head") -> list[Trace]:
-        """One for each of its `counted` trials."""
-        return [self.study.trace(trial, signal) for trial in self.counted[stimulus]]
-
     def scenes(self, signal: Signal = "head") -> dict[str, Scene]:
         """Of its `counted` trials that hold this signal, by name."""
-        return {
-            scene.name: replace(
-                scene,
-                traces=partial(read_traces, self.study, self.counted[scene.name].copy, signal),
-            )
-            for scene in scenes_of(self.study, signal)
-            if scene.signal == signal and scene.name in self.counted
-        }
+        ids, scenes = self.holding[signal] | self.holding[GIVEN_FIXATIONS[signal]], {}
+        for name, trials in self.counted.items():
+            if own := [trial for trial in trials if trial.id in ids]:
+                scenes[name] = replace(
+                    scene_without_trials(self.study, self.stimuli[name], signal),
+                    traces=partial(read_traces, self.study, own.copy, signal),
+                    simulated=any(trial.participant in self.simulated for trial in own),
+                )
+        return scenes
 
-    def write_images(self, root: Path, folder: str, stems: Mapping[str, str] | None = None) -> None:
-        """Copies without metadata into `root / folder`, under other names if `stems` has some."""
-        if not self.with_images:
+    def write_stimuli(
+        self, root: Path, folder: str, stems: Mapping[str, str] | None = None
+    ) -> None:
+        """Copies without metadata into `root / folder`, named by a format's own `stems` if any."""
+        if not self.with_stimuli:
             return
         (root / folder).mkdir()
-        paths = {each.name: each.path for each in self.study.stimuli()}
-
-        def write(name: str) -> str:
-            stem = (stems or {}).get(name, name)
-            return anonymous_copy(Panorama(paths[name]), root / folder, stem).name
-
+        stems, left_out = stems or self.stems, []
         pool = ThreadPoolExecutor(DECODING_THREADS)
         try:
-            jobs = [(entry, pool.submit(write, entry.name)) for entry in self.manifest.stimuli]
-            for entry, job in track(jobs, "Writing images"):
-                entry.file = f"{folder}/{job.result()}"
+            jobs = [
+                (e, pool.submit(_copy, self.stimuli[e.name].medium, root / folder, stems[e.name]))
+                for e in self.manifest.stimuli
+            ]
+            for entry, job in track(jobs, "Writing stimuli"):
+                if path := job.result():
+                    entry.file = f"{folder}/{path.name}"
+                else:
+                    left_out.append(entry.name)
         finally:
             pool.shutdown(cancel_futures=True)
+        if left_out:
+            text = f"Left out, as they cannot be copied without their metadata: {listed(left_out)}."
+            report("message", text=f"{text} An import will need them under --stimuli.")
 
 
-def session_of(trial: Trial) -> int:
-    return int(trial.details.get("day", 1))
+def _copy(medium: Medium, folder: Path, stem: str) -> Path | None:
+    if isinstance(medium, Panorama | Photo):
+        return anonymous_copy(medium, folder, stem)
+    return anonymous_video(medium, folder, stem)
 
 
 def save_gray(path: Path, density: Array, size_px: tuple[int, int] | None = None) -> None:
@@ -125,16 +153,16 @@ def save_gray(path: Path, density: Array, size_px: tuple[int, int] | None = None
 
 def distinct_labels(names: Iterable[str], simplify: Callable[[str], str]) -> dict[str, str]:
     """A simplified label for each name, numbered where a file system would confuse two."""
-    labels, taken = {}, set()
-    for name in names:
-        label = wish = simplify(name)[:100] or "x"
+    wishes = {name: simplify(name)[:LONGEST_LABEL] or "x" for name in names}
+    labels, taken = dict(wishes), set()
+    for name in sorted(wishes, key=lambda name: wishes[name] != name):  # simple ones keep theirs
         number = 1
-        while label.casefold() in taken:
-            label = f"{wish}x{(number := number + 1)}"
-        labels[name] = label
-        taken.add(label.casefold())
+        while labels[name].casefold() in taken:
+            labels[name] = f"{wishes[name]}x{(number := number + 1)}"
+        taken.add(labels[name].casefold())
     return labels
 
 
 def file_label(name: str) -> str:
-    return re.sub(r"\W", "_", name)
+    """Of letters, digits and underscores."""
+    return portable_name(re.sub(r"\W", "_", name))

@@ -2,45 +2,30 @@
 
 import hashlib
 from collections.abc import Collection
-from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
-from types import ModuleType
+from typing import get_args
 
 from ...capture.errors import SalScopeError, listed
 from ...capture.folders import staged
 from ...capture.reporting import report
-from ...capture.settings import describe_fields
+from ...capture.study.annotations import annotations
+from ...capture.study.exclusions import StandingExclusion
+from ...capture.study.fields import field_privacy
 from ...capture.study.records import Trial
-from ...capture.study.results import counted_trials, kept_trials
+from ...capture.study.sessions import sessions as sessions_of
 from ...capture.study.store import Study
+from ...capture.study.withdrawn import digest_of
+from ...capture.trace import Signal
 from ...model.sheets.writing import write_records
-from .export_contents import Export, session_of
-from .formats import FOR_CLIPS, OF_THE_HEAD, WITH_STATUS, WRITERS, format_module
+from .export_choice import Choice
+from .export_contents import Export
+from .export_readme import readme_of
+from .formats import WRITERS, format_module
 from .manifest import CHECKSUMS, FILE, Manifest
 
 README = "README.md"
 HASHED_BYTES, REPORTED_BYTES = 1 << 18, 1 << 25  # at a time; one file may be gigabytes
-AXES = {
-    "panorama": """\
-Longitude runs from −180° to 180° and grows to the right. Latitude runs from −90° to 90° and grows
-upwards. (0°, 0°) is the centre of the equirectangular image. Time counts from the image's onset.
-Vectors have x right, y up and z back, so that −z faces the image's centre. Lengths are in metres.
-A fixation is a stretch of time in which great-circle speed stays under the threshold. A map is a
-sum of Gaussians in great-circle distance, weighted by time, in density per solid angle.
-""",
-    "clip": """\
-Positions are in the clip's pixels from its top left: x grows to the right, and y downwards. Time is
-in seconds from the clip's first frame.
-""",
-}
-OTHER_FILES = f"""\
-## Other files
-- `trials.csv`: each trial, with the labels that the files above use for its participant and
-  stimulus. In tables, text that a spreadsheet would run as a formula has a leading apostrophe.
-- `{FILE}`: the settings below, and all else that SalScope needs to import this dataset.
-- `{CHECKSUMS}`: check with `sha256sum -c {CHECKSUMS}`.
-"""
 
 
 def export_study(
@@ -52,39 +37,45 @@ def export_study(
     sessions: Collection[int] = (),
     stimuli: Collection[str] = (),
     include_interrupted: bool = False,
+    include_simulated: bool = False,
     include_private: bool = False,
     images: bool = True,
 ) -> int:
     """Write into the folder `out`, where no file is overwritten. Returns the number of trials.
 
     `participants`, `sessions` (days, from 1) and `stimuli` narrow the choice. `include_private`
-    adds dates, device names, notes and all participant fields.
+    adds dates, device names, notes and the private fields. `images` adds the stimuli's files.
     """
-    writer = format_module(format, WRITERS)
-    if format not in FOR_CLIPS:
-        study.require_kind("panorama")
-    if include_interrupted and format not in WITH_STATUS:
-        raise SalScopeError(f"The format {format} cannot mark interrupted trials. Export a table.")
+    module, writer = format_module(format, WRITERS), WRITERS[format]
     check_vacancy(Path(out))
-    trials = exportable_trials(study, format, include_interrupted)
-    trials = _chosen(study, trials, participants, sessions, stimuli)
-    if format in OF_THE_HEAD:
-        trials = _with_heads(study, trials, format)
-    manifest = Manifest.of(
-        study, trials, {t.stimulus for t in trials}, {t.participant for t in trials}
-    )
-    manifest.format = format
-    for entry in manifest.trials:  # exported poses are on the image's axes already
-        entry.details.pop("turn_deg", None)
+    choice = Choice(format, participants, sessions, stimuli, include_interrupted, include_simulated)
+    trials = choice.trials(study)
+    manifest = _manifest(study, trials, format, with_unseen=writer.is_complete and not stimuli)
+    private_fields = [] if include_private else _private_fields(study, manifest)
     if not include_private:
-        manifest.drop_private()
+        manifest.drop_private(private_fields)
     export = Export(study, trials, manifest, images)
+    for stimulus in export.stimuli.values():
+        if images or stimulus.path.exists():  # the samples outlive a lost file
+            _ = stimulus.medium  # which refuses a changed one
     with staged(Path(out)) as folder:
-        writer.write(export, folder)
-        _write_trials(export, folder / "trials.csv")
+        module.write(export, folder)
+        text = readme_of(export, module.README, private_fields, include_private)
+        (folder / README).write_bytes(text.encode())
+        if writer.has_individuals:
+            _write_trials(export, folder / "trials.csv")
+        else:
+            manifest.drop_individuals()
+        if not writer.is_complete:
+            _note_digests(export)
         (folder / FILE).write_bytes(manifest.model_dump_json(indent=1).encode())
-        (folder / README).write_bytes(_readme(export, writer, include_private).encode())
         _write_checksums(folder)
+    if private_fields and writer.has_individuals:
+        report(
+            "message",
+            text=f"Left out, as these fields are private: {listed(private_fields, 30)}. "
+            "`salscope annotate field STUDY NAME --public` makes one public.",
+        )
     return len(trials)
 
 
@@ -94,92 +85,41 @@ def check_vacancy(out: Path) -> None:
         raise SalScopeError(f"{out} already holds {listed(taken)}. Choose another folder.")
 
 
-def exportable_trials(study: Study, format: str, include_interrupted: bool = False) -> list[Trial]:
-    """A format that cannot mark simulated viewers holds just the trials that make the maps."""
-    if format not in WITH_STATUS:
-        return counted_trials(study)
-    statuses = ("complete", "interrupted")[: 1 + include_interrupted]
-    return [trial for trial in kept_trials(study) if trial.status in statuses]
+def _manifest(study: Study, trials: list[Trial], format: str, *, with_unseen: bool) -> Manifest:
+    """`with_unseen` adds the stimuli of these trials' designs, so that the days stay whole."""
+    stimuli = {trial.stimulus for trial in trials}
+    if with_unseen:
+        ids = {trial.session_id for trial in trials}
+        days = (day for each in sessions_of(study) if each.id in ids for day in each.design.days)
+        excluded = {each.stimulus for each in annotations(study, StandingExclusion)}
+        stimuli |= set().union(*days) - excluded
+    manifest = Manifest.of(study, trials, stimuli, {trial.participant for trial in trials})
+    manifest.format = format
+    manifest.drop_other_sessions()
+    for entry in manifest.trials:  # exported poses are on the image's axes already
+        entry.details.pop("turn_deg", None)
+    return manifest
 
 
-def _chosen(
-    study: Study,
-    trials: list[Trial],
-    participants: Collection[str],
-    sessions: Collection[int],
-    stimuli: Collection[str],
-) -> list[Trial]:
-    if not trials:
-        raise SalScopeError(f"{study.folder} has no complete trials to export.")
-    wanted: list[set[object]] = [
-        {some} if some and isinstance(some, str) else set(some)
-        for some in (participants, sessions, stimuli)
-    ]
-    facts = [(trial.participant, session_of(trial), trial.stimulus) for trial in trials]
-    for place, kind in enumerate(("participant", "session", "stimulus")):
-        if absent := wanted[place] - {each[place] for each in facts}:
-            names = listed(sorted(map(str, absent)))
-            raise SalScopeError(f"The study has no trials to export of {kind} {names}.")
-    chosen = [
-        trial
-        for trial, own in zip(trials, facts, strict=True)
-        if all(fact in some or not some for fact, some in zip(own, wanted, strict=True))
-    ]
-    if not chosen:
-        raise SalScopeError("No trial is of these participants, sessions and stimuli at once.")
-    return chosen
+def _private_fields(study: Study, manifest: Manifest) -> list[str]:
+    used = {name for each in manifest.participants for name in each.fields}
+    return [name for name, public in field_privacy(study).items() if name in used and not public]
 
 
-def _with_heads(study: Study, trials: list[Trial], format: str) -> list[Trial]:
-    ids = {trial.id for trial in counted_trials(study, "head")}
-    kept = [trial for trial in trials if trial.id in ids]
-    if not kept:
-        raise SalScopeError(
-            f"There are no complete trials with head directions, which {format} needs. "
-            "Export a table."
-        )
-    if lacking := len(trials) - len(kept):
-        report("message", text=f"Trials left out for want of head directions: {lacking:,}.")
-    return kept
+def _note_digests(export: Export) -> None:
+    """The format changes the samples, by which a study would know someone who has withdrawn."""
+    for entry in export.manifest.trials:
+        signal = next(each for each in get_args(Signal) if entry.id in export.holding[each])
+        entry.samples_sha256 = digest_of(export.study.samples(entry.id, signal)["point"])
 
 
 def _write_trials(export: Export, path: Path) -> None:
     records = []
     for entry in export.manifest.trials:
-        own = entry.model_dump(exclude={"id", "details", "purpose"})
-        is_simulated = entry.participant in export.simulated
-        records.append({"trial": entry.id, **own, "simulated": is_simulated, **entry.details})
+        own = entry.model_dump(exclude={"id", "details", "purpose", "session", "samples_sha256"})
+        own["simulated"] = entry.participant in export.simulated
+        records.append({"trial": entry.id, **own, **entry.details, "session": entry.session})
     write_records(path, (), records)
-
-
-def _readme(export: Export, writer: ModuleType, include_private: bool) -> str:
-    manifest = export.manifest
-    simulated = f"**Simulated viewers, who are not people: {len(export.simulated)}.**\n"
-    private = (
-        "This export includes dates, device names and notes. Check them before you share it.\n"
-    )
-    settings = [
-        f"| {field.title} | {getattr(each, field.name)} | {field.description} |"
-        for each in (manifest.analysis, manifest.protocol)
-        for field in describe_fields(type(each))
-    ]
-    return "\n".join(
-        [
-            "# Where people look\n",
-            f"Trials: {len(manifest.trials):,}. Participants: {len(manifest.participants):,}. "
-            f"Stimuli: {len(manifest.stimuli):,}. Exported by SalScope {version('salscope')}.\n"
-            "Practice, pilot and excluded trials are left out.\n",
-            *[simulated] * bool(export.simulated),
-            *[private] * include_private,
-            f"## Format\n{writer.README}",
-            f"## Axes and units\n{AXES[manifest.kind]}",
-            OTHER_FILES,
-            "## Settings\nFrom Viewing time on, they apply only to SalScope's own recordings.\n",
-            "| Setting | Value | Meaning |\n|---|---|---|",
-            *settings,
-            "",
-        ]
-    )
 
 
 def _write_checksums(folder: Path) -> None:

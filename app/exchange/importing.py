@@ -25,7 +25,7 @@ from .manifest import Manifest, export_folder_of
 from .mapping import Mapping
 from .record_import import RecordImporter
 from .screen_gaze import parse_screen_px
-from .stimulus_files import StimulusFiles, stimuli_in
+from .stimulus_files import StimulusFiles, key_of, stimuli_in
 from .traces import LONGEST_TRIAL_S
 from .trial_import import TrialImporter
 
@@ -184,7 +184,9 @@ class _Import:
                 raise SalScopeError(
                     f"{self.stimuli} holds no JPEG, PNG, TIFF or WebP images, and no videos."
                 )
-            return [(exported.get(path, name), path) for name, path in found]
+            found = [(exported.get(path, name), path) for name, path in found]
+            given = {key_of(name) for name, _ in found}
+            return found + [(n, path) for path, n in exported.items() if key_of(n) not in given]
         if manifest:
             return [(name, path) for path, name in exported.items()]
         return [each for path in sources if path.is_dir() for each in stimuli_in(path)]

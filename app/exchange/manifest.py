@@ -1,8 +1,9 @@
 """`salscope.json`: what a study knows of its trials beside their samples."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,7 +20,7 @@ from ...capture.study.fields import FieldPrivacy
 from ...capture.study.protocol import Protocol
 from ...capture.study.records import Event, Participant, Purpose, Split, Status, Trial
 from ...capture.study.regions import Region
-from ...capture.study.sessions import Design, Response, Rig, responses, sessions, steps_of
+from ...capture.study.sessions import Design, Rig, responses, sessions, steps_of
 from ...capture.study.store import Study
 from ...model.sheets.reading import tidy
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from .dataset import ImportedTrial
 
 VERSION = 2
+UNSTATED_REASON = "Excluded in the exported study"
 FILE, CHECKSUMS = "salscope.json", "SHA256SUMS"
 # What an export holds unless it is asked for private data too.
 PUBLIC_DETAILS = (
@@ -37,10 +39,11 @@ PUBLIC_DETAILS = (
     "start_error_deg",
     "calibration_error_deg",
     "dropped_frames",
+    "late_frames",
+    "block",
     "lost_s",
     "shown_size_px",
 )
-PUBLIC_FIELDS = ("age", "sex", "gender", "handedness", "vision", "group")
 
 
 class StimulusEntry(BaseModel):
@@ -71,6 +74,17 @@ class SessionEntry(BaseModel):
     steps: list[tuple[str, dict[str, Any]]] = []
 
 
+class ResponseEntry(BaseModel):
+    session_id: int
+    question: str
+    value: str | None
+    block: int | None
+    trial_id: int | None
+    response_time_s: float | None
+    at_utc: str
+    time_s: float | None  # since its session began
+
+
 class TrialEntry(BaseModel):
     id: int
     participant: str
@@ -82,6 +96,7 @@ class TrialEntry(BaseModel):
     participant_label: str  # what the format's files call them
     stimulus_label: str
     session: int | None = None
+    samples_sha256: str | None = None  # of its points as the study has them, if the format rounds
 
 
 class Manifest(BaseModel):
@@ -100,7 +115,7 @@ class Manifest(BaseModel):
     exclusions: list[Exclusion]
     standing_exclusions: list[StandingExclusion] = []
     sessions: list[SessionEntry] = []
-    responses: list[Response] = []
+    responses: list[ResponseEntry] = []
     field_privacy: list[FieldPrivacy] = []
 
     @property
@@ -167,37 +182,50 @@ class Manifest(BaseModel):
                 for each in sittings.values()
             ],
             responses=[
-                each
+                ResponseEntry(
+                    **vars(each) | {"trial_id": each.trial_id if each.trial_id in ids else None},
+                    time_s=seconds_between(sittings[each.session_id].started_utc, each.at_utc),
+                )
                 for each in responses(study)
-                if each.session_id in sittings and each.trial_id in ids
+                if each.session_id in sittings
             ],
             field_privacy=annotations(study, FieldPrivacy),
         )
 
-    def drop_private(self) -> None:
+    def drop_other_sessions(self) -> None:
+        """Keep those with one of its trials, or with an answer that follows one."""
+        ids = {each.session for each in self.trials}
+        ids |= {each.session_id for each in self.responses if each.trial_id}
+        self.sessions = [each for each in self.sessions if each.id in ids]
+        self.responses = [each for each in self.responses if each.session_id in ids]
+
+    def drop_private(self, private_fields: Collection[str]) -> None:
         """Keep only what is known to hold no date, device, path or free text of the operator's."""
         for trial in self.trials:
             trial.details = {k: v for k, v in trial.details.items() if k in PUBLIC_DETAILS}
         self.participants = [
-            Participant(
-                each.name,
-                each.simulated,
-                {k: v for k, v in each.fields.items() if k.casefold() in PUBLIC_FIELDS},
-            )
+            replace(each, fields={k: v for k, v in each.fields.items() if k not in private_fields})
             for each in self.participants
         ]
         self.events = [
-            Event(
-                e.kind, e.message * (e.kind == "comfort"), e.participant, e.trial_id, e.time_s, ""
-            )
-            for e in self.events
-            if e.kind != "note"
+            replace(each, message=each.message if each.kind == "comfort" else "", at_utc="")
+            for each in self.events
+            if each.kind != "note"
         ]
         self.notes = []
-        self.responses = [replace(each, at_utc="") for each in self.responses]
-        self.standing_exclusions = []
+        self.field_privacy = [each for each in self.field_privacy if each.is_public]
+        self.standing_exclusions = [
+            each.changed(reason=UNSTATED_REASON) for each in self.standing_exclusions
+        ]
         for session in self.sessions:
             session.started_utc, session.rig = "", replace(session.rig, model="")
+        for response in self.responses:
+            response.at_utc = ""
+
+    def drop_individuals(self) -> None:
+        self.participants, self.trials, self.sessions, self.responses = [], [], [], []
+        self.events, self.notes, self.field_privacy = [], [], []
+        self.exclusions, self.standing_exclusions = [], []
 
     @classmethod
     def load(cls, folder: Path) -> "Manifest":
@@ -227,6 +255,13 @@ class Manifest(BaseModel):
             self.sessions.append(
                 SessionEntry(id=id_, participant=participant, rig=rig, design=design)
             )
+
+
+def seconds_between(start_utc: str, end_utc: str) -> float | None:
+    """None if either is unknown."""
+    if not (start_utc and end_utc):
+        return None
+    return (datetime.fromisoformat(end_utc) - datetime.fromisoformat(start_utc)).total_seconds()
 
 
 def export_folder_of(source: Path) -> Path | None:

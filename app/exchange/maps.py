@@ -7,6 +7,8 @@ import numpy as np
 from ...capture.reporting import track
 from ...capture.trace import GIVEN_FIXATIONS
 from ...model.attention.conventions import usual_width_px
+from ...model.attention.map_files import map_file_name
+from ...model.sheets.writing import write_records
 from .export_contents import Export, save_gray
 from .map_folders import save_true_maps
 
@@ -15,16 +17,21 @@ README = """\
 recorded. A still has `<stimulus>.npy`: float32 with row 0 at the top, equirectangular on the
 sphere, and 1 where the density is average. The PNG beside it is the same map in gray, white at its
 peak. A video has `<stimulus>.npz`, with `time_s` (n) and `maps` (n × height × width). A map
-without fixations is zero.
+without fixations is zero. `maps.csv` names each map's stimulus, and counts its viewers.
 """
 
 
 def write(export: Export, folder: Path) -> None:
-    widths_px = {s.name: usual_width_px(s.kind, s.width_px) for s in export.study.stimuli()}
+    records = []
     for signal in GIVEN_FIXATIONS:
         for name, stored in track(export.scenes(signal).items(), f"Making {signal} maps"):
-            if (scene := stored.in_memory()).traces():
-                (place := folder / signal).mkdir(exist_ok=True)
-                save_true_maps(place, scene, widths_px[name])
-                if not scene.is_moving:
-                    save_gray(place / f"{name}.png", np.load(place / f"{name}.npy"))
+            scene, stem = stored.in_memory(), export.stems[name]
+            (place := folder / signal).mkdir(exist_ok=True)
+            width_px = usual_width_px(scene.kind, export.stimuli[name].width_px)
+            save_true_maps(place, scene, width_px, stem=stem)
+            if not scene.is_moving:
+                save_gray(place / f"{stem}.png", np.load(place / f"{stem}.npy"))
+            file = f"{signal}/{map_file_name(stem, scene.is_moving)}"
+            counts = {"viewers": len(scene.by_person()), "simulated": scene.simulated}
+            records.append({"stimulus": name, "signal": signal, "file": file, **counts})
+    write_records(folder / "maps.csv", ("stimulus", "signal", "file"), records)

@@ -46,6 +46,9 @@ class RecordImporter:
         for entry in self.manifest.trials:
             if entry.id in self.trial_ids:
                 trial_ids.setdefault(entry.session, []).append(self.trial_ids[entry.id])
+        for answer in self.manifest.responses:  # a session may hold nothing but a late rating
+            if answer.trial_id in self.trial_ids and answer.session_id not in trial_ids:
+                trial_ids[answer.session_id] = [self.trial_ids[answer.trial_id]]
         session_ids = {}
         for each in self.manifest.sessions:
             own, name = trial_ids.get(each.id, []), self.people.get(each.participant)
@@ -74,11 +77,16 @@ class RecordImporter:
 
     def _add_responses(self, session_ids: dict[int, int]) -> None:
         given = [
-            replace(r, session_id=session_ids[r.session_id], trial_id=self._trial_id(r.trial_id))
-            for r in self.manifest.responses
-            if r.session_id in session_ids
+            sessions.Response(
+                **each.model_dump(exclude={"session_id", "trial_id", "time_s"}),
+                session_id=session_ids[each.session_id],
+                trial_id=self._trial_id(each.trial_id),
+            )
+            for each in self.manifest.responses
+            if each.session_id in session_ids
         ]
-        for each in _lacking(given, sessions.responses(self.study), lambda response: response):
+        known = sessions.responses(self.study)
+        for each in _lacking(given, known, lambda response: replace(response, trial_id=None)):
             sessions.add_response(self.study, each)
 
     def _add_events(self) -> None:

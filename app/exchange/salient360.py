@@ -75,14 +75,14 @@ def write(export: Export, folder: Path) -> None:
     for part in ("Scanpaths", "SalMaps"):
         (folder / "H" / part).mkdir(parents=True)
     for number, name in track(numbered.items(), "Writing scanpaths and maps"):
-        traces = export.traces(name)
+        traces = map(export.study.trace, export.counted[name])
         viewings = zip(export.counted[name], traces, strict=True)
         _write_scanpaths(export, viewings, number, folder / "H" / "Scanpaths")
         shares = scenes[name].map(MAP_WIDTH_PX, MAP_SIGMA_DEG).astype("<f4", copy=False)
         shares /= float(shares.sum()) or 1
         shares.tofile(folder / "H/SalMaps" / f"Hsalmap_{number}_2048x1024_32b.bin")
-    sizes = {each.name: f"{each.width_px}x{each.height_px}" for each in export.study.stimuli()}
-    export.write_images(folder, "Stimuli", {s: f"P{n}_{sizes[s]}" for n, s in numbered.items()})
+    sizes = {name: f"{each.width_px}x{each.height_px}" for name, each in export.stimuli.items()}
+    export.write_stimuli(folder, "Stimuli", {s: f"P{n}_{sizes[s]}" for n, s in numbered.items()})
 
 
 def _write_scanpaths(

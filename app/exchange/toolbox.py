@@ -38,7 +38,7 @@ README = """\
 the head as a Unity quaternion, and gaze relative to the head (0, 0, 1 where none was recorded, nan
 where tracking was lost). The Toolbox's longitude is mirrored and offset, so longitude L is written
 as a Unity yaw of −90° − L, and lands in the right place there. Head roll is left out. `stimuli/`
-holds the images, if they are included.
+holds the images and videos, if they are included.
 """
 
 
@@ -118,7 +118,7 @@ def write(export: Export, folder: Path) -> None:
                 with (place / f"{label}.csv").open("wb") as file:
                     file.write(",".join(["timestamp", *HEAD, *RIGHT]).encode() + b"\n")
                     write_numbers(file, _columns(head, eye), ",", "nan")
-    export.write_images(folder, "stimuli", stems)
+    export.write_stimuli(folder, "stimuli", stems)
 
 
 def _columns(head: Trace, eye: Trace) -> list[Array]:

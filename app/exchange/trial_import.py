@@ -1,6 +1,7 @@
 """Storing the trials that a reader yields. Those that the study has are passed over."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import get_args
 
@@ -12,7 +13,7 @@ from ...capture.reporting import report
 from ...capture.stimuli.medium import Medium
 from ...capture.study import imports
 from ...capture.study.records import Participant, Trial
-from ...capture.study.withdrawn import Withdrawn
+from ...capture.study.withdrawn import Withdrawn, digest_of
 from ...capture.trace import Signal, Trace
 from ...capture.wording import counted
 from .clocks import Span, onset_of, spans_of, whole
@@ -59,7 +60,7 @@ class TrialImporter:
     def add(self, trial: ImportedTrial) -> None:
         entry = self._manifest.entry_for(trial) if self._manifest else None
         person = self._person(trial, entry)
-        if self._has_withdrawn(person.name, (entry or trial).participant, trial):
+        if self._has_withdrawn(person.name, trial, entry):
             return
         given = (entry or trial).stimulus
         if not (claimed := self._files.claim(given, trial.projection)):
@@ -105,11 +106,13 @@ class TrialImporter:
             person = self._manifest.people.get(entry.participant, person)
         return replace(person, name=self._files.prefix + person.name)
 
-    def _has_withdrawn(self, name: str, source_id: str, trial: ImportedTrial) -> bool:
-        if source_id in self.left_out:
+    def _has_withdrawn(self, name: str, trial: ImportedTrial, entry: TrialEntry | None) -> bool:
+        if (source_id := (entry or trial).participant) in self.left_out:
             return True
-        points = [trace.points for trace in trial.traces]
-        if not (self._withdrawn.has_id(name) or self._withdrawn.has_samples(source_id, points)):
+        digests: Iterable[str] = (digest_of(t.points) for t in trial.traces if len(t.points))
+        if entry and entry.samples_sha256:
+            digests = [entry.samples_sha256]
+        if not (self._withdrawn.has_id(name) or self._withdrawn.has_samples(source_id, digests)):
             return False
         if name in self._people:  # some of their trials are stored by now
             raise SalScopeError(

@@ -54,6 +54,11 @@ class Ledger(Database):
         )
         return bool(self.query(select, channel, *kinds))
 
+    def trials_with(self, channels: Collection[str]) -> set[int]:
+        """The IDs of the trials that have samples in any of these channels."""
+        select = "SELECT DISTINCT trial_id FROM samples WHERE channel = ?"
+        return {id_ for channel in channels for (id_,) in self.query(select, channel)}
+
     # Settings
 
     @property

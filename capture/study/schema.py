@@ -145,6 +145,7 @@ def _to_format_2(db: sqlite3.Connection) -> None:
     }
     if settings:
         _add_sessions(db, settings["Protocol"], settings.get("Days", []))
+        _add_ratings(db)
         _settle_running_clocks(db)
         _keep_chosen_thresholds(db, settings["Analysis"])
         db.execute("DELETE FROM settings WHERE name = 'Days'")
@@ -168,6 +169,18 @@ def _add_sessions(db: sqlite3.Connection, protocol: dict[str, object], days: obj
                 (participant, json.dumps(rig), json.dumps(design), onset_utc),
             ).lastrowid
         db.execute("UPDATE trials SET session_id = ? WHERE id = ?", (sittings[sitting], trial_id))
+
+
+def _add_ratings(db: sqlite3.Connection) -> None:
+    """Format 1 kept comfort ratings as events, without their block."""
+    db.execute(
+        "INSERT INTO responses (session_id, question, value, at_utc) "
+        "SELECT session_id, kind, nullif(message, 'not rated'), at_utc FROM ("
+        "  SELECT kind, message, at_utc, (SELECT max(id) FROM sessions"
+        "    WHERE participant = events.participant AND started_utc <= at_utc) AS session_id"
+        "  FROM events WHERE kind = 'comfort' ORDER BY id"
+        ") WHERE session_id NOT NULL"
+    )
 
 
 def _settle_running_clocks(db: sqlite3.Connection) -> None:

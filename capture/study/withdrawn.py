@@ -22,17 +22,17 @@ class Withdrawn:
         select = "SELECT 1 FROM participants WHERE name = ?"
         return self._knows(name) and not self._study.query(select, name)
 
-    def has_samples(self, source_id: str, points: Iterable["Array"]) -> bool:
-        """Whether any of these traces' points were theirs, under their ID before any prefix."""
-        return bool(self._salts) and any(self._knows(source_id, each) for each in points)
+    def has_samples(self, source_id: str, digests: Iterable[str]) -> bool:
+        """Whether a trace with such a `digest_of` was theirs, under their ID before any prefix."""
+        return bool(self._salts) and any(self._knows(source_id, each) for each in digests)
 
-    def remember(self, name: str, samples: Iterable[tuple[str, "Array"]]) -> None:
-        """`samples` are pairs of an ID and points, as `has_samples` will be asked for them."""
+    def remember(self, name: str, samples: Iterable[tuple[str, str]]) -> None:
+        """`samples` are pairs of an ID and a digest, as `has_samples` will be asked for them."""
         salt = min(self._salts, default=secrets.token_bytes(16))
         insert = "INSERT OR IGNORE INTO withdrawn (salt, digest, is_of_id) VALUES (?, ?, ?)"
-        self._study.query(insert, salt, _digest(salt, name), True)
-        for source_id, points in samples:
-            self._study.query(insert, salt, _digest(salt, source_id, points), False)
+        self._study.query(insert, salt, _salted(salt, name), True)
+        for source_id, digest in samples:
+            self._study.query(insert, salt, _salted(salt, source_id, digest), False)
 
     def learn_from(self, other: Database, *, shares_ids: bool) -> list[str]:
         """Take over another study's. Returns those of its withdrawn IDs that this one has."""
@@ -43,14 +43,16 @@ class Withdrawn:
         theirs, names = Withdrawn(other), self._study.query("SELECT name FROM participants")
         return [name for (name,) in names if shares_ids and theirs.has_id(name)]
 
-    def _knows(self, name: str, points: "Array | None" = None) -> bool:
-        return any(_digest(salt, name, points) in self._digests for salt in self._salts)
+    def _knows(self, name: str, samples: str = "") -> bool:
+        return any(_salted(salt, name, samples) in self._digests for salt in self._salts)
 
 
-def _digest(salt: bytes, name: str, points: "Array | None" = None) -> bytes:
-    digest = hashlib.sha256(salt + name.strip().casefold().encode())
-    if points is not None:
-        known = points[points == points] + 0  # NaN and 0 have several spellings
-        known.sort()
-        digest.update(b"\0" + known.tobytes())
-    return digest.digest()
+def digest_of(points: "Array") -> str:
+    """Of a trace's points, whatever their order and their clock."""
+    known = points[points == points] + 0  # NaN and 0 have several spellings
+    known.sort()
+    return hashlib.sha256(known.tobytes()).hexdigest()
+
+
+def _salted(salt: bytes, name: str, samples: str = "") -> bytes:
+    return hashlib.sha256(salt + f"{name.strip().casefold()}\0{samples}".encode()).digest()

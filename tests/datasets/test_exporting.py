@@ -103,7 +103,9 @@ def test_export_then_import_gives_the_same_maps(
 ):
     folder = tmp_path_factory.mktemp("round")
     with new_study(folder / "study", images) as study:
-        study.save_settings(study.analysis.changed(sigma_deg=sigma_deg, eye_sigma_deg=8))
+        study.save_settings(
+            study.analysis.changed(sigma_deg=sigma_deg, eye_sigma_deg=8, showings="all")
+        )
         for trial in trials:
             record(study, **trial)
         back = there_and_back(study, folder, format)
@@ -343,7 +345,7 @@ def test_eye_gaze_without_a_head_comes_back(gaze_only, tmp_path, traces_in, form
 
 @pytest.mark.parametrize("format", ["aoi", "salient360", "toolbox"])
 def test_formats_of_the_head_count_only_trials_with_one(gaze_only, record, tmp_path, format):
-    with pytest.raises(SalScopeError, match="no complete trials with head directions"):
+    with pytest.raises(SalScopeError, match="nothing to export but trials without head"):
         export_study(gaze_only, tmp_path / "out", format=format)
     record(gaze_only, "q", "a")
     assert export_study(gaze_only, tmp_path / "out", format=format) == 1

@@ -1,4 +1,4 @@
-"""Trials from BIDS Motion: the head's quaternion, cut at the events that name an image."""
+"""Trials from BIDS: the head's quaternion and the gaze, cut at the events that name a stimulus."""
 
 import json
 import re
@@ -12,7 +12,7 @@ import numpy as np
 from ....capture.arrays import Array
 from ....capture.errors import SalScopeError, explained
 from ....capture.reporting import report, track
-from ....capture.trace import Signal, Trace
+from ....capture.trace import GIVEN_FIXATIONS, Signal, Trace
 from ....model.sheets.files import Header, Places
 from ....model.sheets.reading import Block, read_table
 from ..axes import OUR_AXES, facing_deg, poses_of, unit_rows
@@ -31,61 +31,87 @@ class _Recording:
     """A whole run of one signal, in time order."""
 
     time_s: Array
-    points_deg: Array
+    points: Array
     poses: Array | None = None  # as `pose_columns` gives them
 
-    def between(self, onset_s: float, duration_s: float) -> slice:
-        return slice(*self.time_s.searchsorted([onset_s - SLACK_S, onset_s + duration_s + SLACK_S]))
+    def between(self, start_s: float, end_s: float) -> slice:
+        return slice(*self.time_s.searchsorted([start_s - SLACK_S, end_s + SLACK_S]))
 
 
 def read(request: Request) -> Iterator[ImportedTrial]:
     aside = [source / name for source in request.sources for name in ("derivatives", "sourcedata")]
-    files = [f for f in request.files("_motion.tsv") if not any(map(f.is_relative_to, aside))]
+    found = (
+        request.files("_motion.tsv", "_events.tsv")
+        if request.is_ours
+        else request.files("_motion.tsv")
+    )
+    runs = [f for f in found if f.name.endswith("_motion.tsv") or f.parent.name == "beh"]
+    files = [f for f in runs if not any(map(f.is_relative_to, aside))]
     subjects = (p for file in files for p in file.resolve().parents if p.name.startswith("sub-"))
     require_one_folder_each(subjects, lambda folder: folder.name)
     for file in track(files, "Reading runs"):
         subject = re.match(r"sub-([^_]+)_", file.name)
         if not subject:
             raise SalScopeError(f"{file} is no BIDS recording: its name does not start with sub-.")
-        yield from _trials(file, subject[1])
+        yield from _trials(file, subject[1], request.is_ours)
 
 
-def _trials(file: Path, subject: str) -> Iterator[ImportedTrial]:
-    recordings: dict[Signal, _Recording] = {"head": _head(file)}
+def _trials(file: Path, subject: str, is_ours: bool) -> Iterator[ImportedTrial]:
+    """`file` holds a run's motion or, in an export without any, its events."""
+    recordings: dict[Signal, _Recording] = {}
+    if file.name.endswith("_motion.tsv"):
+        recordings["head"] = _head(file)
     if eye := _eye(file):
         recordings["eye"] = eye
     path = _companions(file, "events.tsv")[-1]
-    events = read_table(path, Header(("onset", "duration"), [*STIMULUS_COLUMNS, "trial", "status"]))
-    column = next((name for name in STIMULUS_COLUMNS if name in events.columns), None)
-    if not column:
-        raise SalScopeError(f"{path} has no column stim_file, so its trials have no images.")
-    events = events.rows(~np.isin(events.texts(column), ["n/a", ""]))
-    onsets_s, durations_s = (events.numbers(name, complete=True) for name in ("onset", "duration"))
-    names, labels, statuses = (events.texts(name) for name in (column, "trial", "status"))
+    optional = [*STIMULUS_COLUMNS, "trial", "status"]
+    if is_ours:
+        optional += ["trial_type", "lead", *sidecars.COORDINATES]
+    events = read_table(path, Header(("onset", "duration"), optional))
+    if not (column := next((name for name in STIMULUS_COLUMNS if name in events.columns), None)):
+        raise SalScopeError(f"{path} has no column stim_file, so its trials have no stimuli.")
+    shown = events.rows(~np.isin(events.texts(column), ["n/a", ""]))
+    onsets_s, durations_s = (shown.numbers(name, complete=True) for name in ("onset", "duration"))
+    leads_s = shown.numbers("lead") if "lead" in shown.columns else np.zeros(len(shown))
+    names, labels, statuses = (shown.texts(name) for name in (column, "trial", "status"))
+    is_flat = is_ours and _sidecar(path, "events.json").get(sidecars.SURFACE) == "plane"
     for row, onset_s in enumerate(onsets_s):
-        origin, traces, poses = events.origin(row), [], None
+        origin, traces, poses = shown.origin(row), [], None
         for signal, whole in recordings.items():
-            part = whole.between(onset_s, durations_s[row])
+            part = whole.between(onset_s - leads_s[row], onset_s + durations_s[row])
             time_s = (whole.time_s[part] - onset_s).round(9)
-            traces.append(Trace(subject, time_s, whole.points_deg[part], signal))
+            traces.append(Trace(subject, time_s, whole.points[part], signal))
             if whole.poses is not None:
                 poses = poses_of(time_s, whole.poses[part])
-        if eye and traces[1].tracked.any() and not traces[0].tracked.any():
+        if len(traces) > 1 and traces[1].tracked.any() and not traces[0].tracked.any():
             traces, poses = traces[1:], None  # gaze alone, beside a head of n/a
+        traces += _fixations(events, labels[row], subject, onset_s)
         is_whole = statuses[row] != "interrupted"
-        if is_whole and not len(traces[0].time_s):
+        if is_whole and not any(len(trace.time_s) for trace in traces):
             text = f"{origin}: the recording has no samples then, so it counts as interrupted."
             report("message", text=text)
             is_whole = False
         yield ImportedTrial(
             PurePosixPath(names[row]).stem if column == "stim_file" else names[row],
-            traces,
+            traces or [Trace(subject, np.empty(0), np.empty((0, 2)))],
             origin,
             labels[row],
-            status="complete" if is_whole else "interrupted",
+            "flat" if is_flat else "equirectangular",
             onset_s=0.0,
+            status="complete" if is_whole else "interrupted",
             channels={"pose": poses},
         )
+
+
+def _fixations(events: Block, label: str, subject: str, onset_s: float) -> Iterator[Trace]:
+    """Those that an export lists among the events of a trial."""
+    if sidecars.COORDINATES[0] not in events.columns:
+        return
+    own = events.rows(events.texts("trial") == label)
+    for signal in GIVEN_FIXATIONS.values():
+        if len(rows := own.rows(own.texts("trial_type") == signal)):
+            time_s, lasting_s = (rows.numbers("onset") - onset_s).round(9), rows.numbers("duration")
+            yield Trace(subject, time_s, rows.vectors(*sidecars.COORDINATES), signal, lasting_s)
 
 
 def _head(file: Path) -> _Recording:
@@ -154,19 +180,19 @@ def _axes(file: Path, frame: str) -> str:
 
 
 def _eye(file: Path) -> _Recording | None:
-    path = file.with_name(file.name.removesuffix("motion.tsv") + "recording-eye1_physio.tsv.gz")
+    path = file.with_name(f"{file.name.rpartition('_')[0]}_recording-eye1_physio.tsv.gz")
     if not path.is_file():
         return None
-    sidecar = _sidecar(path, "physio.json")
-    ours = sidecars.eye(1, 0)
-    if any(sidecar.get(name) != ours[name] for name in ("timestamp", "x_coordinate")):
-        report("message", text=f"Left out {path.name}: its gaze is not on the image's axes.")
+    across = _sidecar(path, "physio.json").get(sidecars.COORDINATES[0])
+    if across not in (sidecars.LONGITUDE, sidecars.X):
+        report("message", text=f"Left out {path.name}: its gaze is not on the stimulus's axes.")
         return None
-    samples = read_table(path, Places({name: at for at, name in enumerate(ours["Columns"])}, []))
+    columns = ("timestamp", *sidecars.COORDINATES)
+    samples = read_table(path, Places({name: at for at, name in enumerate(columns)}, []))
     time_s = samples.numbers("timestamp", complete=True)
-    points_deg = points_of(samples, "x_coordinate", "y_coordinate")
-    order = time_order(time_s, points_deg)
-    return _Recording(time_s[order], points_deg[order])
+    points = samples.vectors(*sidecars.COORDINATES).astype(np.float32)
+    order = time_order(time_s, points)
+    return _Recording(time_s[order], points[order])
 
 
 def _companions(file: Path, suffix: str) -> list[Path]:

@@ -2,13 +2,10 @@
 
 from typing import Any
 
+from ....capture.surfaces.surface import SurfaceName
 from ..axes import OUR_AXES
 
 BIDS_VERSION = "1.11.0"
-TASK = {
-    "TaskName": "freeview",
-    "TaskDescription": "Looking around 360° images.",
-}
 FRAME = "image"
 LONGITUDE = {
     "LongName": "Longitude on the panorama",
@@ -20,6 +17,21 @@ LATITUDE = {
     "Description": "From −90 to 90, growing upwards; 0 is the horizon.",
     "Units": "deg",
 }
+X = {
+    "LongName": "Position across the flat stimulus",
+    "Description": "In its own pixels, from its left edge.",
+    "Units": "pixel",
+}
+Y = {
+    "LongName": "Position down the flat stimulus",
+    "Description": "In its own pixels, from its top edge.",
+    "Units": "pixel",
+}
+AXES = {"sphere": (LONGITUDE, LATITUDE), "plane": (X, Y)}
+SURFACE = "StimulusSurface"  # the key in events.json that says sphere or plane
+COORDINATES = ("x_coordinate", "y_coordinate")
+COORDINATE_SYSTEMS = {"sphere": "gaze-in-world", "plane": "custom"}
+TIMESTAMP = {"Description": "On the clock of the events.", "Units": "s"}
 
 CHANNEL_COLUMNS = ("name", "component", "type", "tracked_point", "units", "reference_frame")
 DIRECTION_CHANNELS = [
@@ -43,24 +55,36 @@ CHANNELS = {
     }
 }
 EVENTS = {
-    "trial_type": {"Description": "viewing for a trial; else the kind of an event within one."},
-    "stimulus": {"Description": "The image's label; trials.csv gives its name."},
+    "trial_type": {
+        "Description": "viewing for a trial; fixation or head_fixation for one that came with the "
+        "recording; else the kind of an event within a trial."
+    },
+    "stimulus": {"Description": "The stimulus's label; trials.csv gives its name."},
     "trial": {"Description": "The trial's number in trials.csv."},
     "status": {"Description": "Whether the trial ran to its end: complete or interrupted."},
+    "lead": {"Description": "How long before its onset a trial's samples begin.", "Units": "s"},
 }
 
 
+def task(name: str) -> dict[str, Any]:
+    return {"TaskName": name, "TaskDescription": "Looking at images and videos."}
+
+
+def events(surface: SurfaceName, has_fixations: bool) -> dict[str, Any]:
+    return EVENTS | dict(zip(COORDINATES, AXES[surface], strict=True)) if has_fixations else EVENTS
+
+
 def motion(rate_hz: float, has_positions: bool, is_timed: bool) -> dict[str, Any]:
+    position_count = len(POSITION_CHANNELS) if has_positions else 0
     pauses = "as recorded" if is_timed else "unknown, and given as about 1 s"
     return {
-        **TASK,
         "SamplingFrequency": rate_hz,
         "TrackingSystemName": "hmd",
         "MissingValues": "n/a",
         "TrackedPointsCount": 1,
-        "MotionChannelCount": len(DIRECTION_CHANNELS) + 3 * has_positions,
+        "MotionChannelCount": len(DIRECTION_CHANNELS) + position_count,
         "ORNTChannelCount": 4,
-        "POSChannelCount": 3 * has_positions,
+        "POSChannelCount": position_count,
         "LATENCYChannelCount": 1,
         "MISCChannelCount": 2,
         "Description": "There are samples only during trials, so take times from the latency "
@@ -69,16 +93,14 @@ def motion(rate_hz: float, has_positions: bool, is_timed: bool) -> dict[str, Any
     }
 
 
-def eye(rate_hz: float, start_s: float) -> dict[str, Any]:
+def eye(surface: SurfaceName, rate_hz: float, start_s: float) -> dict[str, Any]:
     return {
-        **TASK,
         "SamplingFrequency": rate_hz,
         "StartTime": start_s,
-        "Columns": ["timestamp", "x_coordinate", "y_coordinate"],
+        "Columns": ["timestamp", *COORDINATES],
         "PhysioType": "eyetrack",
         "RecordedEye": "cyclopean",
-        "SampleCoordinateSystem": "gaze-in-world",
-        "timestamp": {"Description": "On the clock of the latency channel.", "Units": "s"},
-        "x_coordinate": LONGITUDE,
-        "y_coordinate": LATITUDE,
+        "SampleCoordinateSystem": COORDINATE_SYSTEMS[surface],
+        "timestamp": TIMESTAMP,
+        **dict(zip(COORDINATES, AXES[surface], strict=True)),
     }

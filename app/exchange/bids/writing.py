@@ -4,7 +4,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
 from gzip import GzipFile
 from importlib.metadata import version
 from pathlib import Path
@@ -14,26 +13,34 @@ import numpy as np
 
 from ....capture.arrays import Array
 from ....capture.reporting import track
-from ....capture.study.records import Event, Trial
-from ....capture.trace import Trace
+from ....capture.study.records import Event, Participant, Trial
+from ....capture.surfaces.surface import SurfaceName
+from ....capture.trace import GIVEN_FIXATIONS, Trace
 from ....model.sheets.reading import as_cell
 from ....model.sheets.writing import write_numbers
 from .. import maps
 from ..axes import upright_quaternions
-from ..export_contents import Export, distinct_labels, file_label, session_of
-from ..manifest import CHECKSUMS, FILE
+from ..clocks import Span, spans_of, whole
+from ..export_choice import day_of
+from ..export_contents import Export, distinct_labels, file_label
+from ..manifest import CHECKSUMS, FILE, seconds_between
 from . import sidecars
 
 LONGEST_PAUSE_S = 300  # within a run
 UNKNOWN_PAUSE_S = 1
+USUAL_TASK = "freeview"
+
+Columns = list[list[Array]]  # of each trial
 
 README = (
     """\
-BIDS Motion. A session is a day, a run is a block of trials without a pause of over five minutes,
-and each trial is a row of the run's `events.tsv`. `motion.tsv` has no header: its columns are the
-rows of `channels.tsv`. It has samples only during trials, so take times from its latency channel.
-Eye gaze, if recorded, is in `recording-eye1_physio.tsv.gz`, as longitude and latitude on the same
-clock. `stimuli/` holds the images, if they are included, and `derivatives/maps/` the maps.
+BIDS. A session is a day, a run is a block of trials without a pause of over five minutes, and each
+trial is a row of the run's `events.tsv`. Runs on the sphere are under `motion/`. `motion.tsv` has
+no header: its columns are the rows of `channels.tsv`. It has samples only during trials, so take
+times from its latency channel. Runs on flat pictures, and those with nothing but fixations, are
+under `beh/`. Eye gaze, if recorded, is in `recording-eye1_physio.tsv.gz`, on the same clock.
+Fixations that came with a recording are events. `stimuli/` holds the images and videos, if they
+are included, and `derivatives/maps/` the maps.
 
 """
     + maps.README
@@ -41,28 +48,41 @@ clock. `stimuli/` holds the images, if they are included, and `derivatives/maps/
 
 
 def write(export: Export, folder: Path) -> None:
-    manifest = export.manifest
-    subjects = distinct_labels(
-        (each.name for each in manifest.participants), lambda name: re.sub("[^0-9A-Za-z]", "", name)
-    )
-    stems = distinct_labels((each.name for each in manifest.stimuli), file_label)
-    export.write_images(folder, "stimuli", stems)
+    people = export.manifest.participants
+    subjects = distinct_labels((each.name for each in people), _alphanumeric)
+    tasks = {each.name: _task_of(each) for each in people}
+    task_labels = distinct_labels(tasks.values(), _alphanumeric)
+    stems = distinct_labels(export.stimuli, file_label)
+    export.write_stimuli(folder, "stimuli", stems)
     sessions: dict[tuple[str, int], list[Trial]] = defaultdict(list)
     for trial in export.trials:
         export.label(trial, subjects[trial.participant], stems[trial.stimulus])
-        sessions[subjects[trial.participant], session_of(trial)].append(trial)
+        sessions[trial.participant, day_of(trial)].append(trial)
     runs = _RunWriter(export)
-    for (subject, day), trials in track(sessions.items(), "Writing sessions"):
-        place = folder / f"sub-{subject}" / f"ses-day{day}" / "motion"
-        for number, run in enumerate(_runs(trials), 1):
-            stem = f"sub-{subject}_ses-day{day}_task-freeview_tracksys-hmd_run-{number:02}"
-            runs.write(run, place, stem)
+    for (name, day), trials in track(sessions.items(), "Writing sessions"):
+        place = folder / f"sub-{subjects[name]}" / f"ses-day{day}"
+        stem = f"sub-{subjects[name]}_ses-day{day}_task-{task_labels[tasks[name]]}"
+        by_surface = defaultdict(list)
+        for trial in trials:
+            by_surface[export.surfaces[trial.stimulus].name].append(trial)
+        blocks = (run for some in by_surface.values() for run in _runs(some))
+        for number, run in enumerate(blocks, 1):
+            runs.write(run, place, stem, number, tasks[name])
     _write_participants(export, subjects, folder)
-    _describe(folder, "Where people look in 360° images", "raw", export)
+    _describe(folder, "Where people look", "raw", export)
     (derived := folder / "derivatives" / "maps").mkdir(parents=True)
     maps.write(export, derived)
     _describe(derived, "Fixation maps", "derivative", export)
     (folder / ".bidsignore").write_bytes(f"/{FILE}\n/trials.csv\n/{CHECKSUMS}\n".encode())
+
+
+def _alphanumeric(name: str) -> str:
+    return re.sub("[^0-9A-Za-z]", "", name)
+
+
+def _task_of(person: Participant) -> str:
+    given = (value for name, value in person.fields.items() if name.casefold() == "task")
+    return next(given, "").strip() or USUAL_TASK
 
 
 def _runs(trials: list[Trial]) -> Iterator[list[Trial]]:
@@ -78,10 +98,7 @@ def _runs(trials: list[Trial]) -> Iterator[list[Trial]]:
 
 def _seconds_between(first: Trial, second: Trial) -> float | None:
     """From onset to onset, if they are known."""
-    if not ("onset_utc" in first.details and "onset_utc" in second.details):
-        return None
-    start, end = (datetime.fromisoformat(each.details["onset_utc"]) for each in (first, second))
-    return (end - start).total_seconds()
+    return seconds_between(*(each.details.get("onset_utc", "") for each in (first, second)))
 
 
 class _RunWriter:
@@ -92,41 +109,49 @@ class _RunWriter:
         for event in export.manifest.events:
             self._events[event.trial_id].append(event)
 
-    def write(self, run: list[Trial], folder: Path, stem: str) -> None:
+    def write(self, run: list[Trial], session: Path, stem: str, number: int, task: str) -> None:
+        surface = self._export.surfaces[run[0].stimulus]
+        heads, eyes, events = self._columns(run)
+        has_motion = any(len(columns[0]) for columns in heads)
+        folder = session / ("motion" if has_motion else "beh")
+        folder.mkdir(parents=True, exist_ok=True)
+        stem += f"_tracksys-hmd_run-{number:02}" if has_motion else f"_run-{number:02}"
+        if has_motion:
+            is_timed = all("onset_utc" in trial.details for trial in run)
+            _write_motion(heads, folder / stem, task, is_timed)
+        _write_eye(eyes, folder / stem, task, surface.name)
+        described = sidecars.events(surface.name, any(sidecars.COORDINATES[0] in e for e in events))
+        header = ["onset", "duration", *described]
+        if self._export.with_stimuli:
+            header.append("stim_file")
+        _write_tsv(
+            folder / f"{stem}_events.tsv", [header, *([*map(e.get, header)] for e in events)]
+        )
+        _write_json(
+            folder / f"{stem}_events.json",
+            sidecars.task(task) | {sidecars.SURFACE: surface.name} | described,
+        )
+
+    def _columns(self, run: list[Trial]) -> tuple[Columns, Columns, list[dict[str, Any]]]:
+        """Of the head and of the eyes, and the events, all on the run's clock."""
         heads, eyes, events = [], [], []
         onset_s = end_s = 0.0
         for before, trial in zip([None, *run], run, strict=False):
-            head, eye = (self._export.study.trace(trial, signal) for signal in ("head", "eye"))
-            if not len(head.time_s):  # gaze alone: BIDS has it beside a recording of motion
+            head, eye = (self._export.study.trace(trial, signal) for signal in GIVEN_FIXATIONS)
+            if not len(head.time_s) and eye.surface.surrounds:  # gaze goes beside some motion
                 head = Trace(eye.participant, eye.time_s, np.full_like(eye.points, np.nan))
-            times_s = np.concatenate([[0], head.time_s, eye.time_s])
+            given = [t for s in GIVEN_FIXATIONS.values() if (t := self._export.trace(trial, s))]
+            span = whole([Span(0, 0), *spans_of([head, eye, *given])])
             if before:
                 apart_s = _seconds_between(before, trial)
                 wish_s = np.ceil(end_s) + UNKNOWN_PAUSE_S if apart_s is None else onset_s + apart_s
                 onset_s = round(max(wish_s, end_s + 0.01), 3)
-            zero_s = onset_s - times_s.min()  # an imported trial may start before its time 0
-            end_s = zero_s + times_s.max()
-            heads.append(self._head_columns(trial, head, zero_s))
-            eyes.append([(eye.time_s + zero_s).round(9), *eye.points.T])
-            events += self._event_rows(trial, onset_s, end_s - onset_s)
-        time_s = np.concatenate([columns[0] for columns in heads])
-        if not len(time_s):
-            return
-        has_positions = not all(np.isnan(columns[-1]).all() for columns in heads)
-        channels = sidecars.DIRECTION_CHANNELS + sidecars.POSITION_CHANNELS * has_positions
-        folder.mkdir(parents=True, exist_ok=True)
-        with (folder / f"{stem}_motion.tsv").open("wb") as file:
-            for columns in heads:
-                write_numbers(file, columns[: len(channels)], "\t", "n/a")
-        is_timed = all("onset_utc" in trial.details for trial in run)
-        motion = sidecars.motion(_rate_hz(time_s), has_positions, is_timed)
-        _write_json(folder / f"{stem}_motion.json", motion)
-        _write_tsv(folder / f"{stem}_channels.tsv", [sidecars.CHANNEL_COLUMNS, *channels])
-        _write_json(folder / f"{stem}_channels.json", sidecars.CHANNELS)
-        header = ["onset", "duration", *sidecars.EVENTS, *["stim_file"] * self._export.with_images]
-        _write_tsv(folder / f"{stem}_events.tsv", [row[: len(header)] for row in (header, *events)])
-        _write_json(folder / f"{stem}_events.json", sidecars.EVENTS)
-        _write_eye(eyes, folder, stem)
+            onset_s = round(onset_s - span.start_s, 9)  # an imported trial may start before 0
+            end_s = onset_s + span.end_s
+            heads.append(self._head_columns(trial, head, onset_s))
+            eyes.append([(eye.time_s + onset_s).round(9), *eye.points.T])
+            events += self._event_rows(trial, onset_s, span, given)
+        return heads, eyes, sorted(events, key=lambda event: event["onset"])
 
     def _head_columns(self, trial: Trial, head: Trace, zero_s: float) -> list[Array]:
         poses = self._export.poses(trial, len(head.time_s))
@@ -134,28 +159,59 @@ class _RunWriter:
             poses[:, :4] = upright_quaternions(head.points)
         return [(head.time_s + zero_s).round(9), *head.points.T, *poses.T]
 
-    def _event_rows(self, trial: Trial, onset_s: float, duration_s: float) -> list[list[Any]]:
-        label, file = self._export.entries[trial.id].stimulus_label, self._files[trial.stimulus]
-        rows = [[onset_s, round(duration_s, 9), "viewing", label, trial.id, trial.status, file]]
-        for event in self._events[trial.id]:
-            if event.time_s is not None:
-                at_s = round(onset_s + event.time_s, 6)
-                rows.append([at_s, 0, event.kind, None, trial.id, None, None])
+    def _event_rows(
+        self, trial: Trial, onset_s: float, span: Span, fixations: list[Trace]
+    ) -> list[dict[str, Any]]:
+        def row(kind: str, time_s: float, duration_s: float, **more: object) -> dict[str, Any]:
+            times = {"onset": round(onset_s + time_s, 9), "duration": round(duration_s, 9)}
+            return {**times, "trial_type": kind, "trial": trial.id, **more}
+
+        about = {
+            "stimulus": self._export.entries[trial.id].stimulus_label,
+            "status": trial.status,
+            "stim_file": self._files[trial.stimulus],
+            "lead": round(0 - span.start_s, 9),
+        }
+        rows = [row("viewing", 0, span.end_s, **about)]
+        rows += [row(e.kind, e.time_s, 0) for e in self._events[trial.id] if e.time_s is not None]
+        for trace in fixations:
+            assert trace.lasting_s is not None
+            for time_s, lasting_s, point in zip(
+                trace.time_s.tolist(), trace.lasting_s.tolist(), trace.points, strict=True
+            ):
+                known = [None if np.isnan(value) else value for value in point]
+                place = dict(zip(sidecars.COORDINATES, known, strict=True))
+                rows.append(row(trace.signal, time_s, lasting_s, **place))
         return rows
 
 
-def _write_eye(trials: list[list[Array]], folder: Path, stem: str) -> None:
+def _write_motion(trials: Columns, stem: Path, task: str, is_timed: bool) -> None:
+    has_positions = not all(np.isnan(columns[-1]).all() for columns in trials)
+    channels = list(sidecars.DIRECTION_CHANNELS)
+    if has_positions:
+        channels += sidecars.POSITION_CHANNELS
+    with Path(f"{stem}_motion.tsv").open("wb") as file:
+        for columns in trials:
+            write_numbers(file, columns[: len(channels)], "\t", "n/a")
+    rate_hz = _rate_hz(np.concatenate([columns[0] for columns in trials]))
+    motion = sidecars.motion(rate_hz, has_positions, is_timed)
+    _write_json(Path(f"{stem}_motion.json"), sidecars.task(task) | motion)
+    _write_tsv(Path(f"{stem}_channels.tsv"), [sidecars.CHANNEL_COLUMNS, *channels])
+    _write_json(Path(f"{stem}_channels.json"), sidecars.CHANNELS)
+
+
+def _write_eye(trials: Columns, stem: Path, task: str, surface: SurfaceName) -> None:
     time_s = np.concatenate([columns[0] for columns in trials])
     if not len(time_s):
         return
     with (
-        (folder / f"{stem}_recording-eye1_physio.tsv.gz").open("wb") as file,
+        Path(f"{stem}_recording-eye1_physio.tsv.gz").open("wb") as file,
         GzipFile("", "wb", 1, file, mtime=0) as zipped,  # its header would hold today's date
     ):
         for columns in trials:
             write_numbers(zipped, columns, "\t", "n/a")
-    sidecar = sidecars.eye(_rate_hz(time_s), float(time_s[0]))
-    _write_json(folder / f"{stem}_recording-eye1_physio.json", sidecar)
+    sidecar = sidecars.eye(surface, _rate_hz(time_s), float(time_s[0]))
+    _write_json(Path(f"{stem}_recording-eye1_physio.json"), sidecars.task(task) | sidecar)
 
 
 def _rate_hz(time_s: Array) -> float:
@@ -185,7 +241,7 @@ def _write_participants(export: Export, subjects: dict[str, str], folder: Path) 
 
 def _describe(folder: Path, name: str, kind: str, export: Export) -> None:
     description = {
-        "Name": name + " (with simulated viewers)" * bool(export.simulated),
+        "Name": f"{name} (with simulated viewers)" if export.simulated else name,
         "BIDSVersion": sidecars.BIDS_VERSION,
         "DatasetType": kind,
         "GeneratedBy": [{"Name": "SalScope", "Version": version("salscope")}],

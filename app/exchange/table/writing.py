@@ -1,134 +1,134 @@
 """A study as plain tables: its samples, its fixations and its records."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from ....capture.arrays import Array
 from ....capture.reporting import track
-from ....capture.stimuli.kinds import Kind
 from ....capture.study.records import Trial
-from ....capture.trace import Signal, Trace
+from ....capture.surfaces.surface import Surface
+from ....capture.trace import GIVEN_FIXATIONS, Signal, Trace
 from ....model.attention.detection import fixation_events
 from ....model.sheets.writing import batch_of, write_records, write_rows
 from ..export_contents import Export
-from .layout import DURATION, LEADING, POSE_COLUMNS, STEMS
+from .layout import DURATION, LEADING, POSE_COLUMNS, POSITIONS, STEMS
+from .records import write_record_tables
 
 README = """\
-- `samples`: a row for each sample of head direction. An empty position is lost tracking. Where the
-  headset's pose was recorded, `quat_*` and `pos_*` hold it, turned to the image's axes.
-- `eye_samples`, if present: a row for each sample of eye gaze, on the image.
-- `fixations`: the onset, centre and duration of each.
+- `samples`: a row for each sample of head direction on the sphere, or of gaze on a flat picture. An
+  empty position is lost tracking. Where the headset's pose was recorded, `quat_*` and `pos_*` hold
+  it, turned to the picture's axes. A row with a `duration_s` is a fixation that came with the
+  recording, and starts then.
+- `eye_samples`, if present: the same for eye gaze on the sphere.
+- `fixations`: the onset, centre and duration of each, by the settings below. Pursuit is none.
+- `measures`: each trial's fixations, counted: the head's if it has any samples, or else the eyes'.
+- `responses`, if present: each answer. `time_s` counts from the start of its session.
 - `events`: what happened during the recordings; `time_s` is within the trial.
-- `regions`: a row for each point. A circle is its centre and a point on its rim; a box runs from
-  its first corner to the right to its second; a polygon's corners are joined by great circles.
-- `participants` and `stimuli`; `stimuli/` holds the images, if they are included.
-
-For flat clips, `samples` holds gaze in the clip's pixels from its top left, and `time_s` counts
-from the first frame. A row with a `duration_s` is a fixation that starts then.
+- `regions`: a row for each point of each keyframe. A circle is its centre and a point on its rim,
+  and a box is two corners. On the sphere, a box runs from its first corner to the right, and a
+  polygon's corners are joined by great circles. Between keyframes, points move evenly.
+- `participants` and `stimuli`; `stimuli/` holds the images and videos, if they are included.
 """
+
+Content = list[tuple[Trial, Signal]]  # of one file of samples
 
 
 def write(export: Export, folder: Path, suffix: str = ".csv") -> None:
-    if export.manifest.kind == "clip":
-        write_rows(folder / f"samples{suffix}", _gaze_rows(export))
-    else:
-        _write_directions(export, folder, suffix)
-        export.write_images(folder, "stimuli")
-    _write_records(export, folder, suffix)
-
-
-def _write_directions(export: Export, folder: Path, suffix: str) -> None:
-    has_poses = export.has_samples("pose")
-    for signal in export.signals:
-        name = STEMS[signal] + suffix
-        trials = track(export.trials, f"Writing {name}")
-        with_poses = has_poses and signal == "head"
-        write_rows(folder / name, (_sample_rows(export, t, signal, with_poses) for t in trials))
-    trials = track(export.trials, "Writing fixations")
-    rows = (_fixation_rows(export, trial, signal) for trial in trials for signal in export.signals)
-    write_rows(folder / f"fixations{suffix}", rows)
-
-
-def _gaze_rows(export: Export) -> Iterator[pa.RecordBatch]:
-    signals: list[Signal] = ["eye", "fixation"] if export.has_samples("fixation") else ["eye"]
-    for trial in track(export.trials, "Writing gaze"):
-        for trace in (export.study.trace(trial, signal) for signal in signals):
-            columns = _columns(trace, trial.stimulus, "clip")
-            if len(signals) > 1:
-                is_raw = trace.lasting_s is None
-                columns[DURATION] = trace.time_s * np.nan if is_raw else trace.lasting_s
-            yield batch_of(len(trace.time_s), columns | _about(export, trial, "eye"))
+    for stem, content in _contents(export).items():
+        write_rows(folder / (stem + suffix), _sample_rows(export, content, stem + suffix))
+    measures: dict[int, dict[str, Any]] = {}
+    write_rows(folder / f"fixations{suffix}", _fixation_rows(export, measures))
+    write_records(folder / f"measures{suffix}", LEADING[:2], list(measures.values()))
+    export.write_stimuli(folder, "stimuli")
+    write_record_tables(export, folder, suffix)
 
 
 def trace_rows(trace: Trace, stimulus: str, **extras: object) -> pa.RecordBatch:
-    return batch_of(len(trace.time_s), _columns(trace, stimulus, "panorama") | extras)
+    leading = dict(zip(LEADING, (trace.participant, stimulus, trace.time_s), strict=True))
+    positions = dict(zip(trace.surface.columns, trace.points.T, strict=True))
+    return batch_of(len(trace.time_s), leading | positions | extras)
 
 
-def _columns(trace: Trace, stimulus: str, kind: Kind) -> dict[str, object]:
-    values = (trace.participant, stimulus, trace.time_s, *trace.points.T)
-    return dict(zip((*LEADING, *trace.surface.columns), values, strict=True))
+def _contents(export: Export) -> dict[str, Content]:
+    """Eye gaze on the sphere has a file of its own, beside the head's."""
+    contents: dict[str, Content] = {STEMS["head"]: []}
+    for trial in export.trials:
+        for signal, given in GIVEN_FIXATIONS.items():
+            stem = STEMS[signal if export.surfaces[trial.stimulus].surrounds else "head"]
+            for each in (signal, given):
+                if trial.id in export.holding[each]:
+                    contents.setdefault(stem, []).append((trial, each))
+    return contents
 
 
-def _about(export: Export, trial: Trial, signal: Signal) -> dict[str, object]:
-    is_simulated = trial.participant in export.simulated
-    return {"trial": trial.id, "status": trial.status, "simulated": is_simulated, "signal": signal}
+def _sample_rows(export: Export, content: Content, file_name: str) -> Iterator[pa.RecordBatch]:
+    has_durations = any(signal not in GIVEN_FIXATIONS for _, signal in content)
+    has_poses = any(s == "head" and t.id in export.holding["pose"] for t, s in content)
+    content = content or [(export.trials[0], "head")]  # for the header
+    names = _position_names([export.surfaces[trial.stimulus] for trial, _ in content])
+    for trial, signal in track(content, f"Writing {file_name}"):
+        trace = export.study.trace(trial, signal)
+        count = len(trace.time_s)
+        columns = {"participant": trial.participant, "stimulus": trial.stimulus}
+        values = {"time_s": trace.time_s} | _positions(names, trace.surface, trace.points)
+        if has_durations:
+            values[DURATION] = (
+                np.full(count, np.nan) if trace.lasting_s is None else trace.lasting_s
+            )
+        poses = {}
+        if has_poses:
+            rows = export.poses(trial, count) if signal == "head" else _nothing(count, 7)
+            poses = dict(zip(POSE_COLUMNS, rows.T, strict=True))
+        yield batch_of(count, {**columns, **values, **_about(export, trial, trace), **poses})
 
 
-def _sample_rows(export: Export, trial: Trial, signal: Signal, with_poses: bool) -> pa.RecordBatch:
-    trace, extras = export.study.trace(trial, signal), _about(export, trial, signal)
-    if with_poses:
-        extras |= dict(zip(POSE_COLUMNS, export.poses(trial, len(trace.time_s)).T, strict=True))
-    return trace_rows(trace, trial.stimulus, **extras)
+def _fixation_rows(export: Export, measures: dict[int, dict[str, Any]]) -> Iterator[pa.RecordBatch]:
+    """Notes each trial's `measures` as it goes."""
+    names = _position_names([export.surfaces[trial.stimulus] for trial in export.trials])
+    for trial in track(export.trials, "Writing fixations"):
+        traces = [t for signal in GIVEN_FIXATIONS if (t := export.analysed_trace(trial, signal))]
+        for trace in traces or [export.study.trace(trial)]:
+            found = fixation_events(trace, export.detector(trace))
+            who = {"participant": trial.participant, "stimulus": trial.stimulus}
+            # Not time_s, or the file would import as samples.
+            times = {"onset_s": found.time_s.round(9), DURATION: found.duration_s.round(9)}
+            positions, about = (
+                _positions(names, trace.surface, found.points),
+                _about(export, trial, trace),
+            )
+            yield batch_of(len(found), {**who, **times, **positions, **about})
+            total_s = float(found.duration_s.sum())
+            counts = {
+                "fixation_count": len(found),
+                "fixation_time_s": round(total_s, 6),
+                "mean_fixation_s": round(total_s / len(found), 6) if len(found) else None,
+            }
+            measures.setdefault(trial.id, {**who, **counts, **about})
 
 
-def _fixation_rows(export: Export, trial: Trial, signal: Signal) -> pa.RecordBatch:
-    fixations = fixation_events(export.study.trace(trial, signal), export.detector(signal))
-    lon_deg, lat_deg = fixations.points.astype(np.float32).T
-    columns = {
-        "participant": trial.participant,
-        "stimulus": trial.stimulus,
-        "onset_s": fixations.time_s,  # not time_s, or it would import as samples
-        "duration_s": fixations.duration_s.round(9),
-        "lon_deg": lon_deg,
-        "lat_deg": lat_deg,
+def _position_names(surfaces: list[Surface]) -> list[str]:
+    pairs = {surface.columns for surface in surfaces}
+    return [name for pair in POSITIONS.values() if pair in pairs for name in pair]
+
+
+def _positions(names: list[str], surface: Surface, points: Array) -> dict[str, Array]:
+    """Another surface's columns are empty."""
+    own = dict(zip(surface.columns, points.astype(np.float32, copy=False).T, strict=True))
+    return {name: own[name] if name in own else _nothing(len(points)) for name in names}
+
+
+def _nothing(*shape: int) -> Array:
+    return np.full(shape, np.nan, np.float32)
+
+
+def _about(export: Export, trial: Trial, trace: Trace) -> dict[str, object]:
+    return {
+        "trial": trial.id,
+        "status": trial.status,
+        "simulated": trial.participant in export.simulated,
+        "signal": "eye" if trace.is_gaze else "head",
     }
-    return batch_of(len(fixations), columns | _about(export, trial, signal))
-
-
-def _write_records(export: Export, folder: Path, suffix: str) -> None:
-    manifest = export.manifest
-    events = [
-        {key.removesuffix("_id"): value for key, value in asdict(event).items() if value != ""}
-        for event in manifest.events
-    ]
-    events += [
-        {"kind": "note", "message": note.text, "trial": note.trial_id, "time_s": note.time_s}
-        | {"participant": export.entries[note.trial_id].participant}
-        for note in manifest.notes
-    ]
-    regions = [
-        {"stimulus": each.stimulus, "region": each.name, "shape": each.shape, "point": number}
-        | {"lon_deg": lon_deg, "lat_deg": lat_deg}
-        for each in manifest.regions
-        for number, (lon_deg, lat_deg) in enumerate(each.points_deg, 1)
-    ]
-    people = [
-        {**each.fields, "participant": each.name, "simulated": each.simulated}
-        for each in manifest.participants
-    ]
-    stimuli = [
-        {"stimulus": each.name, **each.model_dump(exclude={"name"})}
-        | {"tags": ", ".join(tag.text for tag in manifest.tags if tag.stimulus == each.name)}
-        for each in manifest.stimuli
-    ]
-    tables = {
-        "events": (("participant", "trial", "time_s", "kind", "message"), events),
-        "regions": (("stimulus", "region", "shape", "point", "lon_deg", "lat_deg"), regions),
-        "participants": (("participant", "simulated"), people),
-        "stimuli": ((), stimuli),
-    }
-    for stem, (names, records) in tables.items():
-        write_records(folder / (stem + suffix), names, records)

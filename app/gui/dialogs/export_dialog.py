@@ -7,13 +7,14 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QListWidget, QListWidgetItem, QWidget
 
 from ....capture.errors import SalScopeError
+from ....capture.stimuli.kinds import KINDS
+from ....capture.study.fields import field_privacy, mark_field
 from ....capture.study.records import natural_key
-from ....capture.study.results import simulated_names
 from ....capture.study.store import Study
 from ....capture.wording import counted
-from ...exchange.export_contents import session_of
-from ...exchange.exporting import check_vacancy, exportable_trials
-from ...exchange.formats import FOR_CLIPS, WITH_STATUS, WRITERS
+from ...exchange.export_choice import day_of, exportable_trials, rehearsal_viewers
+from ...exchange.exporting import check_vacancy
+from ...exchange.formats import WRITERS
 from ..widgets.basics import card, column, label, row
 from .command_dialog import CommandDialog
 from .path_field import PathField
@@ -21,7 +22,7 @@ from .path_field import PathField
 CONTENTS = {
     "table": "Every sample, and tables of the fixations, trials, participants and stimuli.",
     "parquet": "The same tables, several times smaller, for pandas, Polars or R.",
-    "maps": "Each stimulus's true map.",
+    "maps": "Each stimulus's true map, and nothing about individuals.",
     "bids": "For OpenNeuro and other archives: samples, trials as events, and maps.",
     "aoi": "As the SalGAIL authors publish theirs: a row for every 100 ms of fixation.",
     "salient360": "100 head directions for each viewing, and binary maps at σ 3.34°.",
@@ -69,28 +70,30 @@ class ExportDialog(CommandDialog):
         super().__init__(parent, "Export a dataset", "Export")
         self._study_folder = study_folder.absolute()
         with Study(study_folder) as study:
-            self._on_clips = study.kind == "clip"
             self._all = exportable_trials(study, "table", include_interrupted=True)
             self._counted = exportable_trials(study, "maps")
             seen = {trial.stimulus for trial in self._all}
-            stimuli = [each.name for each in study.stimuli() if each.name in seen]
-            self._rehearsals = simulated_names(study) - {t.participant for t in self._counted}
+            self._kinds = {each.name: each.kind for each in study.stimuli() if each.name in seen}
+            self._rehearsals, self._privacy = rehearsal_viewers(study), field_privacy(study)
         people = sorted({trial.participant for trial in self._all}, key=natural_key)
         self.format = QComboBox()
-        for name in FOR_CLIPS if self._on_clips else WRITERS:
-            self.format.addItem(WRITERS[name], name)
+        for name, writer in WRITERS.items():
+            if not self._kinds or set(self._kinds.values()) & set(writer.kinds):
+                self.format.addItem(writer.title, name)
         self.lists = {
             "participant": CheckList("Participants", people),
-            "session": CheckList("Days", map(str, sorted(set(map(session_of, self._all))))),
-            "stimulus": CheckList("Stimuli", stimuli),
+            "session": CheckList("Days", map(str, sorted(set(map(day_of, self._all))))),
+            "stimulus": CheckList("Stimuli", self._kinds),
         }
         self.lists["participant"].tick(set(people) - self._rehearsals)
-        self.images = QCheckBox("The images, without their metadata")
+        self.fields = CheckList("Public fields", self._privacy)
+        self.fields.tick(name for name, is_public in self._privacy.items() if is_public)
+        self.images = QCheckBox("The images and videos, without their metadata")
         self.images.setChecked(True)
         self.interrupted = QCheckBox("Interrupted trials")
-        self.private = QCheckBox("Private data: dates, device names, notes, all participant fields")
+        self.private = QCheckBox("Private data: dates, device names, notes, private fields")
         self.out = PathField("A new folder")
-        self.summary, self._contents = label(role="muted"), label(role="muted")
+        self.summary, self._contents = label(role="muted"), label(role="muted", wrap=True)
         self._lay_out()
         self.format.currentIndexChanged.connect(self._follow_format)
         self.interrupted.toggled.connect(self._count)
@@ -103,12 +106,13 @@ class ExportDialog(CommandDialog):
         if not (out := self.out.path):
             raise SalScopeError("Choose a folder for the dataset.")
         check_vacancy(out)
+        chosen = self._chosen()
         flags = {
             "--no-images": not self.images.isChecked(),
             "--include-interrupted": self.interrupted.isChecked(),
             "--include-private": self.private.isChecked(),
+            "--include-simulated": any(who in self._rehearsals for who, *_ in chosen),
         }
-        chosen = self._chosen()
         return [
             *("export", str(self._study_folder), f"--format={self.format.currentData()}"),
             f"--out={out}",
@@ -121,12 +125,28 @@ class ExportDialog(CommandDialog):
             *(flag for flag, is_on in flags.items() if is_on),
         ]
 
+    def accept(self) -> None:
+        """The study remembers which fields are public."""
+        try:
+            self.arguments()
+            public = self.fields.ticked()
+            with Study(self._study_folder) as study:
+                for name, was_public in self._privacy.items():
+                    if (name in public) != was_public:
+                        mark_field(study, name, public=not was_public)
+                self._privacy = field_privacy(study)
+        except SalScopeError as error:
+            self.problem.setText(str(error))
+        else:
+            super().accept()
+
     def _lay_out(self) -> None:
         self.lists["session"].setFixedWidth(90)
         self.lists["session"].setHidden(len(self.lists["session"].items) < 2)
         left_out = "Practice, pilot and excluded trials always stay out."
-        left_out += " Simulated viewers are not ticked." * bool(self._rehearsals)
-        lists = row(*self.lists.values(), spacing=16)
+        if self._rehearsals:
+            left_out += " Simulated viewers are not ticked."
+        lists = row(*self.lists.values(), self.fields, spacing=16)
         self.lay_out(
             card(self.format, self._contents, title="Format"),
             (card(lists, label(left_out, "muted"), title="Trials"), 1),
@@ -134,24 +154,33 @@ class ExportDialog(CommandDialog):
             card(self.out, title="Folder"),
             remark=self.summary,
         )
-        self.resize(640, 650)
+        self.resize(720, 650)
 
     def _follow_format(self) -> None:
         format = self.format.currentData()
-        self._contents.setText(CONTENTS.get(format, ""))
-        self.images.setHidden(format == "maps" or self._on_clips)
-        self.interrupted.setEnabled(format in WITH_STATUS)
-        self.interrupted.setChecked(self.interrupted.isChecked() and format in WITH_STATUS)
+        writer, contents = WRITERS[format], CONTENTS.get(format, "")
+        if others := {
+            KINDS[kind].noun for kind in self._kinds.values() if kind not in writer.kinds
+        }:
+            contents += f" It cannot hold a {' or a '.join(sorted(others))}."
+        self._contents.setText(contents)
+        for widget in (self.images, self.private):
+            widget.setHidden(not writer.has_individuals)
+        self.fields.setHidden(not (writer.has_individuals and self._privacy))
+        self.interrupted.setEnabled(writer.is_complete)
+        self.interrupted.setChecked(self.interrupted.isChecked() and writer.is_complete)
         self.out.propose(Path(f"{self._study_folder}-{format}"))
         self._count()
 
     def _chosen(self) -> list[tuple[str, str, str]]:
         """The participant, day and stimulus of each trial that would be exported."""
         ticked = [set(each.ticked()) for each in self.lists.values()]
+        writer = WRITERS[self.format.currentData()]
         facts = (
-            (trial.participant, str(session_of(trial)), trial.stimulus)
-            for trial in (self._all if self.format.currentData() in WITH_STATUS else self._counted)
-            if trial.status == "complete" or self.interrupted.isChecked()
+            (trial.participant, str(day_of(trial)), trial.stimulus)
+            for trial in (self._all if writer.is_complete else self._counted)
+            if (trial.status == "complete" or self.interrupted.isChecked())
+            and self._kinds[trial.stimulus] in writer.kinds
         )
         return [own for own in facts if all(map(set.__contains__, ticked, own))]
 
