@@ -18,6 +18,7 @@ from ..capture.study.protocol import Protocol
 from ..capture.study.quality_rules import QualityRules
 from ..capture.study.records import Participant
 from ..capture.study.regions import Region
+from ..capture.study.removal import remove_stimuli, restore_stimuli
 from ..capture.study.store import Study
 from ..capture.study.summary import summarise
 from ..capture.study.withdrawal import withdraw

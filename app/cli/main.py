@@ -16,6 +16,7 @@ COMMANDS = {
     "demo": ("demo:demo", "Write the demo study, with simulated viewers."),
     "new": ("study:new", "Make a study from a folder of images and videos."),
     "add": ("study:add", "Add images and videos to a study."),
+    "remove": ("study:remove", "Take stimuli that have no trials out of a study."),
     "set": ("study:set_settings", "Change a study's protocol or analysis settings."),
     "prepare": ("record:prepare", "Check the stimuli and make their display copies."),
     "doctor": ("doctor:doctor", "Check this computer and its headset, and say what to fix."),

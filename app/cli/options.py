@@ -1,6 +1,6 @@
 """Arguments and flags that commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from glob import glob
 from os.path import expanduser
 from pathlib import Path
@@ -82,6 +82,11 @@ def settings_options(*classes: type[Settings]) -> Callable[[F], F]:
 def given(values: dict[str, Any], kind: type[Settings]) -> dict[str, Any]:
     """The flags that the user gave and that belong to this class of settings."""
     return {name: values[name] for name in kind.model_fields if values.get(name) is not None}
+
+
+def answer_flags(answers: Mapping[str, str]) -> list[str]:
+    """The flags that say what files in doubt are, by their shape."""
+    return [f"--shape={shape}={answer}" for shape, answer in answers.items()]
 
 
 def settings_flags(settings: Settings) -> list[str]:

@@ -31,6 +31,7 @@ class Shell(QObject):
         self.workspace = Workspace()
         self.thumbnails = Thumbnails(self)
         self.workspace.opened.connect(self.thumbnails.clear)
+        self.workspace.told.connect(self.told.emit)
         self.actions = StudyActions(self, open_study)
         self.jobs: list[Job] = []
 

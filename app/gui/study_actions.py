@@ -1,15 +1,20 @@
 """What the menus, the welcome page and dropped files do. Each runs a command."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QStandardPaths
-from PySide6.QtWidgets import QFileDialog, QInputDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog
 
+from ...capture.errors import SalScopeError
 from ...capture.stimuli.clip import colour_part
-from ...capture.stimuli.finding import ALL_SUFFIXES
+from ...capture.stimuli.finding import ALL_SUFFIXES, Answers, DoubtError, find_media
+from ...capture.stimuli.kinds import Kind
+from ...capture.stimuli.medium import Medium
 from ...capture.study.database import DATABASE
+from ..cli.options import answer_flags
+from ..jobs.background import Newest
 
 if TYPE_CHECKING:
     from .dialogs.command_dialog import CommandDialog
@@ -23,6 +28,8 @@ TEXT_SUFFIXES = {".txt", ".json"}
 class StudyActions:
     def __init__(self, shell: "Shell", open_study: Callable[[Path, str], object]) -> None:
         self._shell, self._workspace, self._open = shell, shell.workspace, open_study
+        self.finder = Newest(shell)
+        self._workspace.releasing.connect(self.finder.drop)
 
     def open_demo(self) -> None:
         home = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
@@ -39,27 +46,58 @@ class StudyActions:
     def new_study(self, images: Path | None = None) -> None:
         from .dialogs.new_study_dialog import NewStudyDialog
 
-        dialog = NewStudyDialog(self._shell.window, images)
+        dialog = NewStudyDialog(self._shell.window, images, self.identify)
+        dialog.rejected.connect(self.finder.drop)
         self._offer(dialog, lambda: self._open(dialog.study.paths()[0], "Study"))
 
-    def add_images(self, places: Sequence[Path] = (), *flags: str) -> None:
-        window, kinds = self._shell.window, FILTER
-        names = places or QFileDialog.getOpenFileNames(window, "Add stimuli", "", kinds)[0]
-        if chosen := list(map(Path, names)):
-            arguments = ["add", self._workspace.folder, *chosen, *flags]
-            job = self._shell.run(arguments, "Adding stimuli", self._workspace.reload)
-            job.failed.connect(lambda text: self._offer_fits(chosen) if "--fit" in text else None)
-
-    def _offer_fits(self, places: Sequence[Path]) -> None:
-        from ...capture.stimuli.layout import FITS
-
-        fits = {wording: name for name, wording in FITS.items()}
-        question = "What do the images show that are not 2:1?"
-        answer, is_given = QInputDialog.getItem(
-            self._shell.window, "Add images", question, list(fits), 0, False
+    def add_images(self, places: Sequence[Path] = ()) -> None:
+        names = (
+            places or QFileDialog.getOpenFileNames(self._shell.window, "Add stimuli", "", FILTER)[0]
         )
-        if is_given:
-            self.add_images(places, f"--fit={fits[answer]}")
+
+        def add(_: object, answers: Answers) -> None:
+            arguments = ["add", self._workspace.folder, *chosen, *answer_flags(answers)]
+            job = self._shell.run(arguments, "Adding stimuli")
+            job.succeeded.connect(lambda: self._workspace.note_added(job.last["added"]["stimuli"]))
+
+        if chosen := list(map(Path, names)):
+            self.identify(chosen, add, self._shell.failed.emit, self._workspace.kinds)
+
+    def identify(
+        self,
+        places: Sequence[Path],
+        then: Callable[[list[Medium], Answers], object],
+        failing: Callable[[str], object],
+        beside: Collection[Kind] = (),
+        answers: Answers | None = None,
+    ) -> None:
+        """Find the stimuli there, on a thread, and ask the user about those that are in doubt."""
+
+        def find() -> list[Medium] | SalScopeError:
+            try:
+                return find_media(places, beside=beside, answers=answers)
+            except SalScopeError as error:
+                return error
+
+        def take(found: list[Medium] | SalScopeError) -> None:
+            from .dialogs.projection_dialog import ProjectionDialog
+
+            self._shell.told.emit("")
+            if isinstance(found, DoubtError):
+                parent = QApplication.activeModalWidget() or self._shell.window
+                dialog = ProjectionDialog(parent, found.media)
+                dialog.accepted.connect(
+                    lambda: self.identify(places, then, failing, beside, dialog.answers())
+                )
+                dialog.finished.connect(dialog.deleteLater)
+                dialog.open()
+            elif isinstance(found, SalScopeError):
+                failing(str(found))
+            else:
+                then(found, answers or {})
+
+        self._shell.told.emit("Reading the files…")
+        self.finder.submit(find, take)
 
     def import_recordings(self, sources: Sequence[Path] = ()) -> None:
         from .dialogs.import_dialog import ImportDialog
@@ -108,28 +146,30 @@ class StudyActions:
         if out := self._shell.ask_new_file("Write the report", name, {".html": "Web page"}):
             self._shell.write(out, ["report", *flags], "Report")
 
-    def choose_photo(self) -> None:
-        if photo := QFileDialog.getOpenFileName(
-            self._shell.window, "A 360° photo, or a clip", "", FILTER
-        )[0]:
-            self.predict_photo(Path(photo))
+    def choose_file_to_predict(self) -> None:
+        window = self._shell.window
+        if name := QFileDialog.getOpenFileName(window, "An image or a video", "", FILTER)[0]:
+            self.predict_for(Path(name))
 
-    def predict_photo(self, photo: Path) -> None:
-        from ...capture.stimuli.finding import find_media
+    def predict_for(self, path: Path) -> None:
         from .dialogs.prediction_dialog import PredictionDialog
 
-        PredictionDialog(self._shell, photo, find_media([photo])[0], []).show()
+        def show(media: list[Medium], answers: Answers) -> None:
+            flags = ["--projection=flat" if a == "flat" else f"--fit={a}" for a in answers.values()]
+            PredictionDialog(self._shell, media[0], flags).show()
+
+        self.identify([path], show, self._shell.failed.emit)
 
     def take_dropped(self, paths: Sequence[Path]) -> None:
         first = paths[0]
         if first.name == DATABASE or (first / DATABASE).exists():
             self._open(first, "Study")
         elif len(paths) == 1 and colour_part(first):  # its lists of frames are no recordings
-            self.predict_photo(first)
+            self.predict_for(first)
         elif _are_recordings(paths):
             self.import_recordings(paths)
         elif len(paths) == 1 and first.is_file():
-            self.predict_photo(first)
+            self.predict_for(first)
         elif self._workspace.is_open:
             self.add_images(paths)
         else:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QToolButton, QWidget
 from .theme import colours, icon
 from .widgets.basics import STRETCH, Action, column, heading, label, plain_tip, row, tool
 
-PURPOSE = "Record, map, predict and compare where people look in 360° images and flat video."
+PURPOSE = "Record, map, predict and compare where people look in images and videos, 360° or flat."
 
 
 class Welcome(QWidget):
@@ -29,7 +29,7 @@ class Welcome(QWidget):
             row(*self.tiles.values(), spacing=14),
             label(
                 "You can also drop a study, a folder of stimuli, a table of recordings "
-                "or a single 360° photo or clip on this window.",
+                "or a single image or video on this window.",
                 "muted",
                 wrap=True,
             ),

@@ -75,12 +75,11 @@ class Window(QMainWindow):
         self.shell.job_started.connect(lambda job, title: JobProgress(self.statusBar(), job, title))
         self.shell.page_wanted.connect(self.show_page)
         self.workspace.history.changed.connect(self._update_actions)
-        self.setWindowTitle("SalScope")
+        self.workspace.history.stepped.connect(self.shell.told.emit)
         self.setWindowIcon(icon("panorama-sphere", colours().accent))
         self.setAcceptDrops(True)
         self._restore_size()
-        self.welcome.show_recent(self._recent())
-        self._update_actions()
+        self._show_welcome()
 
     def open_study(self, folder: Path, page: str = "Study") -> None:
         Study(folder).close()  # if it is no study, nothing is cut short
@@ -95,6 +94,12 @@ class Window(QMainWindow):
         self._update_actions()
         self.show_page(page)
 
+    def close_study(self) -> None:
+        if self._may_cut_work_short():
+            self.workspace.close()
+            self.shell.thumbnails.clear()
+            self._show_welcome()
+
     def preload_pages(self) -> None:
         """Import the pages on a thread, then build them one by one, so that no visit waits."""
         Newest(self).submit(_import_pages, lambda _: self._take_steps(self._building_steps()))
@@ -102,7 +107,7 @@ class Window(QMainWindow):
     def show_page(self, name: str) -> None:
         self.banner.hide()
         self._build_page(name)
-        self.rail[name].setChecked(True)
+        self._check_rail(name)
         self._stack.setCurrentWidget(self.pages[name])
 
     def show_exception(
@@ -134,6 +139,18 @@ class Window(QMainWindow):
         self.shell.actions.take_dropped(
             [Path(url.toLocalFile()) for url in urls if url.isLocalFile()]
         )
+
+    def _show_welcome(self) -> None:
+        self.setWindowTitle("SalScope")
+        self.banner.hide()
+        self.welcome.show_recent(self._recent())
+        self._stack.setCurrentWidget(self.welcome)
+        self._check_rail(None)
+        self._update_actions()
+
+    def _check_rail(self, page: str | None) -> None:
+        for name, each in self.rail.items():
+            each.setChecked(name == page)
 
     def _restore_size(self) -> None:
         """At first, all of a screen on which a frame would push the status bar out of sight."""
@@ -182,7 +199,6 @@ class Window(QMainWindow):
         for number, (name, icon_name) in enumerate(PAGES.items(), 1):
             each = tool(icon_name, f"{name} (Ctrl+{number})", text=name, checked=False)
             each.clicked.connect(lambda _, name=name: self.show_page(name))
-            each.setAutoExclusive(True)
             each.setIconSize(QSize(24, 24))
             each.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
             self.rail[name] = each
@@ -205,9 +221,11 @@ class Window(QMainWindow):
         recent = file.addMenu("Open &recent")
         recent.aboutToShow.connect(lambda: self._fill_recent(recent))
         add(file, "Open the &demo", "", act.open_demo)
+        closing = add(file, "&Close study", "Ctrl+W", self.close_study)
         file.addSeparator()
         add(file, "&Import recordings…", "Ctrl+I", act.import_recordings)
         self._needing_study = [
+            closing,
             add(file, "&Add stimuli…", "", act.add_images),
             add(file, "&Export dataset…", "Ctrl+E", act.export_dataset),
             add(file, "Export &maps…", "", act.export_maps),
@@ -215,7 +233,7 @@ class Window(QMainWindow):
             add(file, "Write re&port…", "Ctrl+R", act.write_report),
         ]
         file.addSeparator()
-        add(file, "Predict for a p&hoto or clip…", "Ctrl+P", act.choose_photo)
+        add(file, "Predict for an image or &video…", "Ctrl+P", act.choose_file_to_predict)
         add(file, "&Quit", "Ctrl+Q", self.close)
         self.undo = add(edit, "&Undo", "Ctrl+Z", history.undo)
         self.redo = add(edit, "&Redo", "Ctrl+Shift+Z", history.redo)
@@ -246,7 +264,8 @@ class Window(QMainWindow):
             (self.redo, "Redo", history.undone),
         ):
             item.setEnabled(bool(edits))
-            item.setText(f"&{word} {edits[-1].label if edits else ''}")
+            what = edits[-1].label.replace("&", "&&") if edits else ""
+            item.setText(f"&{word} {what}".strip())
 
 
 def _import_pages() -> None:

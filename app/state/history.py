@@ -8,7 +8,7 @@ from psygnal import Signal
 
 @dataclass(frozen=True)
 class Edit:
-    label: str
+    label: str  # a noun, such as "removal of beach"
     do: Callable[[], object]
     undo: Callable[[], object]
 
@@ -17,6 +17,7 @@ class History:
     """An edit that fails stays where it was."""
 
     changed = Signal()
+    stepped = Signal(str)  # what was undone or redone, as a sentence
 
     def __init__(self) -> None:
         self.done: list[Edit] = []
@@ -24,6 +25,10 @@ class History:
 
     def apply(self, edit: Edit) -> None:
         edit.do()
+        self.record(edit)
+
+    def record(self, edit: Edit) -> None:
+        """One that is done already."""
         self.done.append(edit)
         self.undone.clear()
         self.changed.emit()
@@ -33,12 +38,14 @@ class History:
             self.done[-1].undo()
             self.undone.append(self.done.pop())
             self.changed.emit()
+            self.stepped.emit(f"Undid the {self.undone[-1].label}.")
 
     def redo(self) -> None:
         if self.undone:
             self.undone[-1].do()
             self.done.append(self.undone.pop())
             self.changed.emit()
+            self.stepped.emit(f"Redid the {self.done[-1].label}.")
 
     def clear(self) -> None:
         self.done.clear()

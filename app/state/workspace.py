@@ -6,17 +6,24 @@ from typing import Any
 
 import psygnal
 
-from ...capture.errors import SalScopeError
-from ...capture.settings import Settings
+from ...capture.errors import SalScopeError, listed
+from ...capture.reporting import listening
+from ...capture.settings import Settings, describe_fields
 from ...capture.stimuli.kinds import Kind
 from ...capture.study.annotations import Annotation, annotate, annotations
+from ...capture.study.designs import announcing_new_version
 from ...capture.study.exclusions import Exclusion
 from ...capture.study.protocol import Protocol
 from ...capture.study.records import Participant, Stimulus, natural_key
+from ...capture.study.removal import Removal, remove_stimuli, restore_stimuli
 from ...capture.study.store import Study
 from ...capture.trace import Signal
 from ...model.attention.scenes import Scene, scene_without_trials, scenes_of, sphere_signals
 from .history import Edit, History
+
+Step = Callable[[], object]
+
+MOST_NAMED = 3
 
 
 class Workspace:
@@ -25,6 +32,8 @@ class Workspace:
     annotated = psygnal.Signal()  # regions, tags, notes or quality rules
     selected = psygnal.Signal()  # another stimulus
     run_offered = psygnal.Signal()  # `offered_run` is ready to be compared
+    releasing = psygnal.Signal()  # stimuli's files must be closed, as Windows moves no open one
+    told = psygnal.Signal(str)  # what an edit has to say
 
     def __init__(self) -> None:
         self._study: Study | None = None
@@ -76,8 +85,9 @@ class Workspace:
 
     def close(self) -> None:
         if self._study:
+            self.releasing.emit()
             self._study.close()
-        self._study = None
+        self._study, self.stimuli, self.scenes = None, {}, {}
         self.history.clear()
 
     def reload(self) -> None:
@@ -105,39 +115,71 @@ class Workspace:
         """Saved at once. One with a stored one's `id` takes its place."""
         kinds, ids = {type(each) for each in (*add, *remove)}, {each.id for each in add}
         replaced = [old for kind in kinds for old in annotations(self.study, kind) if old.id in ids]
-        self._edit(
+        edit = self._edit(
             label,
             lambda: annotate(self.study, add, remove),
             lambda: annotate(self.study, [*replaced, *remove], add),
             self.reload if Exclusion in kinds else self.annotated.emit,
         )
+        self.history.apply(edit)
 
     def save_settings(self, settings: Settings) -> None:
         study = self.study
         before = study.protocol if isinstance(settings, Protocol) else study.analysis
-        if settings != before:
-            label = f"{type(settings).__name__.lower()} change"
-            self._edit(
-                label, lambda: study.save_settings(settings), lambda: study.save_settings(before)
-            )
+        fields = describe_fields(type(settings))
+        titles = [f.title for f in fields if getattr(settings, f.name) != getattr(before, f.name)]
+
+        def save(chosen: Settings) -> None:
+            with announcing_new_version(study):
+                study.save_settings(chosen)
+
+        if titles:
+            label = f"change of {listed(f'“{title}”' for title in titles)}"
+            self.history.apply(self._edit(label, lambda: save(settings), lambda: save(before)))
+
+    def remove_stimuli(self, names: Sequence[str]) -> None:
+        label = f"removal of {listed(names, MOST_NAMED)}"
+        self.history.apply(self._edit(label, *self._removing_and_restoring(names)))
+
+    def note_added(self, names: Sequence[str]) -> None:
+        """A command has added these stimuli."""
+        self.reload()
+        if names:
+            remove, restore = self._removing_and_restoring(names)
+            label = f"addition of {listed(names, MOST_NAMED)}"
+            self.history.record(self._edit(label, restore, remove))
 
     def set_field(self, participant: str, name: str, value: str) -> None:
         fields: Any = next(each.fields for each in self.participants if each.name == participant)
-        self._edit(
-            "field change",
+        edit = self._edit(
+            f"change of the field {name} of {participant}",
             lambda: self.study.set_fields(participant, {name: value}),
             lambda: self.study.set_fields(participant, {name: fields.get(name)}),  # None removes it
         )
+        self.history.apply(edit)
 
-    def _edit(
-        self,
-        label: str,
-        do: Callable[[], object],
-        undo: Callable[[], object],
-        announce: Callable[[], object] | None = None,
-    ) -> None:
-        then = announce or self.reload
-        self.history.apply(Edit(label, lambda: (do(), then()), lambda: (undo(), then())))
+    def _removing_and_restoring(self, names: Sequence[str]) -> tuple[Step, Step]:
+        removals: list[Removal] = []
+
+        def remove() -> None:
+            self.releasing.emit()
+            removals.append(remove_stimuli(self.study, *names))
+
+        return remove, lambda: restore_stimuli(self.study, removals[-1])
+
+    def _edit(self, label: str, do: Step, undo: Step, announce: Step | None = None) -> Edit:
+        def take(step: Step) -> None:
+            try:
+                with listening(self._pass_on):
+                    step()
+            finally:  # also after a refusal, so that the pages show what is stored
+                (announce or self.reload)()
+
+        return Edit(label, lambda: take(do), lambda: take(undo))
+
+    def _pass_on(self, event: str, fields: dict[str, Any]) -> None:
+        if event == "message":
+            self.told.emit(fields["text"])
 
     def _read(self) -> None:
         self.stimuli = {each.name: each for each in self.study.stimuli()}

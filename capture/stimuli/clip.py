@@ -204,6 +204,12 @@ class Clip(Medium):
             return ClipFacts(**json.loads(path.read_bytes()) if path.is_file() else {})
 
 
+def sidecars_of(video: Path) -> list[Path]:
+    """The depth and the facts that lie beside a video file, found without reading it."""
+    depths = (_part(video.parent, [video.stem + ending]) for ending in DEPTH_ENDINGS)
+    return [each for each in (*depths, video.with_suffix(".clip.json")) if each and each.exists()]
+
+
 def colour_part(folder: Path) -> Path | None:
     """What makes this folder a clip. A subfolder `color` among others may be a mere category."""
     if not (part := _part(folder, list(COLOUR_NAMES))):

@@ -1,12 +1,15 @@
 """Finding stimuli on disk, and taking each for what it is."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 from ..errors import SalScopeError, listed
 from ..reporting import report
+from ..study.database import DATABASE, STIMULI
+from ..study.records import Stimulus
 from .clip import DEPTH_ENDINGS, Clip, colour_part
 from .clip_tracks import VIDEO_SUFFIXES
 from .kinds import KINDS, Kind
@@ -17,9 +20,28 @@ from .photo import Photo
 from .picture import SUFFIXES
 
 Projection = Literal["equirectangular", "flat"]
+Answer = Fit | Literal["flat"]
+Answers = Mapping[str, Answer]  # for the files in doubt, by their `shape_of`
 
 ALL_SUFFIXES = (*SUFFIXES, *VIDEO_SUFFIXES)
 PROJECTION_ADVICE = "--projection equirectangular or flat"
+
+
+class DoubtError(SalScopeError):
+    """Nothing says whether these `media`, opened as flat, show the sphere."""
+
+    def __init__(self, media: Sequence[Medium]) -> None:
+        names = listed("{} ({}×{})".format(each.path, *each.size_px) for each in media)
+        super().__init__(
+            f"Nothing says whether this is a flat picture or shows the sphere: {names}. "
+            f"Say which with {PROJECTION_ADVICE}. That holds for every file that does not say, so "
+            "add flat ones and spheres apart. --fit says how an odd shape lies on the sphere."
+        )
+        self.media = media
+
+
+def shape_of(medium: Medium) -> str:
+    return "{}x{}".format(*medium.size_px)
 
 
 def medium_at(path: Path, kind: Kind, layout: Layout | None = None) -> Medium:
@@ -35,6 +57,7 @@ def find_media(
     projection: Projection | None = None,
     fit: Fit | None = None,
     beside: Collection[Kind] = (),
+    answers: Answers | None = None,
 ) -> list[Medium]:
     """The stimuli at and under these places. See `open_media`."""
     found: list[Path] = []
@@ -49,7 +72,7 @@ def find_media(
         names = listed(path.name for path in posters)
         report("message", text=f"Left out, as a video beside each has its name: {names}.")
     kept = [path for path in dict.fromkeys(found) if path not in posters]
-    media = open_media(kept, projection, fit, beside)
+    media = open_media(kept, projection, fit, beside, answers)
     require_own_names(media)
     return media
 
@@ -59,34 +82,37 @@ def open_media(
     projection: Projection | None = None,
     fit: Fit | None = None,
     beside: Collection[Kind] = (),
+    answers: Answers | None = None,
 ) -> list[Medium]:
-    """Metadata decides each file's surface, then `projection` or `fit`, and last its shape.
+    """Metadata decides each file's surface, then `projection` or `fit`, the study that it lies
+    in, and last its shape.
 
     A 2:1 still is a sphere, and a 2:1 video could be either. Any other shape is flat, unless all
-    that it would stand beside, here and in a study, is spherical. What is in doubt is refused.
+    that it would stand beside, here and in a study, is spherical. What is in doubt is refused,
+    unless it has one of the `answers`.
     """
     if fit and projection == "flat":
         raise SalScopeError("--fit is for pictures of the sphere, and cannot go with flat ones.")
     projection = "equirectangular" if fit else projection
     stated: dict[Path, Medium | None] = {}
     surfaces = {KINDS[kind].surface for kind in beside}
+    known = {} if projection else _in_studies(paths)
     for path in paths:
         try:
-            stated[path] = medium = _as_stated(path, projection, fit)
+            stated[path] = medium = known.get(path) or _as_stated(path, projection, fit)
             surfaces |= {medium.surface.name} if medium else set()
         except SalScopeError:  # it is damaged, and checking it lists it among all such files
             stated[path] = Clip(path, Layout()) if is_video(path) else Panorama(path)
     flat = {path: _flat(path) for path, medium in stated.items() if not medium}
-    if doubtful := [
-        "{} ({}×{})".format(path, *medium.size_px)
-        for path, medium in flat.items()
-        if surfaces == {"sphere"} or has_aspect(medium.size_px, 2)
-    ]:
-        raise SalScopeError(
-            f"Nothing says whether this is a flat picture or shows the sphere: {listed(doubtful)}. "
-            f"Say which with {PROJECTION_ADVICE}. That holds for every file that does not say, so "
-            "add flat ones and spheres apart. --fit says how an odd shape lies on the sphere."
-        )
+    doubtful = []
+    for path, medium in flat.items():
+        if surfaces == {"sphere"} or has_aspect(medium.size_px, 2):
+            if not (answer := (answers or {}).get(shape_of(medium))):
+                doubtful.append(medium)
+            elif answer != "flat":
+                stated[path] = _as_stated(path, "equirectangular", answer)
+    if doubtful:
+        raise DoubtError(doubtful)
     return [stated[path] or flat[path] for path in paths]
 
 
@@ -110,6 +136,19 @@ def require_own_names(media: Sequence[Medium]) -> None:
     uses = Counter(each.name.casefold() for each in media)
     if clashes := [each.path for each in media if uses[each.name.casefold()] > 1]:
         raise SalScopeError(f"Each stimulus needs a name of its own. Rename {listed(clashes)}.")
+
+
+def _in_studies(paths: Sequence[Path]) -> dict[Path, Medium]:
+    """Those that are a study's own stimuli, as it has them."""
+    from ..study.store import Study
+
+    stored: dict[Path, Stimulus] = {}
+    for home in {path.absolute().parent for path in paths}:
+        if home.name == STIMULI and (home.parent / DATABASE).exists():
+            with suppress(SalScopeError), Study(home.parent, read_only=True) as study:
+                stored |= {each.path: each for each in study.stimuli()}
+    found = {path: stored.get(path.absolute()) for path in paths}
+    return {path: medium_at(path, each.kind, each.layout) for path, each in found.items() if each}
 
 
 def _flat(path: Path) -> Medium:

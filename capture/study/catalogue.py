@@ -13,10 +13,11 @@ from tempfile import TemporaryDirectory
 from ..errors import SalScopeError, listed
 from ..reporting import report, track
 from ..stimuli.copies import fitted
-from ..stimuli.finding import Projection, find_media, medium_at
+from ..stimuli.finding import Answers, Projection, find_media, medium_at, shape_of
 from ..stimuli.layout import Fit
 from ..stimuli.medium import Medium
 from ..stimuli.panorama import Panorama
+from ..stimuli.photo import Photo
 from .database import STIMULI
 from .designs import announcing_new_version
 from .integrity import digest
@@ -36,10 +37,11 @@ def new_study(
     protocol: Protocol | None = None,
     fit: Fit | None = None,
     projection: Projection | None = None,
+    answers: Answers | None = None,
 ) -> Study:
     """Make a study of the images and videos under `stimuli`, and open it."""
     with Study.creating(Path(folder), protocol) as study:
-        add_images(study, stimuli, fit=fit, projection=projection)
+        add_images(study, stimuli, fit=fit, projection=projection, answers=answers)
     return Study(folder)
 
 
@@ -48,15 +50,25 @@ def add_images(
     *places: str | PathLike[str],
     fit: Fit | None = None,
     projection: Projection | None = None,
+    answers: Answers | None = None,
 ) -> list[str]:
     """Add images and videos, and all under folders. Returns the names of the new ones.
 
     A subfolder's name is its files' category. For files whose metadata does not tell,
     `projection` says whether they are flat, and `fit` how an odd shape lies on the sphere.
+    `answers` are only for files that would be refused otherwise: `{"800x600": "flat"}`, or a fit.
     """
-    media = find_media(map(Path, places), projection, fit, study.kinds)
-    with announcing_new_version(study):
-        return add_stimuli(study, media, categories_by_folder(media), fit)
+    media = find_media(map(Path, places), projection, fit, study.kinds, answers)
+    with announcing_new_version(study), TemporaryDirectory() as scratch:
+        answered = [_as_answered(each, answers or {}, Path(scratch)) for each in media]
+        return add_stimuli(study, answered, categories_by_folder(media), fit)
+
+
+def _as_answered(medium: Medium, answers: Answers, scratch: Path) -> Medium:
+    if answers and isinstance(medium, Panorama) and not medium.is_recognised:
+        answer = answers.get(shape_of(Photo(medium.path)), "flat")
+        return medium if answer == "flat" else fitted(medium, answer, scratch)
+    return medium
 
 
 def categories_by_folder(media: Sequence[Medium]) -> dict[str, str]:

@@ -26,7 +26,7 @@ def create_database(folder: Path) -> None:
 class Database:
     """Each thread opens its own; any number can read while one writes."""
 
-    def __init__(self, folder: str | PathLike[str]) -> None:
+    def __init__(self, folder: str | PathLike[str], *, read_only: bool = False) -> None:
         self.folder = Path(folder)
         if self.folder.name == DATABASE:
             self.folder = self.folder.parent
@@ -35,7 +35,8 @@ class Database:
         if not (self.folder / DATABASE).is_file():
             raise SalScopeError(f"{self.folder} is no study: a study is a folder with {DATABASE}.")
         path = self.folder / DATABASE
-        self.is_read_only = not (os.access(path, os.W_OK) and os.access(self.folder, os.W_OK))
+        may_write = os.access(path, os.W_OK) and os.access(self.folder, os.W_OK)
+        self.is_read_only = read_only or not may_write
         with ExitStack() as unless_valid, self._explained():
             self._db = _connect(_read_only_address(path) if self.is_read_only else path)
             unless_valid.callback(self.close)

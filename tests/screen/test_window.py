@@ -3,7 +3,6 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 
-from salscope.app.gui.dialogs.prediction_dialog import PredictionDialog
 from salscope.capture.study.catalogue import new_study
 from salscope.model.training.twins import write_twin_study
 
@@ -111,12 +110,3 @@ def test_record_follows_a_simulated_viewer_and_panoramas_come_back(
         lambda: page.stage.flat.pixels is not None and page.stage.flat.surface.surrounds
     )
     assert page.stage.live.camera()
-
-
-def test_a_dropped_clip_plays_under_its_prediction(user, window, tmp_path, write_clips):
-    window.shell.actions.take_dropped([write_clips(tmp_path / "clips", "a") / "a.mp4"])
-    user.wait_for_jobs()
-    dialog = window.findChild(PredictionDialog).panels
-    user.wait_until(lambda: dialog.timeline.time_s == 2 and dialog.views[0].heats)
-    assert dialog.views[0].heats[0].levels.shape == (384, 512)
-    dialog.window().close()

@@ -48,10 +48,20 @@ class User:
         self.qtbot.waitUntil(lambda: not self.window.shell.jobs, timeout=600_000)
         assert self.window.banner.isHidden(), self.window.banner.message.text()
 
-    def colour_at(self, view, point_deg):
+    def dialog(self, kind):
+        """Wait for one to open."""
+        self.wait_until(lambda: (found := self.window.findChild(kind)) and found.isVisible())
+        return self.window.findChild(kind)
+
+    def measured(self, tab, measure):
+        """Of the selected region, at the centre, for each group on show."""
+        rows = [row for each in tab.regions.groups if each.isVisible() for row in each.table.rows]
+        return [row.get("at centre") for row in rows if row["measure"] == measure]
+
+    def colour_at(self, view, point):
         """Read back from OpenGL."""
         image = view.grabFramebuffer().convertToFormat(QImage.Format.Format_RGB888)
-        return np.array(image.pixelColor(view.position_of(point_deg).toPoint()).getRgb()[:3])
+        return np.array(image.pixelColor(view.position_of(point).toPoint()).getRgb()[:3])
 
 
 @pytest.fixture

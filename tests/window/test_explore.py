@@ -1,12 +1,15 @@
+import csv
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from salscope.capture.study.annotations import Note, Tag, annotations
-from salscope.capture.study.exclusions import exclude, trials_of
+from salscope.capture.study.exclusions import StandingExclusion, exclude, trials_of
 from salscope.capture.study.quality_rules import QualityRules
 from salscope.capture.study.records import Event
 from salscope.capture.study.regions import Region
+from salscope.capture.study.results import counted_trials
 from salscope.capture.surfaces.sphere import SPHERE
 from salscope.model.attention.maps import peak_of
 
@@ -30,12 +33,6 @@ def wait_for_peak(user, tab, expected):
             and peak_of(SPHERE, tab.stage.view.heats[0].levels) == pytest.approx(expected, abs=1)
         )
     )
-
-
-def measured(tab, measure):
-    """At the centre, for each group on show."""
-    rows = [row for each in tab.regions.groups if each.isVisible() for row in each.table.rows]
-    return [row.get("at centre") for row in rows if row["measure"] == measure]
 
 
 def holds(study, *points_deg):
@@ -106,9 +103,24 @@ def test_a_circle_is_named_moved_and_measured(tab, user, qtbot, viewed_study):
     qtbot.keyClicks(tab.regions.name, "Left\r")
     user.drag(tab.stage.view, at(tab, 0, 8), at(tab, -90, 8))
     assert annotations(viewed_study, Region)[0].name == "Left"
-    user.wait_until(lambda: measured(tab, "Viewers") == ["50%"])
+    user.wait_until(lambda: user.measured(tab, "Viewers") == ["50%"])
     qtbot.keyClicks(tab.regions.model, "uniform")
-    user.wait_until(lambda: measured(tab, "Predicted") in (["2.9%"], ["3.0%"], ["3.1%"]))
+    user.wait_until(lambda: user.measured(tab, "Predicted") in (["2.9%"], ["3.0%"], ["3.1%"]))
+
+
+def test_both_groups_are_measured_by_name_in_their_window(tab, user, qtbot, tmp_path):
+    user.click(tab.stage.editor.tools.buttons["circle"])
+    user.drag(tab.stage.view, at(tab, -90, 0), at(tab, -85, 0))
+    qtbot.keyClicks(tab.viewers.group, "side=L")
+    qtbot.keyClicks(tab.viewers.minus, "side=R")
+    tab.stage.timeline.set_window(3, 5)
+    user.wait_until(lambda: user.measured(tab, "Dwell") == ["2.0 s", "0.0 s"])
+    titles = [each.title.text() for each in tab.regions.groups]
+    assert titles == ["side=L (2 viewers), 3–5 s", "side=R (2 viewers), 3–5 s"]
+    user.save_as(tab.export, "Region table…", tmp_path / "regions.csv")
+    rows = csv.DictReader((tmp_path / "regions.csv").read_text().splitlines())
+    found = {(row["group"], float(row["from_s"]), float(row["to_s"])) for row in rows}
+    assert found == {("side=L", 3, 5), ("side=R", 3, 5)}
 
 
 def test_tags_and_notes_are_saved_at_once(tab, user, qtbot, window, viewed_study):
@@ -155,6 +167,31 @@ def test_an_exclusion_in_the_grid_changes_the_map(tab, user, qtbot, window):
     ]
     window.undo.trigger()
     assert len(tab.scene.traces()) == 4
+
+
+@pytest.mark.parametrize(
+    ("pressed", "still_counted"),
+    [("row", {("X", "a")}), ("column", {("R1", "b")}), ("cell", {("X", "a"), ("R1", "b")})],
+)
+def test_a_whole_row_or_column_covers_later_trials(
+    window, user, qtbot, study, add_path, pressed, still_counted
+):
+    add_path(study, "R1", "a", (0, 0, 0), (1, 50, 0))
+    window.open_study(study.folder, "Explore")
+    page = window.pages["Explore"]
+    user.pick_tab(page.tabs, "Quality")
+    user.wait_for_jobs()
+    grid = page.quality.grid
+    parts = {"row": grid.verticalHeader(), "column": grid.horizontalHeader(), "cell": grid}
+    user.click(parts[pressed].viewport(), QPoint(12, 10))
+    assert ("later" in page.quality.details.text()) == (pressed != "cell")
+    qtbot.keyClicks(page.quality.reason, "unwell\r")
+    for later in (("R1", "b"), ("X", "a")):
+        add_path(study, *later, (0, 0, 0), (1, 50, 0))
+    assert {(each.participant, each.stimulus) for each in counted_trials(study)} == still_counted
+    user.click(page.quality.include)
+    assert len(counted_trials(study)) == 3
+    assert not annotations(study, StandingExclusion)
 
 
 def test_findings_answer_whether_there_are_enough_viewers(tab, user, window):

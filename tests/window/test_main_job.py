@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
 from PySide6.QtCore import QLocale, QPoint, QSettings, QSize, Qt
 from PySide6.QtGui import QDesktopServices, QScreen
 from PySide6.QtWidgets import QApplication, QPushButton
@@ -111,7 +110,7 @@ def test_a_new_study_says_what_to_do_next(window, user, write_panoramas, tmp_pat
     images = write_panoramas(tmp_path / "images", "ab")
     user.click(window.welcome.tiles["New study"])
     answer_dialog(user, images=images)
-    user.wait_for_jobs()
+    user.wait_until(lambda: window.workspace.is_open)
     assert list(window.workspace.stimuli) == ["a", "b"]
     type_into(user, window.pages["Study"].protocol.inputs["seconds"], 7.5)
     window.pages["Study"].protocol.inputs["seconds"].editingFinished.emit()
@@ -138,19 +137,6 @@ def test_a_refused_import_comes_back_with_its_answers(window, user, study, tmp_p
     user.wait_for_jobs()
     summary = window.pages["Study"].summary
     user.wait_until(lambda: "1 participant · 1 complete trial" in summary.text())
-
-
-def test_a_new_study_asks_how_a_square_image_fits(window, user, tmp_path):
-    (images := tmp_path / "images").mkdir()
-    Image.new("RGB", (64, 64), "teal").save(images / "square.png")
-    window.shell.actions.new_study(images)
-    dialog = answer_dialog(user)
-    user.wait_for_jobs()
-    assert dialog.problem.text().endswith("“Images not 2:1”.")
-    dialog.fit.setCurrentIndex(1)
-    answer_dialog(user)
-    user.wait_for_jobs()
-    assert list(window.workspace.stimuli) == ["square"]
 
 
 def test_a_failure_is_shown_and_the_open_study_stays(window, qtbot, study, tmp_path):

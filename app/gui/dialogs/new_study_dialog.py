@@ -1,57 +1,89 @@
 """Asking what a new study shows, where it goes, and how it is run."""
 
+from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import ClassVar
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from ....capture.errors import SalScopeError
-from ....capture.stimuli.clip_tracks import VIDEO_SUFFIXES
-from ....capture.stimuli.panorama import FIT_ADVICE
+from ....capture.stimuli.finding import Answers
+from ....capture.stimuli.kinds import KINDS
+from ....capture.stimuli.medium import Medium
 from ....capture.study.protocol import Protocol
-from ...cli.options import settings_flags
-from ..widgets.basics import STRETCH, card, label, row, widget_of
+from ....capture.wording import counted
+from ...cli.options import answer_flags, settings_flags
+from ..widgets.basics import STRETCH, card, label
 from ..widgets.settings_form import SettingsForm
 from .command_dialog import CommandDialog
-from .fit_choice import FIT_TITLE, FitChoice
 from .path_field import PathField, StudyFolderField
+
+Found = Callable[[list[Medium], Answers], object]
+Identify = Callable[[Sequence[Path], Found, Callable[[str], object]], None]
 
 ASKED = ("seconds", "days", "seed", "screen_width_cm", "screen_height_cm", "screen_distance_cm")
 
 
 class NewStudyDialog(CommandDialog):
-    FIELD_OF_FLAG: ClassVar = {FIT_ADVICE: FIT_TITLE}
-
-    def __init__(self, parent: QWidget, images: Path | None = None) -> None:
+    def __init__(self, parent: QWidget, images: Path | None, identify: Identify) -> None:
+        """`identify` finds the stimuli in a folder, and asks about those that are in doubt."""
         super().__init__(parent, "New study", "Create")
-        self.images = PathField("A folder of 360° images or of clips; subfolders become categories")
-        self.study, self.fit = StudyFolderField(), FitChoice()
+        self._identify = identify
+        self._answers: dict[Path, Answers] = {}  # for each folder that has been read
+        self.images = PathField("A folder of images and videos; subfolders become categories")
+        self.study, self.content = StudyFolderField(), label(role="muted")
         self.form = SettingsForm(Protocol(), only=ASKED)
         self.form.suit(["panorama"])
-        self._fitting = widget_of(row(label(FIT_TITLE), (self.fit, 1)))
         self.lay_out(
-            card(self.images, self._fitting, title="Stimuli"),
+            card(self.images, self.content, title="Stimuli"),
             card(self.study, title="Study folder"),
             card(self.form, title="Protocol"),
             STRETCH,
             remark=label("The Study page has the other options.", "muted"),
         )
         self.images.changed.connect(self._follow_images)
+        self.images.chosen.connect(self._read_images)
         for each in (self.images, self.study):
             each.changed.connect(self.problem.clear)
         self.images.set_paths([images] if images else [])
         self.resize(600, self.sizeHint().height())
+        if images:  # once it is open, so that a question comes on top of it
+            QTimer.singleShot(0, self, self._read_images)
 
     def arguments(self) -> list[object]:
         """Raises if something is missing."""
         if not ((images := self.images.path) and images.is_dir()):
-            raise SalScopeError("Choose the folder that holds the images or clips.")
-        flags = [*self.fit.flags(), *settings_flags(self.form.settings())]
+            raise SalScopeError("Choose the folder that holds the images or videos.")
+        flags = [
+            *answer_flags(self._answers.get(images, {})),
+            *settings_flags(self.form.settings()),
+        ]
         return ["new", self.study.vacant_folder(), "--stimuli", images, *flags]
 
+    def accept(self) -> None:
+        if not self._read_images(then=super().accept):
+            super().accept()
+
     def _follow_images(self) -> None:
+        self._answers.clear()
+        self.content.clear()
         if (images := self.images.path) and images.name:
-            has_clips = any(path.suffix.lower() in VIDEO_SUFFIXES for path in images.glob("*"))
-            self.form.suit(["clip" if has_clips else "panorama"])
-            self._fitting.setHidden(has_clips)
             self.study.propose(images.with_name(f"{images.name} study"))
+
+    def _read_images(self, then: Callable[[], object] = lambda: None) -> bool:
+        """Returns whether there is a folder that has not been read yet."""
+        images = self.images.path
+        if not (images and images.is_dir()) or images in self._answers:
+            return False
+
+        def take(media: list[Medium], answers: Answers) -> None:
+            if images == self.images.path:
+                self._answers[images] = answers
+                kinds = Counter(each.kind for each in media)
+                self.content.setText(", ".join(counted(n, KINDS[k].noun) for k, n in kinds.items()))
+                self.form.suit(kinds)
+                then()
+
+        self._identify([images], take, self.problem.setText)
+        return True

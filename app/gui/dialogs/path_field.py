@@ -16,6 +16,7 @@ class PathField(QWidget):
     """Holds a folder, or with `files` also one or several files."""
 
     changed = Signal()
+    chosen = Signal()  # by browsing
 
     def __init__(self, hint: str, *, files: bool = False) -> None:
         super().__init__()
@@ -54,6 +55,7 @@ class PathField(QWidget):
         if name := QFileDialog.getExistingDirectory(self, "Choose a folder", self._start()):
             self.set_paths([Path(name)])
             self.line.setModified(True)  # as if typed: no proposal replaces it
+            self.chosen.emit()
 
     def _start(self) -> str:
         return str(self.path.parent if self.path else Path.home())

@@ -20,11 +20,11 @@ from ..widgets.medium_player import Cover
 
 
 class PredictionDialog(QDialog):
-    def __init__(self, shell: Shell, source: Path, medium: Medium, flags: Sequence[str]) -> None:
-        """`medium` has been read already. It is what `flags` make the command take `source` for."""
+    def __init__(self, shell: Shell, medium: Medium, flags: Sequence[str]) -> None:
+        """`flags` make the command take the file for this medium."""
         super().__init__(shell.window)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(f"{source.name} – predicted attention")
+        self.setWindowTitle(f"{medium.path.name} – predicted attention")
         self._shell, self._medium, self._loader = shell, medium, Newest(self)
         self._scratch = TemporaryDirectory(ignore_cleanup_errors=True)
         self.panels = MapPanels(1)
@@ -37,9 +37,8 @@ class PredictionDialog(QDialog):
 
         self._show(Cover())
         self.panels.timeline.setEnabled(medium.is_moving)
-        arguments = ["predict", "default", source, "--out", self._scratch.name, *flags]
-        job = shell.run(arguments, "Prediction", self._load)
-        job.failed.connect(self.status.setText)
+        arguments = ["predict", "default", medium.path, "--out", self._scratch.name, *flags]
+        job = shell.run(arguments, "Prediction", self._load, self.status.setText)
         self.finished.connect(job.cancel)
 
     def _load(self) -> None:

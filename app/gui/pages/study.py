@@ -4,11 +4,13 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QTabWidget
 
 from ....capture.errors import SalScopeError
 from ....capture.study.analysis import Analysis
+from ....capture.study.designs import design_for
 from ....capture.study.protocol import Protocol
 from ....capture.study.records import PRACTICE
 from ....capture.study.results import Progress, progress
@@ -28,6 +30,7 @@ from ..widgets.basics import (
     row,
     scrolling,
     shrinking,
+    tool,
     widget_of,
 )
 from ..widgets.settings_form import SettingsForm
@@ -54,6 +57,15 @@ class StudyPage(Page):
         self._search.setFixedWidth(220)
         self.stimuli = StimulusList(self.workspace, shell.thumbnails, strip=False)
         self._add = button("Add stimuli…", "image-plus-outline", act.add_images)
+        self.remove = tool(
+            "delete-outline",
+            "Remove the selected stimulus, if it has no trials (Delete)",
+            self._remove,
+        )
+        delete = QKeySequence.StandardKey.Delete
+        QShortcut(
+            delete, self.stimuli, self.remove.click, context=Qt.ShortcutContext.WidgetShortcut
+        )
         self.export = menu_button(
             "Export",
             "export",
@@ -65,11 +77,7 @@ class StudyPage(Page):
             },
         )
         self.protocol, self.analysis = SettingsForm(Protocol()), SettingsForm(Analysis())
-        self._frozen = label(
-            "Recording has begun. A change starts a new version, for new participants.",
-            "muted",
-            wrap=True,
-        )
+        self.version = label(role="muted", wrap=True)
         self.participants = Table(
             "Nobody yet. Participants appear when you record or import them.", wrap=True
         )
@@ -82,7 +90,7 @@ class StudyPage(Page):
 
         settings = QTabWidget()
         for name, parts in (
-            ("Protocol", [self._frozen, self.protocol]),
+            ("Protocol", [self.version, self.protocol]),
             ("Analysis", [self.analysis]),
         ):
             settings.addTab(scrolling(widget_of(column(*parts, STRETCH, margin=4))), name)
@@ -94,6 +102,7 @@ class StudyPage(Page):
             column(row(self._title, self._simulated, STRETCH), self.summary, spacing=2),
             self._search,
             self._add,
+            self.remove,
             button("Import…", "import", act.import_recordings),
             self.export,
         )
@@ -107,6 +116,7 @@ class StudyPage(Page):
         self.analysis.edited.connect(lambda: self.workspace.save_settings(self.analysis.settings()))
         self.workspace.annotated.connect(self.invalidate)
         self.workspace.opened.connect(self._forget_progress)
+        self.workspace.selected.connect(self._allow_removal)
         self._counter = Newest(self)
 
     def refresh(self) -> None:
@@ -119,7 +129,16 @@ class StudyPage(Page):
         self.analysis.suit(workspace.kinds)
         self.protocol.show_settings(study.protocol)
         self.analysis.show_settings(study.analysis)
-        self._frozen.setVisible(bool(design_versions(study)))
+        self.version.setText(_version_of(study))
+        self.version.setVisible(bool(self.version.text()))
+        self._allow_removal()
+
+    def _allow_removal(self) -> None:
+        self.remove.setEnabled(self.workspace.scene is None)
+
+    def _remove(self) -> None:
+        if stimulus := self.stimuli.stimulus_at(self.stimuli.currentIndex()):
+            self.workspace.remove_stimuli([stimulus.name])
 
     def _forget_progress(self) -> None:
         self._counter.drop()
@@ -175,6 +194,21 @@ class StudyPage(Page):
             self.workspace.history.clear()
             arguments = ["withdraw", self.workspace.folder, f"--participant={who}", "--yes"]
             self.shell.run(arguments, "Withdrawal").ended.connect(self.workspace.reload)
+
+
+def _version_of(study: Study) -> str:
+    """Of its design, once people have been recorded on one."""
+    if not (versions := design_versions(study)):
+        return ""
+    if (design := design_for(study)) in versions:
+        return (
+            f"Recording has begun, on version {versions.index(design) + 1} of the design. "
+            "A change starts a new version, for new participants."
+        )
+    return (
+        f"This is version {len(versions) + 1} of the design, for new participants. "
+        "Those who have begun finish on theirs."
+    )
 
 
 def _progress_in(folder: Path) -> dict[str, Progress]:

@@ -92,6 +92,12 @@ class Timeline(QWidget):
         self.pause()
         self.seek(None)
 
+    def reset(self) -> None:
+        """Without a signal."""
+        self.pause()
+        self.time_s, self.start_s, self.end_s = None, 0.0, inf
+        self._show()
+
     def _advance(self) -> None:
         self.seek(min((self.time_s or 0) + self._clock.restart() / 1000 * self.speed, self.last_s))
         if self.time_s == self.last_s or not self.isVisible():

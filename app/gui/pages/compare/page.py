@@ -80,6 +80,7 @@ class ComparePage(Page):
         self._hint = no_trials_hint(shell, "compare predictors with them")
         self.setLayout(column(self._content, self._hint, margin=12))
         self.workspace.opened.connect(self._start_afresh)
+        self.workspace.releasing.connect(lambda: self.panels.player.open(None))
         self.workspace.run_offered.connect(self._start_afresh)
         self.workspace.selected.connect(self._show_stimulus)
         self.panels.player.arrived.connect(
@@ -133,6 +134,7 @@ class ComparePage(Page):
     def _start_afresh(self) -> None:
         self.models.clear()
         self.summary = None
+        self.panels.timeline.reset()
         self.invalidate()
 
     def _names(self) -> dict[str, str]:

@@ -40,7 +40,7 @@ class ScoreTabs(QWidget):
         self._summary: dict[str, Any] | None = None
         self._models: Sequence[str] = ()
         self.images, self.categories, self.overall, self.scanpaths = (Table() for _ in range(4))
-        self.shown_metric, self._notes = QComboBox(), label(role="muted", wrap=True)
+        self.shown_metric, self.notes = QComboBox(), label(role="muted", wrap=True)
         left, right = QTabWidget(), QTabWidget()
         self._totals = right
         left.addTab(self.images, "By stimulus")
@@ -49,13 +49,13 @@ class ScoreTabs(QWidget):
         right.addTab(self.overall, "Overall")
         right.addTab(self.scanpaths, "Scanpaths")
         self.shown_metric.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.setLayout(row((card(left), 4), (card((right, 1), self._notes), 7)))
+        self.setLayout(row((card(left), 4), (card((right, 1), self.notes), 7)))
         self.shown_metric.activated.connect(self._show_breakdown)
         self.images.chosen.connect(lambda chosen: workspace.select(chosen["stimulus"]))
         workspace.selected.connect(self._follow)
 
     def tell(self, text: str) -> None:
-        self._notes.setText(text)
+        self.notes.setText(text)
 
     def show_summary(self, summary: dict[str, Any] | None, models: Sequence[str]) -> None:
         self._summary, self._models = summary, list(models)

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QResizeEvent
+from PySide6.QtCore import QAbstractTableModel, QEvent, QObject, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import (
     QHeaderView,
     QLayout,
@@ -18,7 +18,22 @@ from PySide6.QtWidgets import (
 from .....model.attention.quality import TrialQuality
 from ...theme import colours
 from ...widgets.basics import label, plain_tip, row
-from ...widgets.table import ROOT, Index
+from ...widgets.table import ROOT, Column, Index
+
+MEASURES = (
+    Column(
+        "lost_share", "Lost tracking", ".1%", "The time with nothing on the picture, blinks apart"
+    ),
+    Column("longest_gap_s", "Longest gap", "{:.2f} s".format),
+    Column("precision_deg", "Precision", "{:.2f}°".format, "The RMS step of gaze in fixations"),
+    Column("data_loss_share", "Data loss", ".1%", "The time without gaze, blinks included"),
+    Column("calibration_error_deg", "Calibration error", "{:.1f}°".format),
+    Column("dropped_frames", "Dropped frames", "d", "Late ones too"),
+    Column("start_error_deg", "Start from the dot", "{:.0f}°".format),
+    Column("longest_frozen_s", "Longest frozen", "{:.1f} s".format),
+    Column("coverage_deg", "Longitude covered", "{:.0f}°".format),
+)
+VERDICTS = (Column("flags", "Flagged", fills=True), Column("excluded", "Excluded"))
 
 
 def _looks() -> dict[str, tuple[str, str]]:
@@ -39,20 +54,12 @@ def key() -> QLayout:
 
 
 def describe(trial: TrialQuality) -> str:
-    start = "no common start" if trial.start_error_deg is None else f"{trial.start_error_deg:.0f}°"
+    values = trial.row()
     lines = [
-        f"{trial.participant} on {trial.stimulus}",
-        f"Lost tracking: {trial.lost_share:.1%}",
-        f"Longest gap: {trial.longest_gap_s:.2f} s",
-        f"Start from the dot: {start}",
-        f"Longest frozen: {trial.longest_frozen_s:.1f} s",
+        f"{each.title}: {each.text(values)}" for each in MEASURES if values[each.key] is not None
     ]
-    if trial.coverage_deg is not None:
-        lines.append(f"Longitude covered: {trial.coverage_deg:.0f}°")
-    if trial.calibration_error_deg is not None:
-        lines.append(f"Calibration error: {trial.calibration_error_deg:.1f}°")
-    lines += [f"Flagged: {', '.join(trial.flags)}"] * bool(trial.flags)
-    return "\n".join(lines + [f"Excluded: {trial.excluded}"] * bool(trial.excluded))
+    lines += [f"{each.title}: {values[each.key]}" for each in VERDICTS if values[each.key]]
+    return "\n".join([f"{trial.participant} on {trial.stimulus}", *lines])
 
 
 class _Cells(QAbstractTableModel):
@@ -148,6 +155,9 @@ class QualityGrid(QTableView):
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.verticalHeader().setDefaultSectionSize(23)
         self.verticalHeader().setMaximumWidth(160)
+        self._pressed: QHeaderView | None = None  # the header by which the selection was made
+        for header in (self.verticalHeader(), self._names):
+            header.viewport().installEventFilter(self)
 
     def show_trials(
         self, people: Sequence[str], stimuli: Sequence[str], trials: Sequence[TrialQuality]
@@ -167,6 +177,29 @@ class QualityGrid(QTableView):
 
     def chosen(self) -> list[TrialQuality]:
         return [each for index in self.selectedIndexes() for each in self._cells.at(index)]
+
+    def chosen_wholly(self) -> list[tuple[str | None, str | None]]:
+        """A participant or a stimulus, for each row or column that was chosen by its name."""
+        cells, selection = self._cells, self.selectionModel()
+        if self._pressed is self._names:
+            return [(None, cells.stimuli[each.column()]) for each in selection.selectedColumns()]
+        if self._pressed:
+            return [(cells.people[each.row()], None) for each in selection.selectedRows()]
+        return []
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        header = watched.parent()
+        if event.type() == QEvent.Type.MouseButtonPress and isinstance(header, QHeaderView):
+            self._pressed = header
+        return super().eventFilter(watched, event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed = None
+        super().mousePressEvent(event)
+
+    def selectAll(self) -> None:
+        self._pressed = None
+        super().selectAll()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

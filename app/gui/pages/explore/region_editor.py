@@ -81,7 +81,7 @@ class RegionEditor(QObject):
 
     def delete(self) -> None:
         if self.selected:
-            self._workspace.annotate("region removal", remove=[self.selected])
+            self._workspace.annotate(f"removal of {self.selected.name}", remove=[self.selected])
 
     def keyframe_on_show(self) -> float | None:
         """The time of the selected region's keyframe at which the replay stands."""
@@ -222,7 +222,11 @@ class RegionEditor(QObject):
 
     def _store(self, region: Region) -> None:
         is_new, self.selected = region.id not in self.regions, region
-        change = "region change" if self.time_s is None else f"keyframe at {self.time_s:.2f} s"
+        change = (
+            f"change of {region.name}"
+            if self.time_s is None
+            else f"keyframe of {region.name} at {self.time_s:.2f} s"
+        )
         self._workspace.annotate("new region" if is_new else change, [region])
         if is_new:
             self.tools.choose("select")

@@ -20,7 +20,7 @@ from .region_editor import RegionEditor
 
 LAYERS = {  # icon, tip, and whether it is on at first
     "heat": ("blur", "Heat map", True),
-    "gaze": ("eye-outline", "Where each viewer looks, in a replay", True),
+    "gaze": ("eye-outline", "Gaze points, in a replay", True),
     "trails": ("vector-curve", "Trails", False),
     "fixations": ("scatter-plot-outline", "Fixations, sized by duration", False),
     "saccades": ("ray-start-arrow", "Saccades", False),
@@ -58,6 +58,8 @@ class Stage(QWidget):
         self.setLayout(column(tools, (self.view, 1), below, self.timeline, spacing=4))
         self.as_depth.hide()
 
+        workspace.releasing.connect(self._release)
+        workspace.opened.connect(self.timeline.reset)
         self.legend.opacity_changed.connect(self.view.set_heat_opacity)
         self.player.arrived.connect(self._show_moment)
         self.editor.changed.connect(self._show_marks)
@@ -79,9 +81,12 @@ class Stage(QWidget):
         self.view.show_marks([])
         self.view.show_captions()
         if overlay:
+            self.about.setText(overlay.scene.name)
             surface = overlay.scene.surface
             self.mode.setVisible(surface.surrounds)
-            self.layers["views"].setVisible(surface.surrounds and overlay.scene.signal == "head")
+            is_head = overlay.scene.signal == "head"
+            self.layers["gaze"].setVisible(not is_head)
+            self.layers["views"].setVisible(is_head and surface.surrounds)
             self.legend.setVisible(bool(overlay.scene.traces()))
             self._opener.submit(lambda: _read(overlay), lambda both: self._take_medium(*both))
 
@@ -110,8 +115,12 @@ class Stage(QWidget):
         self.timeline.set_duration(duration_s or 1)
         self.as_depth.setVisible(medium.has_depth)
         self.as_depth.setChecked(self.as_depth.isChecked() and medium.has_depth)
+        self.player.open(medium, depth=self.as_depth.isChecked())
         self.opened.emit()
-        self._play()
+
+    def _release(self) -> None:
+        self.open(None)
+        self.player.open(None)
 
     def _play(self) -> None:
         self.player.open(self._medium, depth=self.as_depth.isChecked())
