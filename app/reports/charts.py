@@ -28,7 +28,7 @@ def _agreement(axes: Axes, findings: Findings) -> None:
     axes.plot(findings.group_sizes, findings.random_cc, ".-", color=GRAY, label="Against random")
     axes.set(title="Agreement", xlabel="Viewers in each group", ylabel="CC", ylim=(-0.15, 1))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.legend(loc="center right")
+    axes.legend(loc="best")
 
 
 class _Axis(NamedTuple):

@@ -141,7 +141,9 @@ def _check(
     first, details = traces[0], trial.details
     start_s = 0 if video_s else min(float(next(iter(trace.time_s), 0)) for trace in traces)
     end_s = video_s or max(trace.end_s for trace in traces)
-    tracking = [_Tracking.of(trace, start_s, end_s, rules) for trace in traces]
+    # Beside a signal that tells, a list of fixations does not say that the time between is lost.
+    judged = [first, *(trace for trace in traces[1:] if trace.lasting_s is None)]
+    tracking = [_Tracking.of(trace, start_s, end_s, rules) for trace in judged]
     points, coverage_deg = first.points[first.tracked], None
     start_error_deg, calibration_deg = map(
         details.get, ("start_error_deg", "calibration_error_deg")
