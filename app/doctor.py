@@ -10,12 +10,16 @@ from queue import SimpleQueue
 from typing import NamedTuple
 
 from ..capture.devices.choice import make_device
-from ..capture.errors import SalScopeError
+from ..capture.errors import SalScopeError, listed
+from ..capture.playback.speaker import Speaker
 from ..capture.render.signs import direction_words
 from ..capture.session.directions import read_directions
-from ..capture.session.display import prepare_stimuli
+from ..capture.session.display import DisplayCopies, prepare_stimuli, slow_advice
+from ..capture.session.plan import left_out
+from ..capture.session.recorder import needs_sound
 from ..capture.study.protocol import Protocol
 from ..capture.study.store import Study
+from ..capture.wording import counted
 from .system_libraries import install_advice, missing_packages
 
 PROBE_TIMEOUT_S = 90  # SteamVR may have to start
@@ -30,11 +34,11 @@ class Check(NamedTuple):
 
 
 def check_setup(study: Study | None = None) -> Iterator[Check]:
-    """Check graphics, both VR runtimes, the GPU and the disk, and a study's stimuli."""
-    yield from map(_probe_apart, PROBES)
+    """Check graphics, both VR runtimes, the GPU and the disk, and a study's stimuli and sound."""
+    yield from map(_probe_apart, ("OpenGL", "OpenVR", "OpenXR", "GPU"))
     yield _check_disk(study.folder if study else Path.cwd())
     if study:
-        yield _check_stimuli(study)
+        yield from _check_stimuli(study)
 
 
 def check_directions(device: str, orders: SimpleQueue[str] | None = None) -> Iterator[Check]:
@@ -46,6 +50,18 @@ def check_directions(device: str, orders: SimpleQueue[str] | None = None) -> Ite
             reading.passed,
             f"Measured {direction_words(*reading.measured_deg)}.{advice}",
         )
+
+
+def describe_stimuli(study: Study, slow_speeds: dict[str, float]) -> str:
+    """What `prepare_stimuli` has found, and who is shown what."""
+    stimuli, copies = study.stimuli(), DisplayCopies(study)
+    ready = len(stimuli) - len(slow_speeds)
+    sentences = [f"{counted(ready, 'stimulus')} {'is' if ready == 1 else 'are'} ready to show."]
+    if slow_speeds:
+        sentences.append(slow_advice(slow_speeds))
+    if lighter := [s.name for s in stimuli if s.is_moving and copies.path(s) != s.path]:
+        sentences.append(f"Played from a lighter copy: {listed(lighter)}.")
+    return " ".join([*sentences, left_out(study)]).strip()
 
 
 def require_packages() -> None:
@@ -61,12 +77,15 @@ def _check_disk(folder: Path) -> Check:
     return Check("Disk", enough, f"{free_gb:,.1f} GB are free at {folder.resolve()}.{advice}")
 
 
-def _check_stimuli(study: Study) -> Check:
+def _check_stimuli(study: Study) -> Iterator[Check]:
     try:
-        prepare_stimuli(study)
+        slow_speeds = prepare_stimuli(study)
     except SalScopeError as error:
-        return Check("Stimuli", False, str(error))
-    return Check("Stimuli", True, f"All {len(study.stimuli())} are unchanged and ready to show.")
+        yield Check("Stimuli", False, str(error))
+        return
+    yield Check("Stimuli", not slow_speeds, describe_stimuli(study, slow_speeds))
+    if needs_sound(study.stimuli(), study.protocol):
+        yield _probe_apart("Sound")
 
 
 def _probe_apart(name: str) -> Check:
@@ -110,6 +129,11 @@ def _probe_headset(name: str) -> str:
         return f"{device.model} at {1 / device.period_s:.0f} Hz, {eyes} eye tracking."
 
 
+def _probe_sound() -> str:
+    with Speaker() as speaker:
+        return f"Videos play on the default device, {speaker.name}, at {speaker.rate_hz:,} Hz."
+
+
 def _probe_cuda() -> str:
     import torch
 
@@ -126,6 +150,7 @@ PROBES: dict[str, Callable[[], str]] = {
     "OpenVR": lambda: _probe_headset("openvr"),
     "OpenXR": lambda: _probe_headset("openxr"),
     "GPU": _probe_cuda,
+    "Sound": _probe_sound,
 }
 
 if __name__ == "__main__":

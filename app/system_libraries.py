@@ -1,4 +1,4 @@
-"""The system libraries that Qt needs on Linux, and that pip cannot bring.
+"""The system libraries that Qt and sound need on Linux, and that pip cannot bring.
 
 This uses the standard library alone, as set-up runs it before anything is installed.
 """
@@ -12,6 +12,7 @@ DEBIAN_PACKAGES = {
     "libglib-2.0.so.0": "libglib2.0-0",
     "libdbus-1.so.3": "libdbus-1-3",
     "libfontconfig.so.1": "libfontconfig1",
+    "libportaudio.so.2": "libportaudio2",
     "libX11-xcb.so.1": "libx11-xcb1",
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
     "libxcb-cursor.so.0": "libxcb-cursor0",

@@ -21,7 +21,7 @@ from salscope.capture.study.store import Study
 from tests.recording import rigs
 from tests.recording.driver import recording
 
-FRAME_MS = 1000 / 90
+from .own_work import OwnWork, summary
 
 
 def make_study(folder, count, width_px, seconds):
@@ -44,6 +44,11 @@ def press_through(child, each_time=lambda: None):
         each_time()
         time.sleep(0.02)
     child.finish()
+
+
+def resident_mb(process_id):
+    pages = int(Path(f"/proc/{process_id}/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGESIZE") / 2**20
 
 
 def kills(folder):
@@ -89,12 +94,7 @@ def frames(folder):
         study = make_study(folder, 3, 8192, seconds=22)
         with recording(study, rig, entry=entry) as child:
             press_through(child)
-        wall_ms, cpu_ms = np.load(times).T * 1000
-        print(
-            f"frames, {name}: {len(wall_ms)} frames; own work median {np.median(wall_ms):.2f} ms, "
-            f"99th percentile {np.percentile(wall_ms, 99):.2f} ms by the clock and "
-            f"{np.percentile(cpu_ms, 99):.2f} ms of CPU (limit {FRAME_MS / 10:.2f} ms)"
-        )
+        print(f"frames, {name}: {summary(np.load(times))}")
 
     measure("simulated", None)
     measure("openvr", stand_in(folder))
@@ -103,43 +103,13 @@ def frames(folder):
 
 
 def timed(path):
-    """Run the command, and save each trial frame's time apart from waiting and GL drawing."""
+    """Run the command, and save each trial frame's time apart from waiting and the drivers."""
     from salscope.app.cli.main import main
-    from salscope.capture.session.recorder import _Recorder
 
-    own, excused = [], [0.0, 0.0]
-
-    def excuse(owner, *names, only_waiting=False):
-        for name in names:
-
-            def call(*arguments, original=getattr(owner, name)):  # noqa: B008
-                wall_s, cpu_s = time.perf_counter(), time.thread_time()
-                try:
-                    return original(*arguments)
-                finally:
-                    cpu_s = time.thread_time() - cpu_s
-                    excused[0] += time.perf_counter() - wall_s - cpu_s * only_waiting
-                    excused[1] += 0 if only_waiting else cpu_s
-
-            setattr(owner, name, call)
-
-    def frame(recorder, original=_Recorder._frame):
-        excused[:] = 0.0, 0.0
-        was_viewing = recorder._session.phase == "picture"
-        wall_s, cpu_s = time.perf_counter(), time.thread_time()
-        original(recorder)
-        spent = time.perf_counter() - wall_s - excused[0], time.thread_time() - cpu_s - excused[1]
-        if was_viewing and recorder._session.phase == "picture":
-            own.append(spent)
-
-    excuse(time, "sleep")
+    work = OwnWork()
+    excuse = work.excuse
     if "simulated" not in sys.argv:
-        from OpenGL import GL
-
-        from salscope.capture.devices.drawing import DrawingDevice
-
-        excuse(DrawingDevice, "draw")
-        excuse(GL, "glFlush")
+        work.excuse_graphics()
     if "openvr" in sys.argv:
         import openvr
 
@@ -152,8 +122,7 @@ def timed(path):
         # Monado answers these from its service, which is busy compositing in software.
         queries = ("poll_event", "sync_actions", "locate_space", "locate_views")
         excuse(xr, *queries, only_waiting=True)
-    _Recorder._frame = frame
-    atexit.register(lambda: np.save(path, own))
+    atexit.register(lambda: np.save(path, work.frames_s))
     main()
 
 
@@ -190,9 +159,8 @@ def memory(folder):
         with recording(make_study(folder, 600, 2048, seconds), rig, *flags) as child:
 
             def note(sizes_mb=sizes_mb, child=child):
-                pages = int(Path(f"/proc/{child.process.pid}/statm").read_text().split()[1])
                 hundred = child.status.get("done", 0) // 100
-                sizes_mb.setdefault(hundred, []).append(pages * os.sysconf("SC_PAGESIZE") / 2**20)
+                sizes_mb.setdefault(hundred, []).append(resident_mb(child.process.pid))
 
             press_through(child, note)
         medians = ", ".join(f"{np.median(sizes_mb[hundred]):.0f}" for hundred in range(6))

@@ -26,7 +26,8 @@ from .options import PATH, json_option
 def doctor(folder: Path | None, device: str | None, as_json: bool) -> None:
     """Check graphics, VR runtimes, GPU and disk, and say how to fix each.
 
-    Given a study, also check its stimuli and make their display copies. One VR runtime is enough.
+    Given a study, also prepare its stimuli, time its videos and try the sound device.
+    One VR runtime is enough.
     """
     if device:
         require_packages()

@@ -10,13 +10,13 @@ from ...capture.errors import SalScopeError
 from ...capture.session import recorder
 from ...capture.session.display import prepare_stimuli
 from ...capture.study.store import Study
-from ..doctor import require_packages
+from ..doctor import describe_stimuli, require_packages
 from .listeners import orders, take_typed_orders
 from .options import study_argument
 
 KEYS = (
     "Enter presses for the participant. Other commands: pause, resume, skip, redo, recentre, "
-    "calibrate (clips), rate 1-5, note TEXT, stop."
+    "calibrate (at a screen), rate 1-5, note TEXT, stop."
 )
 
 
@@ -58,11 +58,15 @@ def record(
 
 @click.command()
 @study_argument
-def prepare(folder: Path) -> None:
-    """Check every stimulus and make its display copy, so that no participant waits for that."""
+@click.option("--lighter", is_flag=True, help="Make smaller copies of videos that are too slow.")
+def prepare(folder: Path, lighter: bool) -> None:
+    """Check every stimulus and make its display copy, so that no participant waits for that.
+
+    Also find out whether this computer decodes each video in time.
+    """
     with Study(folder) as study:
-        prepare_stimuli(study)
-        click.echo(f"{len(study.stimuli())} stimuli are ready to show.")
+        speeds = prepare_stimuli(study, lighter=lighter)
+        click.echo(describe_stimuli(study, speeds))
 
 
 def _name_and_value(field: str) -> tuple[str, str]:

@@ -1,4 +1,4 @@
-"""What every device does: show a scene, and say where the participant faces."""
+"""What every device does: show a view, and say where the participant faces."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -8,8 +8,11 @@ from enum import Enum
 from queue import SimpleQueue
 from typing import Literal, NamedTuple, Self
 
-from ..arrays import Pixels
-from ..stimuli.clip import Clip
+from ..playback.players import Player
+from ..stimuli.layout import Layout
+from ..stimuli.medium import Medium
+from ..surfaces.sphere import SPHERE
+from ..surfaces.surface import Surface
 from .poses import UPRIGHT, Quaternion
 
 # Tracking results, by OpenVR's numbers for every device.
@@ -96,10 +99,12 @@ class Frame(NamedTuple):
         return self.valid and self.tracking_result in (TRACKED, ROTATION_ONLY)
 
 
-class Scene(NamedTuple):
+class View(NamedTuple):
+    """What a frame should show."""
+
     screen: Phase | Literal["facing"]  # the dot, while a press would count
     turn_deg: float = 0.0  # added to a longitude in the room, gives the longitude on the screen
-    time_s: float = 0.0  # in a clip
+    time_s: float = 0.0  # in the stimulus
 
 
 @dataclass(frozen=True)
@@ -107,9 +112,17 @@ class Slide:
     """A stimulus that is ready to show."""
 
     name: str
-    pictures: Sequence[Pixels]  # one for both eyes, or the left eye's and the right eye's
-    start_lon_deg: float
-    clip: Clip | None = None  # whose first frame the picture is
+    player: Player
+    surface: Surface = SPHERE  # a plane has the screen that it shows on
+    layout: Layout | None = None  # of the player's pictures on the sphere
+    medium: Medium | None = None  # that they come from
+    start_lon_deg: float = 0.0
+
+
+def fitted_px(size_px: tuple[int, int], screen_px: tuple[int, int]) -> tuple[int, int]:
+    """A picture's size on a flat screen."""
+    scale = min(screen_px[0] / size_px[0], screen_px[1] / size_px[1])
+    return max(1, round(scale * size_px[0])), max(1, round(scale * size_px[1]))
 
 
 class Device(ABC):
@@ -117,11 +130,12 @@ class Device(ABC):
 
     model: str
     period_s: float
-    most_width_px: int
-    screen_px: tuple[int, int] | None = None  # if it shows clips
+    most_side_px: int  # of a picture
+    screen_px: tuple[int, int] | None = None  # of a flat screen with an eye tracker
     has_eye_tracker = False
     records_gaze = False
     real_time = True
+    is_simulated = False
 
     def __enter__(self) -> Self:
         self._keys: list[Command] = []  # for a device that has a keyboard
@@ -150,8 +164,8 @@ class Device(ABC):
 
     @abstractmethod
     def load(self, slide: Slide) -> None:
-        """Make this the picture, ahead of its trial."""
+        """Ahead of its trial. From then on, the picture is the one that its player holds."""
 
     @abstractmethod
-    def show(self, scene: Scene) -> None:
+    def show(self, view: View) -> None:
         """Draw the frame. If that fails, the next `poll` says so."""

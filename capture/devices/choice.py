@@ -1,7 +1,6 @@
 """Devices by name. Each is imported only when chosen: OpenVR and OpenXR cannot share a process."""
 
 from ..errors import SalScopeError, listed
-from ..stimuli.kinds import Kind
 from ..study.protocol import Protocol
 from .base import Device
 from .open_gaze import USUAL_ADDRESS
@@ -13,35 +12,46 @@ DEVICES = {
     "desktop": "This screen and mouse",
     "simulated": "Simulated viewer",
 }
-DEVICES_FOR: dict[Kind, tuple[str, ...]] = {
-    "panorama": ("openvr", "openxr", "desktop", "simulated"),
-    "clip": ("gazepoint", "desktop", "simulated"),
-}
+HEADSETS = ("openvr", "openxr")
+
+
+def devices_for(*, all_flat: bool) -> list[str]:
+    """Those that can show a study's stimuli, with the usual one first."""
+    others = [name for name in DEVICES if name != "gazepoint"]
+    return ["gazepoint", *others] if all_flat else others
+
+
+def is_at_screen(name: str, *, all_flat: bool) -> bool:
+    """Whether the participant sits at a flat screen, and does not turn inside the stimuli."""
+    return all_flat and name not in HEADSETS
 
 
 def make_device(
     name: str,
     protocol: Protocol,
     *,
-    kind: Kind = "panorama",
+    all_flat: bool = False,
     seed: int = 0,
     fast: bool = False,
     tracker: str = USUAL_ADDRESS,
 ) -> Device:
     """`seed` and `fast` are for the simulated viewer, and `tracker` is Gazepoint's address."""
-    if name not in (suited := DEVICES_FOR[kind]):
-        raise SalScopeError(f"There is no device {name} for {kind}s. Choose from {listed(suited)}.")
-    if name == "simulated" and kind == "clip":
-        from .simulated_watcher import SimulatedWatcher
-
-        return SimulatedWatcher(seed, fast=fast)
+    if name not in (suited := devices_for(all_flat=all_flat)):
+        fault = f"There is no device {name}"
+        if name in DEVICES:
+            fault = (
+                f"The {name} device has a flat screen, and cannot show this study's 360° stimuli"
+            )
+        raise SalScopeError(f"{fault}. Choose from {listed(suited)}.")
     if name == "simulated":
-        from .simulated import SimulatedDevice
+        from .simulated import SimulatedHeadset, SimulatedTracker
 
-        return SimulatedDevice(protocol.seconds, seed, fast=fast)
+        if all_flat:
+            return SimulatedTracker(seed, fast=fast, screen=protocol.screen)
+        return SimulatedHeadset(seed, fast=fast, eye_gaze=protocol.eye_gaze)
     if fast:
         raise SalScopeError("Only the simulated device can run faster than real time.")
-    if kind == "clip":
+    if is_at_screen(name, all_flat=all_flat):
         from .gazepoint import GazepointDevice
         from .monitor import MouseDevice
 

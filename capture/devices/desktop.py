@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QCursor, QKeyEvent, QSurface, QWindow
 
 from ..render.context import gui_application
-from .base import Command, Fault, Frame, Scene
+from .base import Command, Fault, Frame, View
 from .drawing import DrawingDevice
 from .poses import quaternion_facing, to_matrix
 
@@ -105,11 +105,11 @@ class DesktopDevice(FullScreenDevice):
             faults=frozenset({Fault.DASHBOARD} if hidden else ()),
         )
 
-    def show(self, scene: Scene) -> None:
+    def show(self, view: View) -> None:
         right = tan(radians(FOV_DEG / 2))
         top = right * self._window.height() / self._window.width()
         rotation = to_matrix(quaternion_facing(self._lon_deg, self._lat_deg))
-        self.present(lambda size: self.draw(scene, rotation, (-right, -top, right, top), size))
+        self.present(lambda size: self.draw(view, rotation, (-right, -top, right, top), size))
 
     def _centre_cursor(self) -> None:
         QCursor.setPos(self._window.geometry().center())

@@ -1,4 +1,4 @@
-"""What all devices with a screen share: each scene goes through the one renderer."""
+"""What all devices with a screen share: each view goes through the one renderer."""
 
 from functools import lru_cache
 
@@ -11,13 +11,16 @@ from ..errors import explained
 from ..geometry.rotations import facing
 from ..render.camera import Camera
 from ..render.context import current_context
+from ..render.placement import Placement
 from ..render.renderer import Dot, Renderer
 from ..render.signs import WORDS, sign
-from ..render.textures import Texture, largest_texture_px
-from .base import Device, Scene, Slide
+from ..render.textures import PlaneTextures, Texture, largest_texture_px
+from ..stimuli.layout import Eye
+from .base import Device, Slide, View
 from .poses import Matrix
 
 Tangents = tuple[float, float, float, float]  # left, bottom, right, top
+EYES: tuple[Eye, Eye] = ("left", "right")
 
 # The dot grows as well as turning green, for those who cannot tell the colours apart.
 DOTS = {"dot": Dot(), "facing": Dot(radius_deg=2.2, rgb=(0.1, 0.8, 0.3))}
@@ -28,23 +31,43 @@ class DrawingDevice(Device):
 
     def open_context(self, window: QWindow | None = None) -> QOpenGLContext:
         context = self._cleanup.enter_context(current_context(window))
-        self.most_width_px = largest_texture_px()
+        self.most_side_px = largest_texture_px()
         self._renderer = Renderer()
         self._framebuffer = GL.glGenFramebuffers(1)
-        self._textures = {screen: [Texture(sign(screen, self.hint))] for screen in ("dot", *WORDS)}
-        self._textures["facing"] = self._textures["dot"]
+        self._signs = {screen: Texture(sign(screen, self.hint)) for screen in ("dot", *WORDS)}
+        self._signs["facing"] = self._signs["dot"]
+        self._textures: PlaneTextures | None = None
+        self._is_undrawn = False
         return context
 
     def load(self, slide: Slide) -> None:
-        for old in self._textures.pop("picture", ()):
-            old.delete()
+        if self._textures:
+            self._textures.delete()
+        self._slide, self._placement = slide, Placement.on(slide.surface, slide.layout)
+        # Making mipmaps for every frame pays only where a video shrinks, on a virtual screen.
+        is_moving = bool(slide.medium and slide.medium.is_moving)
+        mipmaps = not is_moving or not (slide.surface.surrounds or self.screen_px)
         with explained(f"The graphics card cannot hold {slide.name}", GL.GLError):
-            self._textures["picture"] = [Texture(each, mipmaps=True) for each in slide.pictures]
+            self._textures = PlaneTextures(
+                slide.player.picture, mipmaps=mipmaps, wraps=self._placement.wraps
+            )
             GL.glFinish()  # or the driver would put the upload off until the trial's first frame
+        self._is_undrawn = True
+
+    def draws_picture(self, view: View) -> bool:
+        """A new one is first drawn under a sign: a driver may rebuild the shader for its format."""
+        is_first, self._is_undrawn = self._is_undrawn, False
+        return is_first or view.screen == "picture"
+
+    def picture(self) -> PlaneTextures:
+        """With the frame that is due."""
+        assert self._textures
+        self._textures.show(self._slide.player.picture)
+        return self._textures
 
     def draw(
         self,
-        scene: Scene,
+        view: View,
         rotation: Matrix | Array,
         tangents: Tangents,
         size_px: tuple[int, int],
@@ -56,9 +79,11 @@ class DrawingDevice(Device):
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
             GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, texture_id, 0)
         GL.glViewport(0, 0, *size_px)
-        camera = Camera(turned(scene.turn_deg, rotation), tangents)
-        textures = self._textures[scene.screen]
-        self._renderer.draw(camera, textures[eye % len(textures)], dot=DOTS.get(scene.screen))
+        camera = Camera(turned(view.turn_deg, rotation), tangents)
+        if self.draws_picture(view):
+            self._renderer.draw(camera, self.picture(), placement=self._placement, eye=EYES[eye])
+        if view.screen != "picture":
+            self._renderer.draw(camera, self._signs[view.screen], dot=DOTS.get(view.screen))
 
 
 def turned(turn_deg: float, rotation: Matrix | Array) -> Array:

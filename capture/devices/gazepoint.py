@@ -16,7 +16,7 @@ class GazepointDevice(MonitorDevice):
     """The tracker runs its own calibration, in a window of its own on top of ours."""
 
     model = "Gazepoint eye tracker"
-    hint = "Look at the dot. C calibrates again; Esc stops."
+    hint = "C calibrates again; Esc stops."
 
     def __init__(self, address: str) -> None:
         self._address, self._clock = address, Clock()

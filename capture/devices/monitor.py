@@ -1,41 +1,34 @@
-"""Clips on a full-screen window, for an eye tracker or for the mouse in its place."""
+"""Flat stimuli on a full-screen window, for an eye tracker or for the mouse in its place."""
 
 from abc import abstractmethod
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
 
 from OpenGL import GL
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCursor
 
-from ..arrays import Pixels
 from ..render.signs import flat_sign
 from ..render.textures import Texture
-from .base import CENTRE, FIVE_DOTS, Aim, Command, Fault, Frame, Look, Place, Scene, Slide
+from .base import FIVE_DOTS, Aim, Command, Fault, Frame, Look, Place, View, fitted_px
 from .desktop import FullScreenDevice
 
-FRAMES_AHEAD = 12
 READING_S = 2.0  # for the instruction before a calibration
 SETTLING_S = 1.5  # after one, until this window is in front again
 
 
 class MonitorDevice(FullScreenDevice):
-    """Each frame shows from its time stamp on. Depth is never read."""
+    """A picture is centred on black, as large as fits."""
 
     def open(self) -> None:
         super().open()
         size = self._window.screen().size() * self._window.devicePixelRatio()
         self.screen_px = size.width(), size.height()
-        self.most_width_px = size.width()
         self.dot: Place | None = None  # of the calibration
         self.is_calibrating = self.has_calibrated = self._is_playing = False
         self._asked_s: float | None = None  # when the calibration was asked for
         self._settled_s = 0.0
-        self._cleanup.callback(self._let_go_of_clip)  # once the decoder has ended
-        self._decoder = self._cleanup.enter_context(ThreadPoolExecutor(1, "clip"))
-        self._shown: tuple[Pixels, Texture] | None = None
+        self._sign: tuple[object, Texture] | None = None  # what it says, and its picture
 
     @abstractmethod
     def begin_calibration(self) -> None: ...
@@ -57,28 +50,10 @@ class MonitorDevice(FullScreenDevice):
         faults = frozenset({Fault.COVERED} if is_covered else ())
         return Frame(self._time_s, faults=faults, looks=looks, dot=self.dot, aims=aims)
 
-    def load(self, slide: Slide) -> None:
-        assert slide.clip
-        self._clip, self._picture, self._index = slide.clip, slide.pictures[0], -1
-        self._frames = slide.clip.frames(size_px=(self._picture.shape[1], self._picture.shape[0]))
-        self._coming = deque(
-            self._decoder.submit(next, self._frames, None) for _ in range(FRAMES_AHEAD)
-        )
-        self._coming[-1].result()
-
-    def show(self, scene: Scene) -> None:
-        self._follow_calibration(scene.screen == "calibration")
-        self._is_playing = scene.screen == "picture"
-        if self._is_playing:
-            pixels = self._picture_at(scene.time_s)
-        else:
-            dot = self.dot if scene.screen == "calibration" else CENTRE
-            pixels = flat_sign(scene.screen, self.screen_px, dot, self.hint)
-        self.present(lambda size_px: self._draw_flat(pixels, size_px))
-
-    def _let_go_of_clip(self) -> None:
-        """Its file stays open for as long as its frames are held."""
-        self._frames = iter(())
+    def show(self, view: View) -> None:
+        self._follow_calibration(view.screen == "calibration")
+        self._is_playing = view.screen == "picture"
+        self.present(lambda size_px: self._draw_flat(view, size_px))
 
     def _follow_calibration(self, is_wanted: bool) -> None:
         if not is_wanted:
@@ -91,27 +66,25 @@ class MonitorDevice(FullScreenDevice):
             self.is_calibrating, self.has_calibrated = True, False
             self.begin_calibration()
 
-    def _picture_at(self, time_s: float) -> Pixels:
-        """It waits for a frame that is late, which then counts as dropped."""
-        while self._index < self._clip.frames_at(time_s):
-            self._index += 1
-            if frame := self._coming.popleft().result():
-                self._picture = frame.pixels
-            self._coming.append(self._decoder.submit(next, self._frames, None))
-        return self._picture
-
-    def _draw_flat(self, pixels: Pixels, size_px: tuple[int, int]) -> None:
-        if not self._shown or self._shown[0] is not pixels:
-            if self._shown:
-                self._shown[1].delete()
-            self._shown = pixels, Texture(pixels, wraps=False)
-        own_px = self._clip.size_px if self._is_playing else size_px
-        scale = min(size_px[0] / own_px[0], size_px[1] / own_px[1])
-        width, height = round(scale * own_px[0]), round(scale * own_px[1])
+    def _draw_flat(self, view: View, size_px: tuple[int, int]) -> None:
         GL.glClearColor(0, 0, 0, 1)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT)
-        GL.glViewport((size_px[0] - width) // 2, (size_px[1] - height) // 2, width, height)
-        self._renderer.draw(None, self._shown[1])
+        if self.draws_picture(view):
+            assert self._slide.medium
+            width, height = fitted_px(self._slide.medium.size_px, size_px)
+            GL.glViewport((size_px[0] - width) // 2, (size_px[1] - height) // 2, width, height)
+            self._renderer.draw(None, self.picture())
+        if view.screen != "picture":
+            GL.glViewport(0, 0, *size_px)
+            self._renderer.draw(None, self._sign_for(view.screen))
+
+    def _sign_for(self, screen: str) -> Texture:
+        if not self._sign or self._sign[0] != (screen, self.dot):
+            if self._sign:
+                self._sign[1].delete()
+            pixels = flat_sign(screen, self.screen_px, self.dot, self.hint)
+            self._sign = (screen, self.dot), Texture(pixels, wraps=False)
+        return self._sign[1]
 
 
 class MouseDevice(MonitorDevice):

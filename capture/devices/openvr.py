@@ -11,7 +11,7 @@ from openvr import error_code
 
 from ... import resources
 from ..errors import SalScopeError
-from .base import Fault, Frame, Scene
+from .base import Fault, Frame, View
 from .drawing import DrawingDevice, Tangents, drain_gl_errors
 from .poses import to_quaternion
 
@@ -114,12 +114,12 @@ class OpenVRDevice(DrawingDevice):
             faults=faults,
         )
 
-    def show(self, scene: Scene) -> None:
+    def show(self, view: View) -> None:
         if self._predicted[0].bPoseIsValid:
             self._rotation = _rotation(self._predicted[0].mDeviceToAbsoluteTracking)
         for eye in EYES:
             rotation, target = self._rotation @ self._eye_rotations[eye], self._targets[eye]
-            self.draw(scene, rotation, self._tangents[eye], self._size_px, target.handle, eye)
+            self.draw(view, rotation, self._tangents[eye], self._size_px, target.handle, eye)
             try:
                 self._compositor.submit(eye, target)
             except error_code.CompositorError as error:

@@ -10,7 +10,7 @@ import xr
 from OpenGL import GL
 
 from ..errors import SalScopeError
-from .base import OUT_OF_RANGE, ROTATION_ONLY, TRACKED, Fault, Frame, Scene
+from .base import OUT_OF_RANGE, ROTATION_ONLY, TRACKED, Fault, Frame, View
 from .drawing import DrawingDevice, drain_gl_errors
 from .openxr_setup import STEREO, Connection
 from .poses import Quaternion, to_matrix
@@ -57,7 +57,7 @@ class OpenXRDevice(DrawingDevice):
         deadline_s = time.perf_counter() + FOCUS_WAIT_S
         while self._state != State.FOCUSED and time.perf_counter() < deadline_s:
             self.poll()  # a runtime hands over the display only once frames come
-            self.show(Scene("pause"))
+            self.show(View("pause"))
 
     def poll(self) -> Frame:
         frame = None
@@ -75,12 +75,12 @@ class OpenXRDevice(DrawingDevice):
         self._passing = set()
         return frame._replace(faults=frozenset(faults))
 
-    def show(self, scene: Scene) -> None:
+    def show(self, view: View) -> None:
         begun, self._begun = self._begun, None
         if begun is None:
             return
         try:
-            is_drawn = bool(begun.should_render) and self._draw_layer(scene, begun)
+            is_drawn = bool(begun.should_render) and self._draw_layer(view, begun)
             if not is_drawn and self._state == State.FOCUSED:
                 self._passing.add(Fault.TRACKING_LOST if begun.should_render else Fault.STANDBY)
             ending = self._xr.ending
@@ -118,23 +118,23 @@ class OpenXRDevice(DrawingDevice):
             pressed,
         )
 
-    def _draw_layer(self, scene: Scene, begun: Any) -> bool:
+    def _draw_layer(self, view: View, begun: Any) -> bool:
         link = self._xr
         wanted = xr.ViewLocateInfo(STEREO, begun.predicted_display_time, link.room)
         state, views = xr.locate_views(link.session, wanted)
         if not state.view_state_flags & xr.ViewStateFlags.ORIENTATION_VALID_BIT:
             return False
-        for side, (eye, view) in enumerate(zip(link.eyes, views, strict=True)):
+        for side, (eye, eye_view) in enumerate(zip(link.eyes, views, strict=True)):
             shown = link.layer_views[side]
             texture_id = eye.images[xr.acquire_swapchain_image(eye.swapchain)].image
             xr.wait_swapchain_image(eye.swapchain, link.forever)
             drain_gl_errors()
-            fov = shown.fov = view.fov
-            shown.pose = view.pose
+            fov = shown.fov = eye_view.fov
+            shown.pose = eye_view.pose
             angles = (fov.angle_left, fov.angle_down, fov.angle_right, fov.angle_up)
             left, bottom, right, top = map(tan, angles)
-            rotation = to_matrix(_quaternion(view.pose))
-            self.draw(scene, rotation, (left, bottom, right, top), eye.size_px, texture_id, side)
+            rotation = to_matrix(_quaternion(eye_view.pose))
+            self.draw(view, rotation, (left, bottom, right, top), eye.size_px, texture_id, side)
             xr.release_swapchain_image(eye.swapchain)
         return True
 

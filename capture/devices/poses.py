@@ -17,6 +17,13 @@ def direction_deg(quaternion: Quaternion, turn_deg: float = 0.0) -> tuple[float,
     return lon_deg, degrees(atan2(up, hypot(right, ahead)))
 
 
+def right_vector(quaternion: Quaternion, turn_deg: float = 0.0) -> tuple[float, float, float]:
+    """Where the head's right side points, once `turn_deg` is added to its longitude."""
+    x, y, z = (row[0] for row in to_matrix(quaternion))
+    cosine, sine = cos(radians(turn_deg)), sin(radians(turn_deg))
+    return x * cosine - z * sine, y, x * sine + z * cosine
+
+
 def quaternion_facing(lon_deg: float, lat_deg: float) -> Quaternion:
     yaw, pitch = radians(-lon_deg / 2), radians(lat_deg / 2)
     return (

@@ -13,7 +13,7 @@ GRAY, FAINT, WHITE = (128, 128, 128), (160, 160, 160), (255, 255, 255)
 
 WORDS = {
     "rest": "Take a rest.\nPress when you are ready to go on.",
-    "rating": "How do you feel?\n1 is unwell, 5 is fine.",
+    "rating": "How do you feel?\n1 is unwell, 5 is fine.\nPress that key, or say the number.",
     "pause": "One moment, please.",
     "end": "Thank you.",
 }
@@ -23,6 +23,9 @@ FLAT_WORDS = {
     "miscalibrated": "The calibration was poor.\nC repeats it; Space goes on.",
 }
 
+# Its colour and reach. It grows as well as turning green, for those who cannot tell them apart.
+CROSSES = {"dot": ((0, 0, 0), 1.6), "facing": ((25, 205, 75), 2.2)}
+
 
 @lru_cache(maxsize=8)
 def flat_sign(
@@ -31,12 +34,16 @@ def flat_sign(
     dot: tuple[float, float] | None = (0.5, 0.5),
     hint: str = "",
 ) -> Pixels:
-    """Gray, with a dot or else with words. The dot's place is in shares of the screen."""
+    """Gray, with a fixation cross, a calibration dot or words. Places are shares of the screen."""
     image, unit_px = Image.new("RGB", size_px, GRAY), min(size_px) / 100
     draw = ImageDraw.Draw(image)
-    if dot and screen in ("dot", "facing", "calibration"):
-        colour, radius = ((25, 205, 75), 1.9) if screen == "facing" else ((255, 0, 0), 1.3)
-        draw.circle(np.multiply(dot, size_px).tolist(), radius * unit_px, colour)
+    if screen in CROSSES:
+        colour, reach = CROSSES[screen]
+        for half in ((reach, 0.2), (0.2, reach)):
+            corners = np.divide(size_px, 2) - 0.5 + np.outer((-unit_px, unit_px), half)
+            draw.rectangle(corners.round().ravel().tolist(), colour)
+    elif dot and screen == "calibration":
+        draw.circle(np.multiply(dot, size_px).tolist(), 1.3 * unit_px, "red")
         draw.circle(np.multiply(dot, size_px).tolist(), 0.25 * unit_px, "black")
     elif screen in FLAT_WORDS:
         for text, down, size in ((FLAT_WORDS[screen], 0.5, 4), (hint, 0.9, 2.4)):

@@ -1,13 +1,16 @@
 """The direction test: does a real turn to the right show, and record, the picture's right?"""
 
 from collections.abc import Iterator
+from math import inf
 from queue import SimpleQueue
 from typing import NamedTuple
 
-from ..devices.base import Device, Fault, Scene, Slide
+from ..devices.base import Device, Fault, Slide, View
 from ..devices.poses import direction_deg
 from ..errors import SalScopeError
 from ..geometry.sphere import distance_deg
+from ..playback.planes import Planes
+from ..playback.players import Player
 from ..render.signs import labelled_panorama
 from ..reporting import DISCONNECTED, report
 
@@ -36,23 +39,24 @@ def read_directions(device: Device, orders: SimpleQueue[str] | None = None) -> I
     with device:
         turn_deg, previous_deg = 0.0, (0.0, 0.0)
         for target_deg, words in TARGETS.items():
-            device.load(Slide("the test pattern", [labelled_panorama(words, previous_deg)], 0.0))
+            pattern = Planes([labelled_panorama(words, previous_deg)])
+            device.load(Slide("the test pattern", Player(pattern, inf)))
             report("message", text=words.replace("\n", " "))
-            measured_deg = _await_press(device, Scene("picture", turn_deg), orders)
+            measured_deg = _await_press(device, View("picture", turn_deg), orders)
             if target_deg == (0, 0):
                 turn_deg, measured_deg = -measured_deg[0], (0.0, measured_deg[1])
             yield Reading(target_deg, measured_deg)
             previous_deg = target_deg
 
 
-def _await_press(device: Device, scene: Scene, orders: SimpleQueue[str]) -> tuple[float, float]:
+def _await_press(device: Device, view: View, orders: SimpleQueue[str]) -> tuple[float, float]:
     while True:
         frame = device.poll()
         for fault in frame.faults & {Fault.RUNTIME_QUIT, Fault.NOT_SHOWN}:
             raise SalScopeError(fault.value)
-        device.show(scene)
+        device.show(view)
         names = {command.name for command in device.take_commands(orders)}
         if names & {"stop", DISCONNECTED}:
             raise SalScopeError("The direction test was stopped.")
         if (frame.pressed or "press" in names) and frame.tracked:
-            return direction_deg(frame.quaternion, scene.turn_deg)
+            return direction_deg(frame.quaternion, view.turn_deg)

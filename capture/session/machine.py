@@ -1,235 +1,349 @@
-"""The trial state machine. It knows time only from the frames that it is given."""
+"""The trial machine, which walks a session's steps. It knows time only from its frames."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import acos, cos, degrees, inf, nan, radians
+from math import inf
 from typing import Any
 
-from ..devices.base import Command, Fault, Frame, Phase, Scene
-from ..devices.poses import direction_deg
+from ..devices.base import CENTRE, Command, Fault, Frame, Phase, Slide, View
+from ..devices.poses import direction_deg, right_vector
 from ..study.records import Event, Status, utc_now
-from .plan import Step, Visit
-from .writer import Begin, End, Record, Samples
+from .apparatus import Apparatus
+from .calibration import Accuracy, accuracy_of
+from .plan import Visit
+from .steps import Calibration, Rating, Rest, Step, Viewing
+from .writer import Answer, Begin, End, Log, Put, Samples
 
 LONGEST_FRAME_S = 1.0
-LONGEST_BLINK_S = 1.0
 ALARM_S = 4.0  # how long a passing fault stays on the operator's page
-RATINGS = ("1", "2", "3", "4", "5")
-NOWHERE = (nan, nan)
+DROPPED_SHARE = 0.01  # of a trial, which raises the alarm
+ASKING = "Ask how they feel, from 1 (unwell) to 5 (fine). Press that key, or type: rate 4"
 
 
 @dataclass
 class _Trial:
     """Starts at the frame that follows the picture's first, which is when that one lights up."""
 
-    step: Step
+    viewing: Viewing
+    slide: Slide
     onset_s: float
     time_s: float = 0.0
     dropped_frames: int = 0
     lost_s: float = 0.0
-    gaze_seen_s: float = 0.0
     timed_out: bool = False  # the picture is gone, and the next frame says when
 
 
-class Session:
+class TrialMachine:
     """Runs one visit. Everything that is to be stored goes to `put`."""
 
-    def __init__(self, visit: Visit, put: Callable[[Record], None], *, eyes: bool = False) -> None:
-        self._visit, self._protocol, self._put, self._eyes = visit, visit.protocol, put, eyes
-        self.queue = deque(visit.remaining)
-        self.phase: Phase = "dot" if self.queue else "end"
-        self.loaded: Step | None = None
-        self._size_px, self._seconds = (0, 0), visit.protocol.seconds
-        self._previous: list[Step] = [step for step in visit.steps if step.done]
-        self._trial: _Trial | None = None
-        self._scene = Scene("dot")
-        self._frame = Frame(0.0, valid=False)
+    def __init__(self, visit: Visit, apparatus: Apparatus, put: Put) -> None:
+        self._visit, self._protocol, self._put = visit, visit.protocol, put
+        self.apparatus = apparatus
+        self.steps: Sequence[Step] = visit.steps
+        if apparatus.calibrates:
+            self.steps = [Calibration(), *visit.steps]
+        self._queue = deque(self.steps)
+        self.upcoming = visit.remaining
+        self.slide: Slide | None = None  # of the first upcoming, once the device holds it
         self.faults: frozenset[Fault] = frozenset()
+        self._trial: _Trial | None = None
+        begun = [viewing for viewing in visit.viewings if viewing.trial_id]
+        self._latest = max(begun, key=lambda viewing: viewing.trial_id or 0, default=None)
+        self._latest_onset_s: float | None = None
+        self._accuracy: Accuracy | None = None
+        self._is_started = self._is_paused = self._is_stopped = self._operator_pressed = False
+        self._step: Step | None = None  # that is on show, since `_step_s`
+        self._view = View("dot")
         self._alarm, self._alarm_until_s = "", -inf
-        self._front_deg = 0.0  # where the dot is in the room
-        self._since_rest = 0
-        self._operator_pressed = False
-        self._resume_to: Phase = "dot"
+        self._step_s = self._off_dot_s = 0.0
 
-    def load(self, step: Step, size_px: tuple[int, int], seconds: float | None = None) -> None:
-        """Say that the device holds this step's picture, or its clip of so many seconds."""
-        self._seconds = seconds or self._protocol.seconds
-        self.loaded, self._size_px = step, size_px
+    @property
+    def phase(self) -> Phase:
+        if self._is_stopped or not self._queue:
+            return "end"
+        if self._is_paused:
+            return "pause"
+        if self._is_started:
+            return "picture"
+        if self._is_calibrating() and self._accuracy:
+            return "miscalibrated"
+        return self._queue[0].phase
 
-    def advance(self, frame: Frame, period_s: float) -> Scene:
-        """Take a frame's measurements, and say what it should show."""
-        self._frame = frame
-        if self.phase == "picture" and not self._trial and frame.tracked and not frame.faults:
+    @property
+    def is_over(self) -> bool:
+        return self.phase == "end" and not self.apparatus.is_storing
+
+    def advance(self, frame: Frame, period_s: float, commands: Sequence[Command] = ()) -> View:
+        """Take a frame's measurements and the operator's commands, and say what it should show."""
+        frame = self.apparatus.observe(frame, is_needed=self.phase in ("dot", "picture"))
+        has_lit_up = self._is_started and self._view.screen == "picture"
+        if has_lit_up and not self._trial and frame.tracked and not frame.faults:
             self._begin()
         stalled = self._trial is not None and self._sample(self._trial, period_s)
-        self._watch(stalled)
-        if self._trial:
-            self._time(self._trial, period_s)
-        elif self.phase == "picture":
-            self.phase = "dot"
-        pressed, self._operator_pressed = frame.pressed or self._operator_pressed, False
-        facing = self.phase == "dot" and self._is_facing()
-        if pressed and facing:
-            self.phase = "picture"
-        elif pressed and self.phase == "rest":
-            self._log("rest_ended", "The rest ended.")
-            self.phase = "dot"
-
-        if self.phase == "picture" and not (self._trial and self._trial.timed_out):
-            self._scene = Scene("picture", self._picture_turn_deg(self.queue[0]))
-        else:
-            screen = "dot" if self.phase == "picture" else self.phase
-            self._scene = Scene("facing" if facing else screen, -self._front_deg)
-        return self._scene
+        if self.phase != "end":
+            self._watch(stalled)
+        if self._trial and self._trial.timed_out:
+            self._end(self._trial, "complete")
+            self._finish(self._queue[0])
+        elif has_lit_up and not self._trial:
+            self._interrupt("not_begun")
+        if self.phase == "calibration" and frame.aims is not None:
+            self._judge(accuracy_of(frame.aims, self.apparatus.screen))
+        for command in commands:
+            self.obey(command)
+        if self._view.screen != "facing":
+            self._off_dot_s = frame.time_s
+        has_dwelt = frame.time_s - self._off_dot_s > self.apparatus.dwell_s
+        if frame.pressed or self._operator_pressed or (has_dwelt and self.phase == "dot"):
+            self._press()
+        self._announce_step()
+        self._view = self._view_for(period_s)
+        return self._view
 
     def obey(self, command: Command) -> None:
         """Carry out an operator's command, if it makes sense now."""
-        name, text = command
-        if self.phase == "end":
+        (name, text), phase = command, self.phase
+        if phase == "end":
             return
+        step = self._queue[0]
         if name == "press":
             self._operator_pressed = True
         elif name == "note" and text.strip():
             self._log("note", text)
         elif name == "stop":
             self.stop("stopped", "The operator stopped the recording.")
-        elif name == "pause" and self.phase != "pause":
+        elif name == "pause" and phase != "pause":
             self._log("paused", "The operator paused the recording.")
             self._pause("paused")
-        elif name == "resume" and self.phase == "pause":
-            self._log("resumed", "The recording resumed.")
-            self.phase = self._resume_to
-        elif name in ("rate", "skip") and self.phase == "rating":
-            if name == "skip" or text in RATINGS:
-                self._log("comfort", text if name == "rate" else "not rated")
-                self.phase = "rest"
-        elif name == "skip":
-            self._skip()
-        elif name == "redo":
+        elif name == "resume":
+            self._resume()
+        elif name == "rate" and isinstance(step, Rating) and text in step.answers:
+            self._answer(step, text)
+        elif name == "skip" and isinstance(step, Rating):
+            self._answer(step, None)
+        elif name == "skip" and not self._is_calibrating():
+            self._skip(self.upcoming[0])
+        elif name == "redo" and not self._is_calibrating():
             self._redo()
-        elif name == "recentre" and self.phase != "picture" and self._frame.tracked:
-            self._front_deg = direction_deg(self._frame.quaternion)[0]
-            self._log("recentred", f"The dot is now at {self._front_deg:.1f}° in the room.")
+        elif name in ("calibrate", "recentre") and phase != "picture":
+            self._realign(name)
 
     def stop(self, kind: str, message: str) -> None:
         self._log(kind, message)
         self._interrupt(kind)
-        self.phase = "end"
+        self._is_stopped = True
 
     def status(self) -> dict[str, Any]:
         """What the operator's page shows."""
-        frame, trial, steps = self._frame, self._trial, self._visit.steps
-        step = self.queue[0] if self.queue else None
-        turn_deg = self._scene.turn_deg
-        lasting = " ".join(fault.value for fault in Fault if fault in self.faults)
-        return {
-            "screen": self._scene.screen,
+        apparatus, frame, trial = self.apparatus, self.apparatus.frame, self._trial
+        viewing, total = self.upcoming[0] if self.upcoming else None, len(self._visit.viewings)
+        duration_s = self.slide.player.duration_s if self.slide else self._protocol.seconds
+        alarm = " ".join(fault.value for fault in Fault if fault in self.faults)
+        if self._accuracy and self.phase == "miscalibrated":
+            alarm = self._accuracy.advice
+        return apparatus.status(self._view.turn_deg) | {
+            "screen": self._view.screen,
             "day": self._visit.day,
-            "done": len(steps) - len(self.queue),
-            "total": len(steps),
-            "stimulus": step and step.stimulus.name,
-            "purpose": step and step.purpose,
-            "showing": step and step.showings + (trial is None),
+            "done": total - len(self.upcoming),
+            "total": total,
+            "stimulus": viewing and viewing.stimulus.name,
+            "purpose": viewing and viewing.purpose,
+            "showing": viewing and viewing.showings + (trial is None),
             "time_s": trial and trial.time_s,
-            "left_s": self._seconds - (trial.time_s if trial else 0),
+            "position_s": trial and self._view.time_s,
+            "left_s": duration_s - (self._view.time_s if trial else 0),
             "dropped_frames": trial.dropped_frames if trial else 0,
-            "quaternion": frame.quaternion if frame.tracked else None,
-            "turn_deg": turn_deg,
-            "eye_deg": frame.gaze and direction_deg(frame.gaze, turn_deg),
-            "alarm": lasting or (self._alarm if frame.time_s < self._alarm_until_s else ""),
+            "late_frames": trial.slide.player.late_frames if trial else 0,
+            "quaternion": frame.quaternion if apparatus.is_tracking else None,
+            "turn_deg": self._view.turn_deg,
+            "dot": frame.dot if self.phase == "calibration" else CENTRE,
+            "calibration_error_deg": self._accuracy and self._accuracy.error_deg,
+            "alarm": alarm or (self._alarm if frame.time_s < self._alarm_until_s else ""),
         }
+
+    # Steps
+
+    def _announce_step(self) -> None:
+        if self.phase in ("pause", "end") or self._queue[0] is self._step:
+            return
+        self._step, self._step_s = self._queue[0], self.apparatus.frame.time_s
+        if isinstance(self._step, Rest):
+            self._log("rest_started", "A rest started.")
+        elif isinstance(self._step, Rating):
+            self._log("comfort_asked", ASKING)
+
+    def _finish(self, step: Step) -> None:
+        self._queue.remove(step)
+        if isinstance(step, Viewing):
+            self.upcoming.remove(step)
+            self._unload()
+            if not self.upcoming:  # there is nothing left to rest for
+                self._queue = deque(each for each in self._queue if isinstance(each, Rating))
+
+    def _press(self) -> None:
+        self._operator_pressed = False
+        if self._is_facing():
+            self._is_started = True
+        elif self.phase == "rest":
+            self._log("rest_ended", "The rest ended.")
+            self._finish(self._queue[0])
+        elif (
+            self.phase == "miscalibrated"
+            and self._accuracy
+            and self._accuracy.error_deg is not None
+        ):
+            self._log("calibration_accepted", "The poor calibration was accepted.")
+            self._finish(self._queue[0])
+
+    def _answer(self, rating: Rating, value: str | None) -> None:
+        now_s, onset_s = self.apparatus.frame.time_s, self._latest_onset_s
+        since_s = None if onset_s is None else now_s - onset_s
+        took_s = now_s - self._step_s if value and self._step is rating else None
+        self._put(Answer(self._latest, rating.question, value, rating.block, took_s))
+        self._put(Log(Event(rating.question, value or "not rated", time_s=since_s), self._latest))
+        self._finish(rating)
+
+    def _realign(self, command: str) -> None:
+        if self.apparatus.calibrates:
+            self._resume()
+            self._accuracy = None
+            if not self._is_calibrating():
+                self._queue.appendleft(Calibration())
+        elif command == "recentre" and self.apparatus.is_tracking:
+            front_deg = self.apparatus.front_deg = direction_deg(self.apparatus.frame.quaternion)[0]
+            self._log("recentred", f"The dot is now at {front_deg:.1f}° in the room.")
+
+    def _judge(self, accuracy: Accuracy) -> None:
+        self._accuracy = accuracy
+        self._log("calibration", accuracy.message)
+        if not accuracy.is_poor:
+            self._finish(self._queue[0])
+
+    def _is_calibrating(self) -> bool:
+        return isinstance(self._queue[0], Calibration)
+
+    def _is_facing(self) -> bool:
+        """Whether a press would start the trial."""
+        if self.phase != "dot" or not self.slide or self.faults or not self.apparatus.is_tracking:
+            return False
+        return self.apparatus.dot_error_deg() <= self._protocol.tolerance_deg
+
+    def _view_for(self, period_s: float) -> View:
+        apparatus, phase = self.apparatus, self.phase
+        if phase != "picture":
+            return View("facing" if self._is_facing() else phase, -apparatus.front_deg)
+        assert self.slide
+        player, turn_deg = self.slide.player, apparatus.turn_deg(self.upcoming[0])
+        if apparatus.is_tracking:
+            player.turn(right_vector(apparatus.frame.quaternion, turn_deg))
+        lit_s = apparatus.frame.time_s + period_s
+        position_s = player.position_s(lit_s, self._trial.onset_s if self._trial else lit_s)
+        due_s = position_s + period_s / 2  # so that each change comes with the nearest frame
+        if self._trial and due_s > player.duration_s:
+            self._trial.timed_out = True
+            return View("dot", -apparatus.front_deg, player.duration_s)
+        if not self._trial and due_s < 0:  # its sound is still on the way to the ears
+            return View("facing", -apparatus.front_deg)
+        player.advance(due_s)
+        return View("picture", turn_deg, max(position_s, 0.0))
 
     # A trial
 
     def _begin(self) -> None:
-        step = self.queue[0]
-        step.showings += 1
-        self._trial = _Trial(step, self._frame.time_s)
-        details = {
+        assert self.slide
+        viewing, onset_s = self.upcoming[0], self.apparatus.frame.time_s
+        viewing.showings += 1
+        self._trial = _Trial(viewing, self.slide, onset_s)
+        self._latest, self._latest_onset_s = viewing, onset_s
+        details = self.apparatus.begin(viewing, self.slide) | {
             "day": self._visit.day,
-            "showing": step.showings,
+            "block": viewing.block,
+            "showing": viewing.showings,
             "onset_utc": utc_now(),
-            "onset_monotonic_s": self._frame.time_s,
-            "start_error_deg": round(self._dot_error_deg(), 2),
-            **self._details(),
+            "onset_monotonic_s": onset_s,
+            "start_error_deg": round(self.apparatus.dot_error_deg(), 2),
         }
-        self._put(Begin(step, details))
-
-    def _details(self) -> dict[str, Any]:
-        step = self.queue[0]
-        return {
-            "start_lon_deg": step.start_lon_deg,
-            "turn_deg": self._picture_turn_deg(step),
-            "shown_size_px": self._size_px,
-        }
+        if self._accuracy:
+            details["calibration_error_deg"] = self._accuracy.error_deg
+        self._put(Begin(viewing, details))
 
     def _sample(self, trial: _Trial, period_s: float) -> bool:
         """Store the frame. Returns whether the picture froze before it."""
-        time_s = self._frame.time_s - trial.onset_s
+        frame, player = self.apparatus.frame, trial.slide.player
+        time_s = frame.time_s - trial.onset_s
         step_s, trial.time_s = time_s - trial.time_s, time_s
-        self._store(trial, step_s)
+        self.apparatus.store()
+        late_before = player.late_frames
+        if not frame.faults and (shown := player.confirm(frame.time_s, trial.onset_s)):
+            self._put(Samples(trial.viewing, "frames", [shown]))
+        if not self.apparatus.is_tracking or Fault.TRACKING_LOST in frame.faults:
+            trial.lost_s += step_s
         if step_s > 1.8 * period_s:  # less is a late start, which the next frame makes up for
             trial.dropped_frames += round(step_s / period_s) - 1
-            if trial.dropped_frames * period_s > 0.01 * self._seconds:
-                self._sound("Frames are being dropped. Close other programs.")
+            if trial.dropped_frames * period_s > DROPPED_SHARE * player.duration_s:
+                self._raise_alarm("Frames are being dropped. Close other programs.")
+        elif player.late_frames > late_before:
+            self._raise_alarm("The video is late. Close other programs, or make a lighter copy.")
+        if self.apparatus.warning:
+            self._raise_alarm(self.apparatus.warning)
         return step_s > LONGEST_FRAME_S
 
-    def _store(self, trial: _Trial, step_s: float) -> None:
-        frame, time_s, turn_deg = self._frame, trial.time_s, self._picture_turn_deg(trial.step)
-        pose = frame.quaternion, frame.position_m, frame.valid, frame.tracking_result
-        self._put(Samples("pose", [(time_s, *pose)]))
-        signals = {"head": frame.quaternion} | ({"eye": frame.gaze} if self._eyes else {})
-        for channel, facing in signals.items():
-            point_deg = direction_deg(facing, turn_deg) if facing and frame.tracked else NOWHERE
-            self._put(Samples(channel, [(time_s, point_deg)]))
-        if not frame.tracked or Fault.TRACKING_LOST in frame.faults:
-            trial.lost_s += step_s
-        if frame.gaze:
-            trial.gaze_seen_s = time_s
-        elif self._eyes and time_s - trial.gaze_seen_s > LONGEST_BLINK_S:
-            self._sound("The eye tracker sees no eyes. Adjust the headset, and calibrate again.")
-
-    def _time(self, trial: _Trial, period_s: float) -> None:
-        if trial.timed_out:
-            self._end(trial, "complete")
-            self._since_rest += trial.step.purpose != "practice"
-            self._move_on()
-        elif trial.time_s + 1.5 * period_s > self._seconds:
-            trial.timed_out = True
-
     def _end(self, trial: _Trial, status: Status, **details: Any) -> None:
-        details |= {
+        self.apparatus.end()
+        details |= trial.slide.player.details() | {
             "duration_s": trial.time_s,
             "dropped_frames": trial.dropped_frames,
             "lost_s": round(trial.lost_s, 4),
         }
-        self._put(End(trial.step, status, details))
-        self._trial = self.loaded = None
+        self._put(End(trial.viewing, status, details))
+        self._trial = None
 
     def _interrupt(self, reason: str, status: Status = "interrupted") -> None:
         if self._trial:
             self._end(self._trial, status, reason=reason)
-        if self.phase == "picture":
-            self.phase = "dot"
+        if self._is_started:
+            self._unload()
 
-    def _move_on(self) -> None:
-        self._previous.append(self.queue.popleft())
-        if not self.queue:
-            self.phase = "end"
-        elif 0 < self._protocol.rest_every <= self._since_rest:
-            self._since_rest = 0
-            self._log("rest_started", "A rest started.")
-            self.phase = "rating" if self._protocol.comfort_rating else "rest"
-        elif self.phase == "picture":
-            self.phase = "dot"
+    def _unload(self) -> None:
+        if self.slide:
+            self.slide.player.stop()
+        self.slide, self._is_started = None, False
 
-    # Faults and commands
+    def _skip(self, viewing: Viewing) -> None:
+        self._log("skipped", f"The operator skipped {viewing.stimulus.name}.")
+        if not self._trial:
+            self.apparatus.flush()
+            self._put(
+                Begin(viewing, {"day": self._visit.day, "block": viewing.block, "showing": 0})
+            )
+            self._put(End(viewing, "skipped", {}))
+            self._latest, self._latest_onset_s = viewing, None
+        self._interrupt("skipped", "skipped")
+        self._finish(viewing)
+
+    def _redo(self) -> None:
+        """Start the latest trial again, whether it is running, was cut short or has ended."""
+        viewing = self._latest
+        if not viewing or (self._is_started and not self._trial):
+            return
+        self._log("redo", f"The operator asked for {viewing.stimulus.name} again.")
+        if self._trial:
+            self._interrupt("redo", "redone")
+            return
+        self._put(End(viewing, "redone", {}))
+        if viewing not in self.upcoming:
+            self._unload()
+            self._queue.appendleft(viewing)
+            self.upcoming.insert(0, viewing)
+
+    # Faults
 
     def _watch(self, stalled: bool) -> None:
         """Log faults as they come and go. Any but a brief loss of tracking spoils a trial."""
-        faults = self._frame.faults
-        if not faults and not self._frame.tracked:
+        frame = self.apparatus.frame
+        faults = frame.faults
+        if not faults and not frame.tracked:
             faults = frozenset({Fault.TRACKING_LOST})
         if stalled:
             faults |= {Fault.STALLED}
@@ -240,61 +354,34 @@ class Session:
             kind = fault.name.lower()
             if fault in new:
                 self._log(kind, fault.value)
-                self._sound(fault.value)
-            if fault not in faults:
-                continue
-            if fault is Fault.NOT_SHOWN and self.phase not in ("pause", "end"):
+                self._raise_alarm(fault.value)
+            if fault is Fault.NOT_SHOWN and fault in faults:
                 self._pause(kind)
-            elif fault is not Fault.TRACKING_LOST or self._is_lost_too_long():
+            elif fault in faults and (fault is not Fault.TRACKING_LOST or self._is_lost_too_long()):
                 self._interrupt(kind)
         if Fault.RUNTIME_QUIT in faults:
-            self.phase = "end"
+            self._is_stopped = True
         elif not faults:
             self._log("recovered", "Tracking and display work again.")
 
     def _is_lost_too_long(self) -> bool:
-        allowed_s = min(self._protocol.most_lost_s, self._seconds / 4)
-        return not self._trial or self._trial.lost_s > allowed_s
+        if not (trial := self._trial):
+            return True
+        return trial.lost_s > min(self._protocol.most_lost_s, trial.slide.player.duration_s / 4)
 
     def _pause(self, reason: str) -> None:
         self._interrupt(reason)
-        self._resume_to, self.phase = self.phase, "pause"
+        self._is_paused = True
 
-    def _skip(self) -> None:
-        step = self.queue[0]
-        self._log("skipped", f"The operator skipped {step.stimulus.name}.")
-        if not self._trial:
-            self._put(Begin(step, {"day": self._visit.day, "showing": 0}))
-            self._put(End(step, "skipped", {}))
-        self._interrupt("skipped", "skipped")
-        self._move_on()
+    def _resume(self) -> None:
+        if self._is_paused:
+            self._log("resumed", "The recording resumed.")
+            self._is_paused = False
 
-    def _redo(self) -> None:
-        """Start the running trial again or, between trials, the one before."""
-        if self.phase != "picture":
-            if not self._previous:
-                return
-            self.queue.appendleft(self._previous.pop())
-            self._put(End(self.queue[0], "redone", {}))
-        self._log("redo", f"The operator asked for {self.queue[0].stimulus.name} again.")
-        self._interrupt("redo", "redone")
-
-    def _sound(self, alarm: str) -> None:
-        self._alarm, self._alarm_until_s = alarm, self._frame.time_s + ALARM_S
+    def _raise_alarm(self, alarm: str) -> None:
+        self._alarm, self._alarm_until_s = alarm, self.apparatus.frame.time_s + ALARM_S
 
     def _log(self, kind: str, message: str) -> None:
-        self._put(Event(kind, message, time_s=self._trial.time_s if self._trial else None))
-
-    # Directions
-
-    def _is_facing(self) -> bool:
-        """Whether a press would start the trial."""
-        ready = self.loaded is self.queue[0] and not self.faults
-        return ready and self._dot_error_deg() <= self._protocol.tolerance_deg
-
-    def _dot_error_deg(self) -> float:
-        lon_deg, lat_deg = direction_deg(self._frame.quaternion, -self._front_deg)
-        return degrees(acos(cos(radians(lon_deg)) * cos(radians(lat_deg))))
-
-    def _picture_turn_deg(self, step: Step) -> float:
-        return step.start_lon_deg - self._front_deg
+        trial = self._trial
+        event = Event(kind, message, time_s=trial.time_s if trial else None)
+        self._put(Log(event, trial.viewing if trial else None))

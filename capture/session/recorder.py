@@ -1,26 +1,33 @@
-"""The recorder: joins a device, the state machine and the store, one frame at a time."""
+"""The recorder: joins a device, the trial machine and the store, one frame at a time."""
 
 import gc
-from collections.abc import Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import astuple
 from queue import SimpleQueue
 
-from ..devices.base import COMMANDS, Command, Device, Fault, Slide
+from ..devices.base import COMMANDS, Command, Device, Fault
 from ..devices.choice import make_device
 from ..devices.open_gaze import USUAL_ADDRESS
 from ..errors import SalScopeError, listed
+from ..playback.soundtrack import Soundtrack
+from ..playback.speaker import Speaker
 from ..reporting import DISCONNECTED, report, stop_requested
+from ..stimuli.clip import Clip
 from ..study.designs import draw
-from ..study.records import Event, Participant, named_fields
+from ..study.protocol import Protocol
+from ..study.records import Event, Participant, Stimulus, named_fields
+from ..study.sessions import Rig
 from ..study.store import Study
-from .bulletin import Bulletin
-from .display import DisplayCopies
-from .machine import Session
-from .plan import Step, Visit, next_visit
-from .screen_machine import ScreenSession
-from .writer import End, Record, Writer
+from .apparatus import Apparatus
+from .display import DisplayCopies, slow_advice
+from .headset_apparatus import HeadsetApparatus
+from .machine import TrialMachine
+from .plan import Visit, left_out, next_visit
+from .screen_apparatus import ScreenApparatus
+from .slides import SlideLoader
+from .status_reporter import StatusReporter
+from .writer import End, Log, Put, Record, Writer
 
 LONGEST_ID = 64
 
@@ -41,31 +48,47 @@ def record(
     `orders` takes the operator's commands from another thread, such as `pause` or `note sneezed`.
     """
     _check(study, participant)
-    # The bulletin closes last: it may wait for a frozen listener, when the study is free again.
-    with Bulletin() as bulletin, study.recording():
+    # The reporter closes last: it may wait for a frozen listener, when the study is free again.
+    with StatusReporter() as reporter, study.recording(), ExitStack() as cleanup:
         visit = next_visit(study, participant, pilot=pilot)
-        seed = draw(visit.protocol.seed, "viewer", participant)
+        protocol, seed = visit.protocol, draw(visit.protocol.seed, "viewer", participant)
         chosen = make_device(
-            device, visit.protocol, kind=study.kind, seed=seed, fast=fast, tracker=tracker
+            device, protocol, all_flat=visit.all_flat, seed=seed, fast=fast, tracker=tracker
         )
-        person = Participant(participant, device == "simulated", named_fields(fields or {}))
+        person = Participant(participant, chosen.is_simulated, named_fields(fields or {}))
         study.check_participant(person)
-        if not visit.remaining:
-            report("message", text=f"{participant} has seen every stimulus.")
+        if unseen := left_out(study, participant):
+            report("message", text=unseen)
+        if not (stimuli := [viewing.stimulus for viewing in visit.remaining]):
+            which = " of their version of the design" if unseen else ""
+            report("message", text=f"{participant} has seen every stimulus{which}.")
             return
-        if person.simulated:  # it has no feelings to rate
-            visit = replace(visit, protocol=visit.protocol.changed(comfort_rating=False))
-        copies = DisplayCopies(study)
-        copies.prepare([step.stimulus for step in visit.remaining])
+        copies, speaker = DisplayCopies(study, protocol), None
+        copies.prepare(stimuli)
+        if not person.simulated:
+            copies.time_videos(copies.unprepared(stimuli))
+            if speeds := copies.too_slow(stimuli):
+                report("message", text=slow_advice(speeds))
+            if needs_sound(stimuli, protocol):
+                speaker = cleanup.enter_context(Speaker())
         if stop_requested():
             return
-        with chosen, Writer(study.folder, visit, device) as writer:
-            with study.transaction():
-                study.add_participant(person)
-                study.set_fields(participant, person.fields)
-            _Recorder(visit, chosen, copies, writer, bulletin, orders or SimpleQueue()).run()
+        cleanup.enter_context(chosen)
+        writer = Writer(study, visit)
+        recorder = _Recorder(visit, chosen, writer, reporter, orders or SimpleQueue())
+        screen = recorder.machine.apparatus.screen
+        has_screen = any(stimulus.is_flat for stimulus in stimuli)
+        rig = Rig(device, chosen.model, astuple(screen) if has_screen else None)
+        cleanup.enter_context(writer.start(person, rig, recorder.machine.steps))
+        with SlideLoader(copies, chosen, screen, speaker, protocol.seconds) as loader:
+            recorder.run(loader)
     if writer.failure:
         raise SalScopeError(_storage_message(writer.failure)) from writer.failure
+
+
+def needs_sound(stimuli: Sequence[Stimulus], protocol: Protocol) -> bool:
+    media = (stimulus.medium for stimulus in stimuli)
+    return protocol.sound and any(isinstance(each, Clip) and Soundtrack.of(each) for each in media)
 
 
 def _check(study: Study, name: str) -> None:
@@ -83,100 +106,93 @@ def _storage_message(failure: Exception) -> str:
     return f"{str(failure).rstrip('.')}. Finished trials are safe. Put it right and record again."
 
 
+def _apparatus(device: Device, protocol: Protocol, put: Put) -> Apparatus:
+    if device.screen_px:
+        return ScreenApparatus(protocol.screen, put, device.screen_px, protocol.most_lost_s)
+    return HeadsetApparatus(protocol.screen, put, eyes=device.records_gaze)
+
+
 class _Recorder:
     def __init__(
         self,
         visit: Visit,
         device: Device,
-        copies: DisplayCopies,
         writer: Writer,
-        bulletin: Bulletin,
+        reporter: StatusReporter,
         orders: SimpleQueue[str],
     ) -> None:
-        self._visit, self._device, self._copies = visit, device, copies
-        self._writer, self._bulletin, self._orders = writer, bulletin, orders
-        self._session = (
-            ScreenSession(visit, self._put, device.screen_px)
-            if device.screen_px
-            else Session(visit, self._put, eyes=device.records_gaze)
-        )
-        self._decoder = ThreadPoolExecutor(1, "decoder")
-        self._decoding: tuple[Step, Future[Slide]] | None = None
+        self._visit, self._device = visit, device
+        self._writer, self._reporter, self._orders = writer, reporter, orders
+        self.machine = TrialMachine(visit, _apparatus(device, visit.protocol, self._put), self._put)
         self._orphaned = False
 
-    def run(self) -> None:
-        visit, session = self._visit, self._session
+    def run(self, loader: SlideLoader) -> None:
+        visit, machine = self._visit, self.machine
         day = f"day {visit.day} of {len(visit.days)}"
-        self._put(Event("session_started", f"Started {day} on: {self._device.model}."))
-        with ExitStack() as cleanup:
-            cleanup.enter_context(self._decoder)
-            gc.freeze()  # a full collection takes several frames
-            cleanup.callback(gc.unfreeze)
-            try:
-                while session.phase != "end":
-                    self._frame()
-            except KeyboardInterrupt:
-                session.obey(Command("stop"))
-            except Exception as error:
-                session.stop("error", str(error) or repr(error))
-                raise
-            finally:
-                left = f"with {len(session.queue)} to go" if session.queue else "with all done"
-                self._put(Event("session_ended", f"Ended {day} {left}."))
-        if Fault.RUNTIME_QUIT in session.faults:
+        self._put(Log(Event("session_started", f"Started {day} on: {self._device.model}.")))
+        gc.freeze()  # a full collection takes several frames
+        try:
+            while not machine.is_over:
+                self._frame()
+                self._look_ahead(loader)
+        except KeyboardInterrupt:
+            machine.obey(Command("stop"))
+        except Exception as error:
+            machine.stop("error", str(error) or repr(error))
+            raise
+        finally:
+            gc.unfreeze()
+            machine.apparatus.flush()
+            left = f"with {len(machine.upcoming)} to go" if machine.upcoming else "with all done"
+            self._put(Log(Event("session_ended", f"Ended {day} {left}.")))
+        if Fault.RUNTIME_QUIT in machine.faults:
             raise SalScopeError(Fault.RUNTIME_QUIT.value)
 
     def _frame(self) -> None:
-        device, session = self._device, self._session
+        device, machine = self._device, self.machine
         frame = device.poll()
-        for command in device.take_commands(self._orders):
-            self._obey(command)
-        if (failure := self._writer.failure) and session.phase != "end":
+        view = machine.advance(frame, device.period_s, self._commands())
+        if self._orphaned and machine.phase not in ("picture", "end"):  # a running trial goes on
+            machine.stop("window_died", "The operator's window closed, so the recording ended.")
+        if (failure := self._writer.failure) and machine.phase != "end":
             kind = "disk_full" if "full" in str(failure) else "storage_failed"
-            session.stop(kind, _storage_message(failure))
-        elif stop_requested():
-            session.obey(Command("stop"))
-        scene = session.advance(frame, device.period_s)
-        if self._orphaned and session.phase not in ("picture", "end"):  # a running trial goes on
-            session.stop("window_died", "The operator's window closed, so the recording ended.")
+            machine.stop(kind, _storage_message(failure))
         if Fault.RUNTIME_QUIT not in frame.faults:
-            device.show(scene)
-        self._bulletin.status = session.status()
-        if session.phase != "end":
-            self._look_ahead()
+            device.show(view)
+        self._reporter.status = machine.status()
 
-    def _obey(self, command: Command) -> None:
-        if command.name in COMMANDS:
-            self._session.obey(command)
-        elif command.name == DISCONNECTED:
-            self._orphaned = True
-        elif command.name != "cancel":  # which arrives as Ctrl+C
-            advice = f"There is no command {command.name!r}. Use {listed(COMMANDS, len(COMMANDS))}."
-            self._bulletin.events.append(Event("unknown_command", advice))
+    def _commands(self) -> list[Command]:
+        """Those for the machine."""
+        commands = []
+        for command in self._device.take_commands(self._orders):
+            if command.name in COMMANDS:
+                commands.append(command)
+            elif command.name == DISCONNECTED:
+                self._orphaned = True
+            elif command.name != "cancel":  # which arrives as Ctrl+C
+                known = listed(COMMANDS, len(COMMANDS))
+                advice = f"There is no command {command.name!r}. Use {known}."
+                self._reporter.events.append(Event("unknown_command", advice))
+        return [*commands, Command("stop")] if stop_requested() else commands
 
-    def _look_ahead(self) -> None:
-        """Decode the next picture during this trial, and upload it while the dot shows."""
-        queue, device = self._session.queue, self._device
-        is_due = self._session.loaded is not queue[0]
-        step = queue[0] if is_due else queue[1] if len(queue) > 1 else None
-        if step and not (self._decoding and self._decoding[0] is step):
-            job = self._decoder.submit(
-                self._copies.slide, step.stimulus, step.start_lon_deg, device.most_width_px
-            )
-            self._decoding = step, job
-        if is_due and self._decoding and (self._decoding[1].done() or not device.real_time):
-            step, job = self._decoding
-            slide, self._decoding = job.result(), None
-            device.load(slide)
-            height, width = slide.pictures[0].shape[:2]
-            self._session.load(step, (width, height), slide.clip.duration_s if slide.clip else None)
+    def _look_ahead(self, loader: SlideLoader) -> None:
+        """Upload a stimulus while the dot shows. A still is decoded during the still before it."""
+        machine, upcoming = self.machine, self.machine.upcoming[:2]
+        if machine.phase == "end" or not upcoming:
+            return
+        if not machine.slide:
+            if slide := loader.take(upcoming[0]):
+                self._device.load(slide)
+                machine.slide = slide
+        elif len(upcoming) == 2 and not any(each.stimulus.is_moving for each in upcoming):
+            loader.request(upcoming[1])
 
     def _put(self, record: Record) -> None:
         self._writer.put(record)
-        if isinstance(record, Event):
-            self._bulletin.events.append(record)
+        if isinstance(record, Log):
+            self._reporter.events.append(record.event)
         elif isinstance(record, End):
-            dropped = record.details.get("dropped_frames")
-            remark = f"; dropped frames: {dropped}" if dropped else ""
-            outcome = f"Trial of {record.step.stimulus.name}: {record.status}{remark}."
-            self._bulletin.events.append(Event("trial_ended", outcome))
+            counts = {name: record.details.get(f"{name}_frames") for name in ("dropped", "late")}
+            remarks = "".join(f"; {name} frames: {n}" for name, n in counts.items() if n)
+            outcome = f"Trial of {record.viewing.stimulus.name}: {record.status}{remarks}."
+            self._reporter.events.append(Event("trial_ended", outcome))

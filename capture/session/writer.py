@@ -2,60 +2,91 @@
 
 import os
 import threading
-from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import astuple, replace
-from itertools import starmap
-from pathlib import Path
+from collections import ChainMap, defaultdict, deque
+from collections.abc import Callable, Iterator, MutableMapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from ..errors import SalScopeError, explained
 from ..study.channels import CHANNELS
-from ..study.records import Event, Status
-from ..study.sessions import Design, Rig, start_session
+from ..study.records import Event, Participant, Status
+from ..study.sessions import Design, Response, Rig, add_response, add_steps, start_session
 from ..study.store import Study
-from .plan import Step, Visit
+from .plan import Visit
+from .steps import Step, Viewing
 
 COMMIT_EVERY_S = 0.1
 RESERVE_BYTES = 2**20  # given back when the disk fills, to close the trial and say why
 
 
 class Begin(NamedTuple):
-    step: Step
+    viewing: Viewing
     details: dict[str, Any]
 
 
-class Samples(NamedTuple):
-    """Of the running trial. Each row has the fields of the channel's type."""
+# The others belong to the latest trial of their viewing.
 
+
+class Samples(NamedTuple):
+    viewing: Viewing
     channel: str
-    rows: Sequence[tuple[Any, ...]]
+    rows: Sequence[tuple[Any, ...]]  # each with the fields of the channel's type
 
 
 class End(NamedTuple):
-    step: Step
+    viewing: Viewing
     status: Status
     details: dict[str, Any]
 
 
-Record = Begin | Samples | End | Event
+class Answer(NamedTuple):
+    viewing: Viewing | None  # that it follows
+    question: str
+    value: str | None
+    block: int | None
+    response_time_s: float | None
+
+
+class Log(NamedTuple):
+    event: Event
+    viewing: Viewing | None = None
+
+
+Record = Begin | Samples | End | Answer | Log
+Put = Callable[[Record], None]
+TrialIds = MutableMapping[Viewing | None, int | None]
 
 
 class Writer:
     """Stores records in the order in which they were put. It never leaves one out and goes on."""
 
-    def __init__(self, folder: Path, visit: Visit, source: str) -> None:
-        self._folder, self._visit, self._source = folder, visit, source
-        self._reserve = folder / "recording.reserve"
+    def __init__(self, study: Study, visit: Visit) -> None:
+        self._study, self._visit = study, visit
+        self._reserve = study.folder / "recording.reserve"
         self._records: deque[Record] = deque()
         self._due, self._closing = threading.Event(), False
         self._thread = threading.Thread(target=self._run, name="writer")
-        self._trial_id: int | None = None
-        self._session_id: int | None = None
+        self._trial_ids: TrialIds = {None: None} | {v: v.trial_id for v in visit.viewings}
         self.failure: Exception | None = None
+
+    def start(self, person: Participant, rig: Rig, steps: Sequence[Step]) -> Self:
+        """Store the participant, the session and its steps: all, or none. Enter what it returns."""
+        study, design = self._study, Design(self._visit.protocol, self._visit.days)
+        with ExitStack() as unless_started:
+            unless_started.callback(self._reserve.unlink, missing_ok=True)
+            with explained(f"Cannot record into {study.folder}", OSError):
+                self._reserve.write_bytes(os.urandom(RESERVE_BYTES))  # zeros might be compressed
+            with study.transaction():
+                study.add_participant(person)
+                study.set_fields(person.name, person.fields)
+                session_id = start_session(study, person.name, rig, design)
+                add_steps(study, session_id, [(step.kind, step.details()) for step in steps])
+            unless_started.pop_all()
+        self._session_id, self._source = session_id, rig.device
+        return self
 
     def put(self, record: Record) -> None:
         self._records.append(record)
@@ -63,12 +94,6 @@ class Writer:
             self._due.set()
 
     def __enter__(self) -> Self:
-        try:
-            with explained(f"Cannot record into {self._folder}", OSError):
-                self._reserve.write_bytes(os.urandom(RESERVE_BYTES))  # zeros might be compressed
-        except SalScopeError:
-            self._reserve.unlink(missing_ok=True)
-            raise
         self._thread.start()
         return self
 
@@ -80,7 +105,7 @@ class Writer:
 
     def _run(self) -> None:
         try:
-            with Study(self._folder) as study:
+            with Study(self._study.folder) as study:
                 study.defer_syncing()
                 closing = False
                 while not closing:
@@ -99,57 +124,50 @@ class Writer:
             self.failure = failure
             self._reserve.unlink(missing_ok=True)
             self._commit(study, batch)
-        if any(isinstance(record, End) for record in batch):
+        if any(isinstance(record, End | Answer) for record in batch):
             with suppress(SalScopeError):  # a full disk shows in a later commit
                 study.sync()
 
     def _commit(self, study: Study, batch: list[Record]) -> None:
-        trial_id, visit = self._trial_id, self._visit
-        if self._session_id is None:
-            design = Design(visit.protocol, visit.days)
-            screen_cm = astuple(visit.protocol.screen) if study.kind == "clip" else None
-            rig = Rig(self._source, screen_cm=screen_cm)
-            self._session_id = start_session(study, visit.participant, rig, design)
+        """New IDs count only once they are committed."""
+        trial_ids = ChainMap({}, self._trial_ids)
         with study.transaction():
             for record in _joined(batch):
-                trial_id = self._store(study, record, trial_id)
-        self._trial_id = trial_id
+                self._store(study, record, trial_ids)
+        self._trial_ids.update(trial_ids.maps[0])
 
-    def _store(self, study: Study, record: Record, trial_id: int | None) -> int | None:
-        """Returns the trial that is running afterwards."""
-        visit = self._visit
+    def _store(self, study: Study, record: Record, trial_ids: TrialIds) -> None:
+        who, session_id, trial_id = (
+            self._visit.participant,
+            self._session_id,
+            trial_ids[record.viewing],
+        )
         match record:
-            case Begin(step, details):
-                step.trial_id = study.start_trial(
-                    visit.participant,
-                    step.stimulus.name,
-                    self._source,
-                    step.purpose,
-                    self._session_id,
-                    **details,
+            case Begin(viewing, details):
+                trial_ids[viewing] = study.start_trial(
+                    who, viewing.stimulus.name, self._source, viewing.purpose, session_id, **details
                 )
-                return step.trial_id
-            case End(step, status, details):
-                assert step.trial_id is not None
-                study.join_chunks(step.trial_id)
-                study.end_trial(step.trial_id, status, **details)
-                return None
-            case Samples(channel, rows):
-                assert trial_id is not None
+            case Samples(_, channel, rows):
+                assert trial_id
                 study.append_samples(trial_id, channel, np.array(rows, CHANNELS[channel]))
-            case Event():
-                study.add_event(replace(record, participant=visit.participant, trial_id=trial_id))
-        return trial_id
+            case End(_, status, details):
+                assert trial_id
+                study.join_chunks(trial_id)
+                study.end_trial(trial_id, status, **details)
+            case Answer(_, question, value, block, time_s):
+                add_response(study, Response(session_id, question, value, block, trial_id, time_s))
+            case Log(event):
+                study.add_event(replace(event, participant=who, trial_id=trial_id))
 
 
 def _joined(batch: list[Record]) -> Iterator[Record]:
-    """With each unbroken run of samples as one record for each channel."""
-    channels = defaultdict[str, list[tuple[Any, ...]]](list)
-    for record in batch:
+    """With each unbroken run of samples as one record for each trial and channel."""
+    runs = defaultdict[tuple[Viewing, str], list[tuple[Any, ...]]](list)
+    for record in [*batch, None]:
         if isinstance(record, Samples):
-            channels[record.channel] += record.rows
-        else:
-            yield from starmap(Samples, channels.items())
-            channels.clear()
+            runs[record.viewing, record.channel] += record.rows
+            continue
+        yield from (Samples(*key, rows) for key, rows in runs.items())
+        runs.clear()
+        if record:
             yield record
-    yield from starmap(Samples, channels.items())

@@ -62,6 +62,11 @@ class Clip(Medium):
         return self._colour.layout
 
     @property
+    def video(self) -> VideoTrack | None:
+        """The stream that holds its colour, unless it is made of images."""
+        return self._colour if isinstance(self._colour, VideoTrack) else None
+
+    @property
     def size_px(self) -> Size:
         if not self.layout:
             return self._colour.size_px

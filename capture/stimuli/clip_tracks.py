@@ -18,6 +18,7 @@ from .picture import Picture, images_under, reading, to_pixels
 
 if TYPE_CHECKING:  # av is loaded on first use, as most commands decode nothing
     from av import VideoFrame
+    from av.codec.hwaccel import HWAccel
     from av.container import InputContainer
 
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".wmv", ".ogv")
@@ -48,7 +49,7 @@ class VideoTrack:
     def all_in(cls, path: Path) -> list["VideoTrack"]:
         from av.stream import Disposition
 
-        with _opened(path) as container:
+        with opened(path) as container:
             cover = Disposition.attached_pic
             streams = [s.index for s in container.streams.video if not s.disposition & cover]
         return [cls._scanned(path, stream) for stream in streams]
@@ -58,7 +59,7 @@ class VideoTrack:
         """Reads every packet's time stamp, and decodes one frame."""
         import av
 
-        with _opened(path) as container:
+        with opened(path) as container:
             stream = next(each for each in container.streams.video if each.index == index)
             stamps, first, packets, is_stamped = [], None, 0, True
             for packet in container.demux(stream):
@@ -106,18 +107,21 @@ class VideoTrack:
         # A seek can land too late, as on the key frame that is stored before it and shown after.
         start = index * self.can_seek
         while start > 0:
-            frames = self._frames_from(start)
+            frames = self.frames_from(start)
             if (first := next(frames, None)) and first[0] <= index:
                 yield first
                 break
             start -= 2 * (index - start) + SEEK_BACK_FRAMES
         else:
-            frames = self._frames_from(0)
+            frames = self.frames_from(0)
         yield from frames
         raise SalScopeError(f"Cannot read the clip {self.path}: it is truncated or damaged.")
 
-    def _frames_from(self, start: int) -> Iterator[tuple[int, "VideoFrame"]]:
-        with _opened(self.path) as container:
+    def frames_from(
+        self, start: int, gpu: "HWAccel | None" = None
+    ) -> Iterator[tuple[int, "VideoFrame"]]:
+        """Frames as they are decoded, with their places, from a key frame near `start`."""
+        with opened(self.path, gpu) as container:
             stream = next(each for each in container.streams.video if each.index == self.stream)
             stream.codec_context.thread_type = "AUTO"
             if start:
@@ -206,13 +210,14 @@ Track = VideoTrack | ImageTrack
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator["InputContainer"]:
+def opened(path: Path, gpu: "HWAccel | None" = None) -> Iterator["InputContainer"]:
     import av
 
     with _decoding(path), path.open("rb") as file:
         if not path.stat().st_size:
             raise ValueError("the file is empty")
-        with av.open(file, "r", container_options={"format_whitelist": CONTAINERS}) as container:
+        options = {"format_whitelist": CONTAINERS}
+        with av.open(file, "r", container_options=options, hwaccel=gpu) as container:
             yield container
 
 

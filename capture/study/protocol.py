@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 class Protocol(Settings):
     seconds: float = Field(
-        22.0, gt=0, le=3600, title="Viewing time", description="Seconds for which each image shows."
+        22.0, gt=0, le=3600, title="Viewing time", description="Seconds for which each still shows."
     )
     days: int = Field(
         1, ge=1, le=100, title="Days", description="Visits over which the stimuli are spread."
@@ -38,8 +38,9 @@ class Protocol(Settings):
     comfort_rating: bool = Field(
         False,
         title="Comfort rating",
-        description="Ask at each rest how the participant feels, from 1 (unwell) to 5 (fine).",
+        description="Ask after each block how the participant feels, from 1 (unwell) to 5 (fine).",
     )
+    sound: bool = Field(True, title="Sound", description="Play the sound of videos that have it.")
     eye_gaze: bool = Field(
         False,
         title="Eye gaze",
@@ -60,13 +61,25 @@ class Protocol(Settings):
         description="Wider images are shown at this width, in pixels.",
     )
     screen_width_cm: float = Field(
-        53.1, ge=1, le=5000, title="Screen width", description="For clips: of the display, in cm."
+        53.1,
+        ge=1,
+        le=5000,
+        title="Screen width",
+        description="Of the screen for flat stimuli, real or in the headset, in cm.",
     )
     screen_height_cm: float = Field(
-        29.9, ge=1, le=5000, title="Screen height", description="For clips: of the display, in cm."
+        29.9,
+        ge=1,
+        le=5000,
+        title="Screen height",
+        description="Of the screen for flat stimuli, real or in the headset, in cm.",
     )
     screen_distance_cm: float = Field(
-        65.0, ge=1, le=5000, title="Screen distance", description="For clips: from the eyes, in cm."
+        65.0,
+        ge=1,
+        le=5000,
+        title="Screen distance",
+        description="From the eyes to that screen, in cm.",
     )
 
     @property

@@ -58,6 +58,10 @@ class Stimulus:
         return KINDS[self.kind].is_moving
 
     @property
+    def is_flat(self) -> bool:
+        return KINDS[self.kind].surface == "plane"
+
+    @property
     def is_practice(self) -> bool:
         return self.category.casefold() == PRACTICE
 

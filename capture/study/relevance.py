@@ -13,6 +13,7 @@ STILLS = {kind for kind, traits in KINDS.items() if not traits.is_moving}
 ONLY_FOR: dict[str, set[Kind]] = {
     "seconds": STILLS,
     "display_width_px": STILLS,
+    "sound": set(KINDS) - STILLS,
     "random_start": SPHERES,
     "sigma_deg": SPHERES,
     "threshold_deg_per_s": SPHERES,

@@ -83,6 +83,19 @@ class Child:
         self.shows(screen="facing")
         self.pull_trigger(lambda: self.status["time_s"] is not None)
 
+    def press_through(self, meanwhile=lambda: None):
+        """To the session's end, also if a busy computer stalls a trial and it is shown again."""
+
+        def has_ended():
+            if self.status.get("screen") == "facing":
+                with suppress(BrokenPipeError):
+                    self.order("press")
+            meanwhile()
+            return self.process.poll() is not None
+
+        wait_until(has_ended, lambda: (self.status, self.messages))
+        self.finish()
+
     def finish(self, fails=False):
         """Wait for the end, and return what was written to standard error."""
         self.process.wait(PATIENCE_S)

@@ -51,6 +51,8 @@ class Script(ctypes.Structure):
         ("events", ctypes.c_int32 * 64),
         *[(name, ctypes.c_int32) for name in ("sent", "read", "frames", "quit_acknowledged")],
         ("eyes", ctypes.c_uint8 * (2 * 128 * 128 * 4)),
+        ("submitted_s", ctypes.c_double * 8192),
+        ("centres", ctypes.c_uint8 * (8192 * 2 * 4)),
     )
 
 
@@ -101,6 +103,11 @@ class StandIn:
     def eyes(self):
         """What was last submitted for each eye, with row 0 at the top."""
         return np.array(self.script.eyes).reshape(2, 128, 128, 4)[:, ::-1, :, :3]
+
+    def history(self):
+        """When each frame was submitted, and the colour in the middle of each of its eyes."""
+        count, centres = self.script.frames, np.array(self.script.centres).reshape(-1, 2, 4)
+        return np.array(self.script.submitted_s)[:count], centres[:count, :, :3]
 
 
 # Monado's remote driver listens on every interface, so it gets a network with loopback alone.

@@ -1,57 +1,23 @@
-"""The state machine with the real store, on a clock that the test turns."""
+"""The trial machine with the real store, on a clock that the test turns."""
 
-from contextlib import contextmanager
+from math import nan
 
 import pytest
 
 from salscope.capture.devices.base import Command, Fault, Frame
 from salscope.capture.devices.poses import quaternion_facing
+from salscope.capture.errors import SalScopeError
 from salscope.capture.reporting import listening
-from salscope.capture.session.machine import Session
 from salscope.capture.session.plan import next_visit
 from salscope.capture.session.recorder import record
-from salscope.capture.session.writer import Writer
 from salscope.capture.study.catalogue import add_images
-from salscope.capture.study.records import Participant
 from salscope.capture.study.results import counted_trials
+from salscope.capture.study.sessions import responses, sessions, steps_of
+from salscope.capture.study.store import Study
 
 from .driver import event_kinds, outcomes
-
-PERIOD_S = 0.01
-
-
-class Sitting:
-    def __init__(self, session):
-        self.session, self.time_s = session, 500.0
-
-    def frames(self, count=1, facing=(0, 0), **measured):
-        for _ in range(count):
-            self.time_s += PERIOD_S
-            if self.session.queue:
-                self.session.load(self.session.queue[0], (256, 128))
-            frame = Frame(self.time_s, quaternion_facing(*facing), **measured)
-            self.scene = self.session.advance(frame, PERIOD_S)
-        return self.scene.screen
-
-    def press(self, **measured):
-        return self.frames(pressed=True, **measured)
-
-    def view(self):
-        assert self.press() == "picture"
-        return self.frames(101)
-
-    def order(self, line):
-        self.session.obey(Command.parse(line))
-        return self.frames()
-
-
-@contextmanager
-def sitting(study):
-    visit = next_visit(study, "P1")
-    study.add_participant(Participant("P1"))
-    with study.recording(), Writer(study.folder, visit, "openvr") as writer:
-        yield Sitting(Session(visit, writer.put))
-    assert writer.failure is None
+from .sitting import PERIOD_S, sitting
+from .videos import write_photo
 
 
 def test_a_press_counts_only_while_facing_the_dot(study):
@@ -71,18 +37,18 @@ def test_a_press_counts_only_while_facing_the_dot(study):
 
 
 def test_a_picture_that_is_not_uploaded_cannot_start(study):
-    session = Session(next_visit(study, "P1"), [].append)
-    assert session.advance(Frame(0, pressed=True), PERIOD_S).screen == "dot"
+    with sitting(study) as person:
+        assert person.machine.advance(Frame(0, pressed=True), PERIOD_S).screen == "dot"
 
 
 def test_recentring_and_a_random_start_turn_picture_and_trace_alike(make_study):
     study = make_study(seconds=1, random_start=True)
     with sitting(study) as person:
         person.frames(facing=(120, 0))
-        person.session.obey(Command("recentre"))
+        person.machine.obey(Command("recentre"))
         assert person.press() == "dot"
         assert person.press(facing=(120, 0)) == "picture"
-        turn_deg = person.scene.turn_deg
+        turn_deg = person.shown.turn_deg
         person.frames(101, facing=(150, 10))
     (trial,) = study.trials()
     start_deg = trial.details["start_lon_deg"]
@@ -115,7 +81,7 @@ def test_dropped_frames_are_counted_and_a_freeze_spoils_the_trial(study, gap_s, 
         person.frames(20)
         person.time_s += gap_s
         person.frames(90)
-        assert person.session.status()["alarm"]
+        assert person.machine.status()["alarm"]
     (trial,) = study.trials()
     assert (trial.status, trial.details["dropped_frames"]) == (status, round(gap_s / PERIOD_S))
 
@@ -130,28 +96,144 @@ def test_a_fault_in_the_very_last_frame_still_counts(study, fault):
 
 
 def test_eyes_that_stay_unseen_raise_the_alarm(make_study):
-    person = Sitting(Session(next_visit(make_study(), "P1"), [].append, eyes=True))
-    person.press()
-    person.frames(150, gaze=quaternion_facing(0, 0))
-    person.frames(30)
-    assert not person.session.status()["alarm"]
-    person.frames(80)
-    assert "sees no eyes" in person.session.status()["alarm"]
+    with sitting(make_study(), eyes=True) as person:
+        person.press()
+        person.frames(150, gaze=quaternion_facing(0, 0))
+        person.frames(30)
+        assert not person.machine.status()["alarm"]
+        person.frames(80)
+        assert "sees no eyes" in person.machine.status()["alarm"]
 
 
-def test_rests_and_ratings(make_study):
-    study = make_study("abcd", seconds=1, rest_every=2, comfort_rating=True)
+def test_a_flat_picture_in_a_headset_is_stored_in_its_pixels(make_study, tmp_path):
+    write_photo(tmp_path / "images" / "photo.png", (400, 300))
+    screen = {"screen_width_cm": 320, "screen_height_cm": 150, "screen_distance_cm": 100}
+    study = make_study("", seconds=1, random_start=True, **screen)
+    with sitting(study, eyes=True) as person:
+        person.frames(facing=(120, 0))
+        person.machine.obey(Command("recentre"))
+        person.press(facing=(120, 0))
+        person.frames(50, facing=(-60, 0))  # with the back to it
+        person.frames(51, facing=(165, 0), gaze=quaternion_facing(100, 10))
+    (trial,) = study.trials()
+    head, gaze = study.trace(trial, "head"), study.trace(trial, "eye")
+    assert head.points[0] == pytest.approx((nan, nan), nan_ok=True)
+    assert head.points[-1] == pytest.approx((400, 150), abs=1e-3)  # it is 200 cm wide
+    assert gaze.in_degrees().points[-1] == pytest.approx((-20, 10), abs=1e-3)
+
+
+def ratings(study):
+    return [(each.block, each.trial_id, each.value) for each in responses(study)]
+
+
+def test_every_block_is_rated_and_each_rating_is_placed(make_study):
+    study = make_study("abcdef", seconds=1, rest_every=3, comfort_rating=True)
     with sitting(study) as person:
-        assert person.view() == "dot"
-        assert person.view() == "rating"
+        assert [person.view() for _ in range(3)] == ["dot", "dot", "rating"]
         assert person.press() == person.order("rate 9") == "rating"
         assert person.order("rate 4") == "rest"
         assert person.order("pause") == "pause"
         assert person.order("resume") == "rest"
-        assert person.press() == "dot"
+        assert person.press() == "facing"
+        assert [person.view() for _ in range(3)] == ["dot", "dot", "rating"]
+        person.frames(199)
+        assert person.order("rate 2") == "end"
+    assert ratings(study) == [(1, 3, "4"), (2, 6, "2")]
+    assert responses(study)[1].response_time_s == pytest.approx(2)
+    events = [event for event in study.events() if event.kind == "comfort"]
+    assert [(event.message, event.trial_id) for event in events] == [("4", 3), ("2", 6)]
+    assert events[1].time_s == pytest.approx(3)
+    block = ["stimulus"] * 3 + ["question"]
+    assert [kind for kind, _ in steps_of(study, sessions(study)[0].id)] == [*block, "rest", *block]
+
+
+def test_without_rests_a_day_is_one_block_and_a_skip_ends_it_too(make_study):
+    study = make_study("abcd", seconds=1, days=2, comfort_rating=True)
+    for answer in ("rate 5", "skip"):
+        with sitting(study) as person:
+            person.view()
+            assert person.order("skip") == "rating"
+            assert person.order(answer) == "end"
+    assert ratings(study) == [(1, 2, "5"), (2, 4, None)]
+
+
+def test_blocks_keep_their_place_and_their_rating_when_a_session_is_cut_short(make_study):
+    study = make_study("abcde", seconds=1, rest_every=2, comfort_rating=True)
+    with sitting(study) as person:
         person.view()
-        assert person.view() == "end"
-    assert [event.message for event in study.events() if event.kind == "comfort"] == ["4"]
+    with sitting(study) as person:
+        assert person.view() == "rating"
+    with sitting(study) as person:
+        assert person.frames() == "rating"
+        assert person.order("rate 3") == "facing"
+    with sitting(study) as person:
+        assert person.frames() == "facing"
+    assert ratings(study) == [(1, 2, "3")]
+
+
+def test_simulated_viewers_answer_too(make_study):
+    study = make_study("abc", seconds=0.2, rest_every=2, comfort_rating=True)
+    record(study, "S1", "simulated", fast=True)
+    assert [(block, trial_id) for block, trial_id, value in ratings(study) if value] == [
+        (1, 2),
+        (2, 3),
+    ]
+
+
+@pytest.mark.parametrize("cut", ["pause", "redo", "fault", "stop"])
+def test_redo_means_the_trial_that_was_cut_short(study, cut):
+    with sitting(study) as person:
+        person.view()
+        person.press()
+        person.frames(20)
+        if cut == "fault":
+            person.frames(faults=frozenset({Fault.DASHBOARD}))
+        else:
+            person.order(cut)
+        person.order("redo")
+    with sitting(study) as person:
+        person.order("redo")
+        person.view()
+    assert outcomes(study) == [("complete", 1), ("redone", 1), ("complete", 2)]
+    assert study.trials()[1].stimulus == study.trials()[2].stimulus
+
+
+def test_a_second_redo_reaches_no_further_back(study):
+    with sitting(study) as person:
+        person.view()
+        person.view()
+        person.order("redo")
+        person.order("redo")
+    assert outcomes(study) == [("complete", 1), ("redone", 1)]
+
+
+def test_a_pause_outlasts_a_skip_and_a_redo(make_study):
+    study = make_study(seconds=1, rest_every=1)
+    with sitting(study) as person:
+        person.order("pause")
+        assert person.order("skip") == person.order("redo") == "pause"
+        assert person.order("resume") == "facing"
+    assert [kind for kind in event_kinds(study) if kind in ("paused", "resumed")] == [
+        "paused",
+        "resumed",
+    ]
+
+
+def test_a_commit_that_is_rolled_back_leaves_no_stale_id(study, monkeypatch):
+    append_samples, failures = Study.append_samples, [SalScopeError("The disk is full.")]
+
+    def fail_once(self, *arguments):
+        if failures:
+            raise failures.pop()
+        append_samples(self, *arguments)
+
+    monkeypatch.setattr(Study, "append_samples", fail_once)
+    with pytest.raises(SalScopeError, match="disk is full"):
+        record(study, "S1", "simulated", fast=True)
+    (session,) = sessions(study)
+    assert {trial.session_id for trial in study.trials()} == {session.id}
+    assert study.trace(study.trials()[0]).time_s[0] == 0
+    assert study.query("PRAGMA foreign_key_check") == []
 
 
 def test_the_operators_commands(study):
@@ -160,7 +242,7 @@ def test_the_operators_commands(study):
         person.view()
         person.order("redo")
         person.press()
-        person.frames(31)
+        person.frames(30)
         person.order(f"note {note}")
         assert person.order("pause") == person.press() == "pause"
         person.order("resume")
@@ -197,3 +279,18 @@ def test_a_change_after_a_real_trial_starts_a_new_version(study, write_panoramas
     begun, new = next_visit(study, "P1"), next_visit(study, "P2")
     assert (begun.days, begun.protocol.seconds) == (days, 1)
     assert (set().union(*new.days), new.protocol.seconds) == (set("abcxyz"), 5)
+
+
+def test_who_is_not_shown_a_late_stimulus_is_said(study, write_panoramas, tmp_path, salscope):
+    with sitting(study) as person:
+        for _ in range(3):
+            person.view()
+    assert salscope("prepare", study.folder).stdout == "3 stimuli are ready to show.\n"
+    add_images(study, write_panoramas(tmp_path / "late", "x"))
+    add_images(study, write_panoramas(tmp_path / "practice", ["warm-up"]))
+    assert "not shown to whoever had begun by then: x." in salscope("prepare", study.folder).stdout
+    said = salscope("record", study.folder, "--participant", "P1", "--device", "desktop").stderr
+    assert "not shown to P1: x." in said
+    assert "every stimulus of their version" in said
+    record(study, "S1", "simulated", fast=True)
+    assert {trial.stimulus for trial in study.trials(participant="S1")} == {*"abcx", "warm-up"}

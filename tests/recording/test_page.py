@@ -4,9 +4,13 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QProcess, Qt
 
+from salscope.capture.session import display
 from salscope.capture.stimuli.panorama import Panorama
+from salscope.capture.study.sessions import responses
 
 from .driver import event_kinds, outcomes
+from .rigs import quaternion
+from .videos import number_in, write_video
 
 
 @pytest.fixture
@@ -74,6 +78,78 @@ def test_the_operator_runs_a_session(window, make_study, steamvr, monkeypatch, q
     assert sum(row["message"].startswith("Trial of") for row in page.log.rows) == 2
     assert (page.start.text(), page.setup.name) == ("Continue", "P01")
     assert not window.banner.isVisible()
+
+
+def test_the_stage_follows_all_four_kinds(window, mixed_study, until):
+    study = mixed_study(screen_width_cm=100, screen_height_cm=75, screen_distance_cm=100)
+    stage = record_page(window, study, "openvr").stage
+    live, flat, stimuli = stage.live, stage.flat, window.workspace.stimuli
+
+    def view(name, facing_deg, point):
+        """Returns the colour that the head faces."""
+        status = {
+            "screen": "picture",
+            "stimulus": name,
+            "position_s": 1.5,
+            "quaternion": quaternion(*facing_deg),
+            "turn_deg": 0,
+            "head_point": point,
+            "eye_point": None,
+            "alarm": "",
+        }
+
+        def has_caught_up():
+            stage.follow(status, stimuli[name].medium)
+            return flat.heats and (not stimuli[name].is_moving or flat.pixels[0, 0, 1] > 30)
+
+        until(has_caught_up)
+        levels = flat.heats[0].levels
+        peak = np.array(np.unravel_index(levels.argmax(), levels.shape))[::-1] + 0.5
+        assert peak / levels.shape[::-1] == pytest.approx(
+            flat.surface.to_places(np.array(point)), abs=0.02
+        )
+        return colour_at(live, live.rect().center())
+
+    pixels = stimuli["panorama"].medium.pixels(360)
+    assert view("panorama", (90, 30), (90, 30)) == pytest.approx(pixels[60, 270], abs=10)
+    assert number_in(view("video", (-60, 0), (-60, 0))) == 45
+    assert view("photo", (14.04, 0), (120, 60)) == pytest.approx((191, 128, 0), abs=3)
+    assert view("photo", (40, 0), (120, 60)) == pytest.approx((128, 128, 128), abs=1)
+    assert number_in(view("clip", (0, 0), (80, 60))) == 45
+
+
+def test_comfort_is_rated_with_the_keys_that_the_page_names(
+    window, make_study, steamvr, monkeypatch, qtbot, until, click
+):
+    for name, value in steamvr.env.items():
+        monkeypatch.setenv(name, value)
+    study = make_study("a", seconds=100, comfort_rating=True)
+    page = record_page(window, study, "openvr")
+    click(page.start)
+    until(page.controls.buttons["press"].isEnabled)
+    click(page.controls.buttons["skip"])
+    until(lambda: "press 1 (unwell) to 5 (fine)" in page.doing.text())
+    window.activateWindow()
+    until(window.isActiveWindow)
+    qtbot.keyClick(page.controls, "4")
+    until(lambda: not page.job)
+    assert [(each.block, each.value) for each in responses(study)] == [(1, "4")]
+
+
+def test_a_slow_video_is_named_and_a_lighter_copy_offered(
+    window, make_study, tmp_path, monkeypatch, until, click
+):
+    write_video(tmp_path / "images" / "video.mp4", 1)
+    study = make_study("", "equirectangular")
+    page = record_page(window, study, "openvr")
+    assert (page.prepare.isVisible(), page.lighten.isVisible()) == (True, False)
+    monkeypatch.setattr(display, "decoding_speed", lambda _: 0.5)
+    display.prepare_stimuli(study)
+    page.invalidate()
+    until(page.alarm.isVisible)
+    assert "video (0.5× real time)" in page.alarm.text()
+    click(page.lighten)  # whose process times the video anew
+    until(lambda: not page.alarm.isVisible() and not page.lighten.isVisible())
 
 
 def test_a_killed_recorder_is_logged_and_said(window, make_study, until, click):

@@ -1,6 +1,7 @@
 from collections import Counter
 from queue import SimpleQueue
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -10,10 +11,11 @@ from salscope.capture.session.display import DisplayCopies, prepare_stimuli
 from salscope.capture.session.plan import next_visit
 from salscope.capture.session.recorder import record
 from salscope.capture.study.results import counted_trials
+from salscope.capture.study.sessions import Rig, sessions
 
 
 def order(study, participant):
-    return [step.stimulus.name for step in next_visit(study, participant).steps]
+    return [step.stimulus.name for step in next_visit(study, participant).viewings]
 
 
 def test_days_are_equal_and_balanced_and_orders_fresh(make_study, write_panoramas, tmp_path):
@@ -69,12 +71,13 @@ def test_a_large_image_gets_a_display_copy(make_study, write_panoramas, tmp_path
     write_panoramas(tmp_path / "images", ["large"], width_px=1024)
     study = make_study(["small"], display_width_px=512)
     copies, (large, small) = DisplayCopies(study), study.stimuli()
-    assert copies.missing([large, small]) == [large]
+    assert copies.unprepared([large, small]) == [large]
     prepare_stimuli(study)
     with Image.open(copies.path(large)) as copy:
         assert copy.size == (512, 256)
-    assert copies.slide(small, 0, 16384).pictures[0].shape == (128, 256, 3)
-    assert copies.slide(large, 0, 256).pictures[0].shape == (128, 256, 3)
+    record(study, "S1", "simulated", fast=True)
+    sizes_px = {trial.stimulus: trial.details["shown_size_px"] for trial in study.trials()}
+    assert sizes_px == {"small": [256, 128], "large": [512, 256]}
 
 
 @pytest.mark.parametrize("damage", [lambda path: path.unlink(), lambda path: path.write_text("x")])
@@ -101,3 +104,31 @@ def test_a_bad_request_changes_nothing(study, name, device, cause):
     with pytest.raises(SalScopeError, match=cause):
         record(study, name, device)
     assert (study.participants(), study.trials(), study.events()) == before
+
+
+@pytest.mark.parametrize("eye_gaze", [False, True])
+def test_one_study_records_all_four_kinds(mixed_study, eye_gaze):
+    study = mixed_study(seconds=1.5, eye_gaze=eye_gaze, random_start=True)
+    record(study, "S1", "simulated", fast=True)
+    (session,) = sessions(study)
+    assert session.rig == Rig("simulated", "Simulated viewer", (53.1, 29.9, 65))
+    assert study.has_samples("eye") == eye_gaze
+    trials = {trial.stimulus: trial for trial in study.trials()}
+    assert len(study.kinds) == len(trials) == 4
+    for stimulus in study.stimuli():
+        trial = trials[stimulus.name]
+        trace = study.trace(trial, "eye" if eye_gaze else "head")
+        assert trial.status == "complete"
+        assert trace.duration_s == pytest.approx(2 if stimulus.is_moving else 1.5, abs=0.012)
+        assert trace.surface.contains(trace.points).all()
+        assert np.ptp(trace.in_degrees().points[:, 0]) > 1
+        assert trial.details.get("late_frames") == (0 if stimulus.is_moving else None)
+        shown = study.samples(trial.id, "frames")["frame"].tolist()
+        assert shown == (list(range(60)) if stimulus.is_moving else [])
+
+
+def test_a_flat_screen_refuses_the_sphere_before_anyone_is_recorded(mixed_study):
+    study = mixed_study()
+    with pytest.raises(SalScopeError, match="cannot show this study's 360° stimuli"):
+        record(study, "P1", "gazepoint", tracker="not an address")
+    assert study.participants() == sessions(study) == []

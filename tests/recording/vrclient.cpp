@@ -11,7 +11,7 @@
 #include <cstring>
 #include <thread>
 
-constexpr int SIZE = 128, STANDING = 1;
+constexpr int SIZE = 128, STANDING = 1, LOGGED = 8192;
 using Clock = std::chrono::steady_clock;
 
 struct Script {
@@ -19,6 +19,8 @@ struct Script {
     int32_t result, valid, connected, trigger, init_error, wait_error, submit_error;
     int32_t events[64], events_sent, events_read, frames, quit_acknowledged;
     uint8_t eyes[2][SIZE * SIZE * 4];
+    double submitted_s[LOGGED];      // of each frame, on the monotonic clock
+    uint8_t centres[LOGGED][2][4];   // the pixel in the middle of each eye
 };
 struct Matrix { float m[12]; };
 struct Pose { Matrix matrix; float velocity[6]; int32_t result; bool valid, connected; };
@@ -72,6 +74,9 @@ static int take(int eye, Texture* texture, void*, int) {
     glBindTexture(GL_TEXTURE_2D, texture->id);
     glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, script->eyes[eye]);
     glEnable(0);  // SteamVR leaves GL errors behind.
+    int place = script->frames % LOGGED;
+    memcpy(script->centres[place][eye], script->eyes[eye] + 4 * (SIZE / 2 * SIZE + SIZE / 2), 4);
+    script->submitted_s[place] = std::chrono::duration<double>(Clock::now().time_since_epoch()).count();
     script->frames += eye;
     return 0;
 }

@@ -8,8 +8,11 @@ from salscope.capture.devices.gazepoint import look_of
 from salscope.capture.devices.open_gaze import Clock, Connection, Message
 from salscope.capture.errors import SalScopeError
 from salscope.capture.study.catalogue import new_study
+from salscope.capture.study.protocol import Protocol
+from salscope.capture.study.sessions import Rig, sessions
 
 from ..recording.driver import outcomes, recording, wait_until
+from ..recording.videos import write_photo
 from .tracker import Tracker, recorded_lines
 
 
@@ -71,9 +74,9 @@ def test_a_real_conversation_is_recorded_with_its_calibration(shared_data, tmp_p
         # The 4:3 clip fills the middle 1440 of 1920 pixels.
         last_px = ((0.58212 * 1920 - 240) / 9, 0.01606 * 120)
         assert np.abs(study.trace(trial, "eye").points - last_px).sum(axis=1).min() < 1e-3
-        fixations = study.trace(trial, "fixation")
-        assert fixations.lasting_s[-1] == pytest.approx(0.37805)
-        assert np.ptp(fixations.time_s) == pytest.approx(717.502 - 712.656, abs=0.5)
+        fixations = study.samples(trial.id, "fixation")
+        assert fixations["lasting_s"][-1] == pytest.approx(0.37805)
+        assert np.ptp(fixations["time_s"]) == pytest.approx(717.502 - 712.656, abs=0.5)
     assert tracker.requests.index(("CALIBRATE_SHOW", False)) < tracker.requests.index(
         ("ENABLE_SEND_DATA", True)
     )
@@ -98,3 +101,28 @@ def test_a_dropped_connection_keeps_the_samples_and_recording_goes_on(tmp_path, 
         gaze = study.trace(study.trials()[1], "eye")
         assert gaze.points == pytest.approx(np.full_like(gaze.points, (80, 60)))
         assert gaze.time_s[0] >= 0
+
+
+def test_a_photo_follows_a_fixation_cross(tmp_path):
+    def screen():
+        return np.asarray(ImageGrab.grab(xdisplay=os.environ["DISPLAY"])).astype(int)
+
+    def shows_cross():
+        middle = screen()[530:551:10, 950:971:10, 0]
+        return middle.tolist() == [[128, 0, 128], [0, 0, 0], [128, 0, 128]]
+
+    write_photo(tmp_path / "photos" / "a.png", (400, 300))
+    study = new_study(tmp_path / "study", tmp_path / "photos", Protocol(seconds=60))
+    with study, Tracker() as tracker:
+        tracker.gaze = (0.1, 0.1)
+        with from_tracker(study, tracker) as child:
+            child.until(shows_cross)
+            tracker.gaze = (0.5, 0.5)
+            child.until(lambda: child.status["time_s"])
+            tracker.gaze = (0.3125, 0.75)
+            child.until(lambda: child.status["gaze_px"] == pytest.approx([100, 225]))
+            assert screen()[810, 600] == pytest.approx((255 / 4, 255 * 3 / 4, 0), abs=2)
+            child.order("stop")
+            child.finish()
+        assert study.trace(study.trials()[0], "eye").points[-1] == pytest.approx((100, 225))
+        assert sessions(study)[0].rig == Rig("gazepoint", "Gazepoint eye tracker", (53.1, 29.9, 65))

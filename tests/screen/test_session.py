@@ -2,96 +2,131 @@ import shutil
 import subprocess
 from math import atan, degrees, nan
 
-import numpy as np
 import pytest
 
-from salscope.capture.devices.base import CENTRE, FIVE_DOTS, Aim, Command, Frame, Look
-from salscope.capture.errors import SalScopeError
-from salscope.capture.session.plan import next_visit
+from salscope.capture.devices.base import CENTRE, FIVE_DOTS, Aim, Fixation, Look
 from salscope.capture.session.recorder import record
-from salscope.capture.session.screen_machine import ScreenSession
-from salscope.capture.session.writer import Begin, End, Samples
 from salscope.capture.study.catalogue import new_study
-from salscope.capture.study.channels import POINT
-from salscope.model.attention.clip_scenes import clip_scenes_of
+from salscope.capture.study.protocol import Protocol
+from salscope.capture.study.sessions import sessions
 
-from ..recording.driver import outcomes, recording
+from ..recording.driver import event_kinds, outcomes, recording
+from ..recording.sitting import PERIOD_S, sitting
+from ..recording.videos import write_photo
 
-PERIOD_S = 0.02
-
-
-class Sitting:
-    """A session on a turned clock, at a screen of 16:10."""
-
-    def __init__(self, study):
-        self.records, self.time_s = [], 100.0
-        self.session = ScreenSession(next_visit(study, "P1"), self.records.append, (1920, 1200))
-        self.session.load(self.session.queue[0], (160, 120), 4)
-
-    def look(self, place, seconds=PERIOD_S, aims=None):
-        for _ in range(round(seconds / PERIOD_S)):
-            self.time_s += PERIOD_S
-            frame = Frame(self.time_s, looks=[Look(self.time_s - 0.005, place)], aims=aims)
-            scene = self.session.advance(frame, PERIOD_S)
-        return scene
-
-    def calibrate(self, offset=0.0):
-        return self.look(CENTRE, aims=[Aim(CENTRE, [(0.5 + offset, 0.5), (nan, nan)])] * 5)
-
-    def of(self, kind):
-        return [each for each in self.records if isinstance(each, kind)]
+SCREEN_PX = (1920, 1200)
 
 
 @pytest.fixture
-def sitting(clip_study):
-    return Sitting(clip_study)
+def photo_study(tmp_path):
+    """One photo of 160×120, shown for four seconds."""
+    write_photo(tmp_path / "photos" / "a.png", (160, 120))
+    with new_study(tmp_path / "study", tmp_path / "photos", Protocol(seconds=4)) as study:
+        yield study
 
 
-def test_nothing_shows_before_a_calibration_whose_error_is_stored(sitting):
-    sitting.session.obey(Command("skip"))
-    assert sitting.look(CENTRE, 3).screen == "calibration"
-    sitting.calibrate(0.02)
-    assert sitting.look((0.95, 0.5), 2).screen == "dot"
-    assert sitting.look(CENTRE, 0.6).screen == "picture"
-    (begin,) = sitting.of(Begin)
+def look(person, place, seconds=PERIOD_S, delay_s=0.005, fixation=None, **measured):
+    for _ in range(round(seconds / PERIOD_S)):
+        sample = Look(person.time_s + PERIOD_S - delay_s, place, fixation)
+        screen = person.frames(looks=[sample], **measured)
+    return screen
+
+
+def calibrate(person, offset=0.0):
+    return look(person, CENTRE, aims=[Aim(CENTRE, [(0.5 + offset, 0.5), (nan, nan)])] * 5)
+
+
+def begin(person):
+    calibrate(person)
+    while person.machine.status()["time_s"] is None:
+        look(person, CENTRE)
+
+
+def test_nothing_shows_before_a_calibration_whose_error_is_stored(photo_study):
+    with sitting(photo_study, screen_px=SCREEN_PX) as person:
+        person.order("skip")
+        assert look(person, CENTRE, 3) == "calibration"
+        calibrate(person, 0.02)
+        assert look(person, (0.95, 0.5), 2) == "dot"
+        assert look(person, CENTRE, 0.6) == "picture"
+    (trial,) = photo_study.trials()
     expected_deg = degrees(atan(0.02 * 53.1 / 65))
-    assert begin.details["calibration_error_deg"] == pytest.approx(expected_deg, abs=1e-3)
+    assert trial.details["calibration_error_deg"] == pytest.approx(expected_deg, abs=1e-3)
 
 
-def test_a_poor_calibration_waits_and_a_failed_one_cannot_be_accepted(sitting):
-    sitting.calibrate(nan)
-    sitting.session.obey(Command("press"))
-    assert sitting.look(CENTRE, 2).screen == "miscalibrated"
-    sitting.session.obey(Command("calibrate"))
-    sitting.calibrate(0.1)
-    assert sitting.look(CENTRE, 2).screen == "miscalibrated"
-    assert "4.67°" in sitting.session.status()["alarm"]
-    sitting.session.obey(Command("press"))
-    assert sitting.look(CENTRE, 0.6).screen == "picture"
+def test_a_poor_calibration_waits_and_a_failed_one_cannot_be_accepted(photo_study):
+    with sitting(photo_study, screen_px=SCREEN_PX) as person:
+        calibrate(person, nan)
+        person.order("press")
+        assert look(person, CENTRE, 2) == "miscalibrated"
+        person.order("calibrate")
+        calibrate(person, 0.1)
+        assert look(person, CENTRE, 2) == "miscalibrated"
+        assert "4.67°" in person.machine.status()["alarm"]
+        person.order("press")
+        assert look(person, CENTRE, 0.6) == "picture"
 
 
-def test_gaze_lands_on_clip_pixels_and_frame_times_and_a_blink_is_no_fault(sitting):
-    sitting.calibrate()
-    while not sitting.of(Begin):
-        sitting.look(CENTRE)
-    assert sitting.look(CENTRE, 1).time_s == pytest.approx(1 + PERIOD_S)
-    sitting.look((nan, nan), 0.4)
-    sitting.look((160 / 1920, 1), 3)  # the clip's bottom left corner
-    (end,) = sitting.of(End)
-    assert (end.status, end.details["duration_s"]) == ("complete", pytest.approx(4, abs=0.021))
-    samples = np.array([row for each in sitting.of(Samples) for row in each.rows], POINT)
-    lost_s = samples["time_s"][np.isnan(samples["point"][:, 0])]
-    assert lost_s[[0, -1]] == pytest.approx([1.015, 1.395])
-    assert samples["point"][-1] == pytest.approx((0, 120), abs=1e-4)
+def test_gaze_lands_on_the_pictures_pixels_and_a_blink_is_no_fault(photo_study):
+    with sitting(photo_study, screen_px=SCREEN_PX) as person:
+        begin(person)
+        look(person, CENTRE, 1)
+        look(person, (nan, nan), 0.4)
+        look(person, (160 / 1920, 1), 3)  # the picture's bottom left corner
+    (trial,) = photo_study.trials()
+    assert (trial.status, trial.details["duration_s"]) == ("complete", pytest.approx(4))
+    gaze = photo_study.trace(trial, "eye")
+    assert gaze.time_s[~gaze.tracked][[0, -1]] == pytest.approx([1.005, 1.395])
+    assert gaze.points[-1] == pytest.approx((0, 120), abs=1e-4)
+    # The screen is 16:10, whatever the protocol assumed, and the picture fills its height.
+    assert gaze.in_degrees().points[-1, 0] == pytest.approx(-degrees(atan(22.125 / 65)), abs=0.01)
 
 
-def test_eyes_that_stay_away_interrupt_the_trial(sitting):
-    sitting.calibrate()
-    sitting.look(CENTRE, 1)
-    assert sitting.look((nan, nan), 1.5).screen == "dot"
-    assert [(end.status, end.details["reason"]) for end in sitting.of(End)] == [
-        ("interrupted", "eyes_lost")
-    ]
+@pytest.mark.parametrize(
+    ("order", "end_s"), [("note carry on", 4), ("stop", 2.01), ("pause", 2.01)]
+)
+def test_gaze_that_arrives_after_the_last_frame_is_stored(photo_study, order, end_s):
+    with sitting(photo_study, screen_px=SCREEN_PX) as person:
+        begin(person)
+        onset_s = person.time_s
+        for step in range(450):
+            if step == 200:
+                person.order(order)
+            fixation = Fixation("1", onset_s, CENTRE, person.time_s + PERIOD_S - 0.095 - onset_s)
+            look(person, CENTRE, delay_s=0.095, fixation=fixation)
+    (trial,) = photo_study.trials()
+    assert trial.details["duration_s"] == pytest.approx(end_s)
+    assert photo_study.trace(trial, "eye").end_s == pytest.approx(end_s + 0.005)
+    assert photo_study.trace(trial, "fixation").end_s == pytest.approx(end_s + 0.005)
+
+
+def test_a_tracker_that_falls_silent_does_not_hold_up_the_end(photo_study):
+    with sitting(photo_study, screen_px=SCREEN_PX) as person:
+        begin(person)
+        look(person, CENTRE, 3.9)
+        assert (person.frames(20), person.machine.is_over) == ("end", False)
+        person.frames(50)
+        assert person.machine.is_over
+
+
+def test_a_calibration_ends_a_pause_with_an_event_and_takes_no_rating_away(clip_study):
+    clip_study.save_settings(Protocol(rest_every=1, comfort_rating=True))
+    with sitting(clip_study, screen_px=SCREEN_PX) as person:
+        calibrate(person)
+        assert person.order("skip") == "rating"
+        person.order("pause")
+        assert person.order("calibrate") == "calibration"
+        assert calibrate(person) == "rating"
+    kinds = event_kinds(clip_study)
+    assert kinds[kinds.index("paused") :][:3] == ["paused", "resumed", "calibration"]
+
+
+def test_eyes_that_stay_away_interrupt_the_trial(photo_study):
+    with sitting(photo_study, screen_px=SCREEN_PX) as person:
+        begin(person)
+        assert look(person, (nan, nan), 1.5) == "dot"
+    (trial,) = photo_study.trials()
+    assert (trial.status, trial.details["reason"]) == ("interrupted", "eyes_lost")
 
 
 def test_simulated_viewers_see_every_clip_in_orders_of_their_own(clip_study):
@@ -102,14 +137,11 @@ def test_simulated_viewers_see_every_clip_in_orders_of_their_own(clip_study):
     assert len(orders) > 1
     assert {"".join(sorted(order)) for order in orders} == {"abc"}
     assert all(0 < trial.details["calibration_error_deg"] < 1 for trial in trials)
-    for scene in clip_scenes_of(clip_study):
-        assert scene.simulated
-        assert 0.6 < scene.fixations().duration_s.sum() / (4 * 2) <= 1
-
-
-def test_a_device_of_the_other_kind_is_refused(clip_study):
-    with pytest.raises(SalScopeError, match="no device openxr for clips"):
-        record(clip_study, "P1", "openxr")
+    for trial in trials:
+        gaze = clip_study.trace(trial, "eye")
+        assert gaze.duration_s == pytest.approx(2, abs=0.02)
+        assert gaze.surface.contains(gaze.points).all()
+    assert {session.rig.screen_cm for session in sessions(clip_study)} == {(53.1, 29.9, 65)}
 
 
 @pytest.mark.skipif(not shutil.which("xdotool"), reason="needs xdotool: run .ci/rigs")

@@ -14,6 +14,7 @@ from ....capture.arrays import Array, Pixels
 from ....capture.geometry.sphere import wrap_lon_deg
 from ....capture.render.camera import Camera
 from ....capture.render.context import surface_format
+from ....capture.render.placement import WHOLE_SPHERE
 from ....capture.render.renderer import Dot, Renderer
 from ....capture.render.textures import Texture
 from ....capture.stimuli.medium import Medium
@@ -84,6 +85,7 @@ class StimulusView(QOpenGLWidget):
         self.swipe = 0.5  # where the second heat map takes over from the first
         self.captions: Sequence[str] = ()  # top left, then top right
         self.dot: Dot | None = None
+        self.placement = WHOLE_SPHERE
         self._file: tuple[Medium | None, float | None] | None = None
         self._loader = Newest(self)
         self._textures: dict[int, tuple[Array, Texture]] = {}
@@ -215,6 +217,7 @@ class StimulusView(QOpenGLWidget):
                 heat_opacity=self.heat_opacity,
                 heat_is_signed=bool(heat and heat.signed),
                 dot=self.dot,
+                placement=self.placement,
             )
         GL.glDisable(GL.GL_SCISSOR_TEST)
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
-from .....capture.session.machine import RATINGS
+from .....capture.session.steps import Rating
 from ...widgets.basics import button, label, row, widget_of
 
 # order: (text, icon, tooltip)
@@ -26,8 +26,10 @@ class Controls(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.buttons = {order: self._button(order, *look) for order, look in ORDERS.items()}
-        self.ratings = {each: self._button(f"rate {each}", each) for each in RATINGS}
-        self._rating = widget_of(row(label("Comfort"), *self.ratings.values(), spacing=4))
+        self.ratings = {each: self._button(f"rate {each}", each) for each in Rating.answers}
+        self._rating = widget_of(
+            row(label("Comfort (keys 1–5)"), *self.ratings.values(), spacing=4)
+        )
         self._rating.setToolTip("Ask how they feel: 1 is unwell, 5 is fine")
         self.note = QLineEdit()
         self.note.setPlaceholderText("A note on this moment")
@@ -36,12 +38,14 @@ class Controls(QWidget):
         *moves, stop, note = self.buttons.values()
         self.setLayout(row(*moves, self._rating, (self.note, 1), note, stop))
         QShortcut(QKeySequence("Space"), self, self.buttons["press"].click, autoRepeat=False)
-        self.suit(has_clips=False)
+        for key, rating in self.ratings.items():
+            rating.setShortcut(QKeySequence(key))
+        self.suit(is_at_screen=False)
         self.follow(None)
 
-    def suit(self, *, has_clips: bool) -> None:
-        self.buttons["recentre"].setHidden(has_clips)
-        self.buttons["calibrate"].setHidden(not has_clips)
+    def suit(self, *, is_at_screen: bool) -> None:
+        self.buttons["recentre"].setHidden(is_at_screen)
+        self.buttons["calibrate"].setHidden(not is_at_screen)
 
     def follow(self, screen: str | None) -> None:
         """Offer what makes sense on the participant's screen; nothing without one."""

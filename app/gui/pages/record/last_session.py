@@ -20,7 +20,7 @@ def last_session(study: Study) -> LastSession | None:
         return None
     trial = trials[-1]
     visit = next_visit(study, trial.participant, pilot=trial.purpose == "pilot")
-    is_same_day = any(step.stimulus.name == trial.stimulus for step in visit.steps)
+    is_same_day = any(each.stimulus.name == trial.stimulus for each in visit.viewings)
     is_known = trial.purpose != "practice"  # practice does not tell a pilot from a real session
     return LastSession(
         trial.participant,

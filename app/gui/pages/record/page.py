@@ -7,14 +7,13 @@ from typing import Any
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy
 
+from .....capture.devices.choice import HEADSETS, is_at_screen
 from .....capture.errors import SalScopeError
-from .....capture.session.display import DisplayCopies
+from .....capture.session.display import DisplayCopies, slow_advice
 from .....capture.session.plan import next_visit
 from .....capture.stimuli.medium import Medium
 from .....capture.study.records import Event
-from .....capture.surfaces.sphere import SPHERE
 from .....capture.wording import counted
-from .....model.attention.conventions import usual_sigma
 from ....jobs.process import Job
 from ...shell import Shell
 from ...theme import colours
@@ -33,7 +32,7 @@ DOING = {
     "dot": "Looking for the dot",
     "facing": "Facing the dot",
     "rest": "Resting",
-    "rating": "Resting: ask how they feel",
+    "rating": "Ask how they feel, and press 1 (unwell) to 5 (fine)",
     "pause": "Paused",
     "end": "Ending",
     "calibration": "Calibrating",
@@ -60,10 +59,16 @@ class RecordPage(Page):
         self.start = button("Start", "record-circle-outline", self._start, primary=True)
         self.check = button("Check set-up…", "stethoscope", self.open_doctor)
         self.prepare = button(
-            "Prepare images",
+            "Prepare",
             "image-size-select-large",
             self._prepare,
-            tip="Make display copies of large images now, so that nobody waits for them",
+            tip="Copy large images and time videos now, so that nobody waits for that",
+        )
+        self.lighten = button(
+            "Lighter copies",
+            "feather",
+            lambda: self._prepare("--lighter"),
+            tip="Make smaller copies of the videos that this computer decodes too slowly",
         )
         self._lay_out()
         self.controls.ordered.connect(lambda order: self.job and self.job.order(order))
@@ -85,20 +90,16 @@ class RecordPage(Page):
             self.stage.legend,
             spacing=14,
         )
-        actions = row(self.start, STRETCH, self.prepare, self.check)
+        actions = row(self.start, STRETCH, self.lighten, self.prepare, self.check)
         session = card(self.setup, self.plan, STRETCH, actions, title="Session")
         cards = row((session, 1), (card(self.alarm, (self.log, 1), title="Log"), 2), spacing=12)
         parts = (header, self.progress, (self.stage, 100), self.controls, (cards, 1))
         self.setLayout(column(*parts, spacing=10, margin=16))
 
     def refresh(self) -> None:
-        self.setup.suit(next(iter(self.workspace.kinds), "panorama"))
-        self.stage.has_clips = "clip" in self.workspace.kinds
-        self.controls.suit(has_clips=self.stage.has_clips)
+        self.setup.suit(all_flat={s.is_flat for s in self.workspace.stimuli.values()} == {True})
         self.stage.signal = self.workspace.signal
-        self.stage.sigma_deg = usual_sigma(
-            self.workspace.study.analysis, SPHERE, False, self.workspace.signal == "eye"
-        )
+        self.stage.analysis = self.workspace.study.analysis
         if not self.job:
             self._reload_log()
             self.setup.offer(self.workspace.participants, self.setup.name)
@@ -116,9 +117,9 @@ class RecordPage(Page):
 
     def open_doctor(self) -> DoctorDialog:
         device = self.setup.device.currentData()
-        is_headset = device in ("openvr", "openxr")
+        is_headset = device in HEADSETS
         dialog = DoctorDialog(self, [self.workspace.folder], device if is_headset else "desktop")
-        dialog.directions.setHidden(self.stage.has_clips)
+        dialog.directions.setHidden(self.stage.live.is_at_screen)
         dialog.open()
         return dialog
 
@@ -139,23 +140,34 @@ class RecordPage(Page):
         study, name = self.workspace.study, self.setup.name
         visit = next_visit(study, name, pilot=self.setup.pilot.isChecked())
         upcoming = next((step.stimulus.name for step in visit.remaining), None)
+        at_screen = is_at_screen(self.setup.device.currentData(), all_flat=visit.all_flat)
+        self.stage.live.is_at_screen = at_screen
+        self.stage.live.virtual_screen = visit.protocol.screen
+        self.controls.suit(is_at_screen=at_screen)
         self.title.setText("Record")
-        self.doing.setText(
-            "" if self.stage.has_clips else f"{visit.protocol.seconds:g} s for each image"
-        )
-        self.plan.setText(describe(visit) if name else "Enter a pseudonym for the participant.")
-        self.progress.setRange(0, len(visit.steps) or 1)
-        self.progress.setValue(len(visit.steps) - len(visit.remaining))
-        self.start.setText("Continue" if len(visit.remaining) < len(visit.steps) else "Start")
+        has_stills = not all(each.stimulus.is_moving for each in visit.viewings)
+        self.doing.setText(f"{visit.protocol.seconds:g} s for each image" if has_stills else "")
+        plan = describe(visit, is_at_screen=at_screen)
+        self.plan.setText(plan if name else "Enter a pseudonym for the participant.")
+        self.progress.setRange(0, len(visit.viewings) or 1)
+        self.progress.setValue(len(visit.viewings) - len(visit.remaining))
+        self.start.setText("Continue" if len(visit.remaining) < len(visit.viewings) else "Start")
         self.start.setEnabled(bool(name and upcoming))
-        stimuli = list(self.workspace.stimuli.values())
-        self.prepare.setVisible(bool(DisplayCopies(study).missing(stimuli)))
-        self.stage.preview(self._medium_of(upcoming), f"Next: {upcoming}" if upcoming else "Done")
-        for each in (self.badge, self.health, self.alarm, self.stage.legend):
+        self.stage.preview(self._medium_of(upcoming), upcoming)
+        for each in (self.badge, self.health, self.stage.legend):
             each.hide()
+        self._offer_copies()
 
-    def _prepare(self) -> None:
-        self.shell.run(["prepare", self.workspace.folder], "Preparing images", self.invalidate)
+    def _offer_copies(self) -> None:
+        copies, stimuli = DisplayCopies(self.workspace.study), [*self.workspace.stimuli.values()]
+        slow_speeds = copies.too_slow(stimuli)
+        self.prepare.setVisible(not slow_speeds and bool(copies.unprepared(stimuli)))
+        self.lighten.setVisible(bool(slow_speeds))
+        self._show_alarm(slow_advice(slow_speeds) if slow_speeds else "")
+
+    def _prepare(self, *flags: str) -> None:
+        arguments = ["prepare", self.workspace.folder, *flags]
+        self.shell.run(arguments, "Preparing stimuli", self.invalidate)
 
     def _start(self) -> None:
         self.shell.retried.emit()
@@ -178,7 +190,7 @@ class RecordPage(Page):
             self.workspace.reload()
 
     def _set_recording(self, is_recording: bool) -> None:
-        for each in (self.setup, self.start, self.check, self.prepare):
+        for each in (self.setup, self.start, self.check, self.prepare, self.lighten):
             each.setEnabled(not is_recording)
 
     # During one
@@ -196,29 +208,35 @@ class RecordPage(Page):
             self._show_events([*self._events, logged])
 
     def _show_status(self) -> None:
-        if not self.job or not (status := self.job.last["status"])["stimulus"]:
+        if not self.job or (status := self.job.last["status"])["screen"] == "end":
             return
         visit = f"{self.setup.name} · day {status['day']}"
-        self.title.setText(f"{visit} · trial {status['done'] + 1} of {status['total']}")
+        number = min(status["done"] + 1, status["total"])  # a rating follows the last trial
+        self.title.setText(f"{visit} · trial {number} of {status['total']}")
         self.doing.setText(DOING.get(status["screen"]) or f"{status['left_s']:.0f} s left")
         marks = {
             "simulated": self.setup.device.currentData() == "simulated",
-            status["purpose"]: status["purpose"] != "real",
-            f"showing {status['showing']}": status["showing"] > 1,
+            status["purpose"]: status["purpose"] not in ("real", None),
+            f"showing {status['showing']}": (status["showing"] or 0) > 1,
         }
         self.badge.setText(", ".join(word for word, holds in marks.items() if holds).capitalize())
         self.badge.setVisible(any(marks.values()))
         tracking = "good" if status["quaternion"] else "lost"
         health = f"Tracking {tracking} · {counted(status['dropped_frames'], 'frame')} dropped"
+        if status["late_frames"]:
+            health = f"{health}, {status['late_frames']} late"
         if (error_deg := status.get("calibration_error_deg")) is not None:
             health = f"Calibration {error_deg:.1f}° · {health}"
         self.health.setText(health)
-        self.alarm.setText(status["alarm"])
-        self.alarm.setVisible(bool(status["alarm"]))
+        self._show_alarm(status["alarm"])
         self.health.show()
         self.stage.legend.show()
         self.controls.follow(status["screen"])
         self.stage.follow(status, self._medium_of(status["stimulus"]))
+
+    def _show_alarm(self, text: str) -> None:
+        self.alarm.setText(text)
+        self.alarm.setVisible(bool(text))
 
     def _show_events(self, events: list[Event]) -> None:
         self._events = events[-LOG_LENGTH:]
@@ -235,5 +253,6 @@ class RecordPage(Page):
         self.log.show_rows(LOG_COLUMNS, rows)
 
     def _medium_of(self, name: str | None) -> Medium | None:
-        stimulus = self.workspace.stimuli.get(name or "")
-        return stimulus.medium if stimulus else None
+        with suppress(KeyError, SalScopeError):  # the recorder says so if its file has changed
+            return self.workspace.stimuli[name or ""].medium
+        return None

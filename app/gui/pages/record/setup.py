@@ -5,10 +5,9 @@ from itertools import count
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
-from .....capture.devices.choice import DEVICES, DEVICES_FOR
+from .....capture.devices.choice import DEVICES, devices_for
 from .....capture.devices.open_gaze import USUAL_ADDRESS
 from .....capture.session.plan import Visit
-from .....capture.stimuli.kinds import Kind
 from .....capture.study.records import Participant
 from ...widgets.basics import row
 from .last_session import LastSession
@@ -41,7 +40,7 @@ class SetupForm(QWidget):
         form.addRow("Participant", row((self.participant, 1), self.pilot))
         form.addRow("Fields", self.fields)
         form.addRow("Device", row((self.device, 1), self.tracker))
-        self.suit("panorama")
+        self.suit(all_flat=False)
         self.participant.currentTextChanged.connect(self._show_known)
         self.device.currentIndexChanged.connect(self._follow_device)
         self.pilot.toggled.connect(self.changed)
@@ -50,12 +49,12 @@ class SetupForm(QWidget):
     def name(self) -> str:
         return self.participant.currentText().strip()
 
-    def suit(self, kind: Kind) -> None:
-        """List the devices that can show this kind of stimulus."""
-        if self.device.itemData(0) != DEVICES_FOR[kind][0]:
+    def suit(self, *, all_flat: bool) -> None:
+        """List the devices that can show a study's stimuli."""
+        if self.device.itemData(0) != devices_for(all_flat=all_flat)[0]:
             self.device.blockSignals(True)
             self.device.clear()
-            for name in DEVICES_FOR[kind]:
+            for name in devices_for(all_flat=all_flat):
                 self.device.addItem(DEVICES[name], name)
             self.device.blockSignals(False)
         self.tracker.setHidden(self.device.currentData() != "gazepoint")
@@ -85,7 +84,7 @@ class SetupForm(QWidget):
             f"--device={self.device.currentData()}",
             *(f"--field={each}" for each in fields if self.fields.isModified()),
             f"--tracker={self.tracker.text().strip()}",
-            *["--pilot"] * self.pilot.isChecked(),
+            *(["--pilot"] if self.pilot.isChecked() else []),
         ]
 
     def _free_id(self) -> str:
@@ -106,15 +105,15 @@ class SetupForm(QWidget):
         self.changed.emit()
 
 
-def describe(visit: Visit) -> str:
+def describe(visit: Visit, *, is_at_screen: bool) -> str:
     """What starting now would run."""
     left = len(visit.remaining)
     if not left:
         return f"{visit.participant} has seen every stimulus. Pick the next ID from the list."
-    to_go = f"Day {visit.day} of {len(visit.days)}: {left} of {len(visit.steps)} trials to go"
-    if left < len(visit.steps):
+    to_go = f"Day {visit.day} of {len(visit.days)}: {left} of {len(visit.viewings)} trials to go"
+    if left < len(visit.viewings):
         to_go = f"{visit.participant} is not finished. {to_go}"
-    if visit.remaining[0].stimulus.kind == "clip":
-        return f"{to_go}, after a five-dot calibration."
-    minutes = max(1, round(left * (visit.protocol.seconds + DOT_S) / 60))
-    return f"{to_go}, about {minutes} min."
+    if not any(each.stimulus.is_moving for each in visit.remaining):
+        minutes = max(1, round(left * (visit.protocol.seconds + DOT_S) / 60))
+        to_go = f"{to_go}, about {minutes} min"
+    return f"{to_go}, after a five-dot calibration." if is_at_screen else f"{to_go}."

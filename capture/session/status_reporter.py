@@ -10,14 +10,14 @@ from ..study.records import Event
 PERIOD_S = 1 / 30
 
 
-class Bulletin:
+class StatusReporter:
     """Reports every event, but only the newest status: a frozen listener builds no backlog."""
 
     def __init__(self) -> None:
         self.status: dict[str, Any] = {}
         self.events: deque[Event] = deque(maxlen=1000)
         self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="bulletin")
+        self._thread = threading.Thread(target=self._run, name="status")
 
     def __enter__(self) -> Self:
         self._thread.start()

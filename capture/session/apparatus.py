@@ -1,0 +1,64 @@
+"""What differs between a headset and a screen: where the participant looks, and what is stored."""
+
+from abc import ABC, abstractmethod
+from math import acos, cos, degrees, inf, nan, radians
+from typing import Any
+
+from ..devices.base import Frame, Slide
+from ..devices.poses import direction_deg
+from ..geometry.screen import Screen
+from .steps import Viewing
+from .writer import Put
+
+LONGEST_BLINK_S = 1.0
+NOWHERE = (nan, nan)
+
+
+class Apparatus(ABC):
+    """The trial machine shows it every frame, and tells it when a trial begins and ends."""
+
+    calibrates = False
+    dwell_s = inf  # on the dot, which then counts as a press
+    front_deg = 0.0  # where the dot is in the room
+    warning = ""  # for the operator, about the running trial
+    is_storing = False  # for a trial that has ended
+
+    def __init__(self, screen: Screen, put: Put) -> None:
+        self.screen, self._put = screen, put
+        self.frame = Frame(0.0, valid=False)
+
+    def observe(self, frame: Frame, *, is_needed: bool) -> Frame:
+        """Returns it as the machine should take it. Unless `is_needed`, nobody need look."""
+        self.frame = frame
+        return frame
+
+    @property
+    def is_tracking(self) -> bool:
+        return self.frame.tracked
+
+    def dot_error_deg(self) -> float:
+        lon_deg, lat_deg = direction_deg(self.frame.quaternion, -self.front_deg)
+        return degrees(acos(cos(radians(lon_deg)) * cos(radians(lat_deg))))
+
+    def turn_deg(self, viewing: Viewing) -> float:
+        """Added to a longitude in the room, it gives the longitude on the stimulus."""
+        return viewing.start_lon_deg - self.front_deg
+
+    @abstractmethod
+    def begin(self, viewing: Viewing, slide: Slide) -> dict[str, Any]:
+        """This frame is a trial's onset. Returns details for the trial."""
+
+    @abstractmethod
+    def store(self) -> None:
+        """This frame belongs to the trial."""
+
+    @abstractmethod
+    def end(self) -> None:
+        """This frame was the trial's last."""
+
+    def flush(self) -> None:  # noqa: B027
+        """Store what it has, without waiting for more."""
+
+    @abstractmethod
+    def status(self, turn_deg: float) -> dict[str, Any]:
+        """For the operator's page. `head_point` and `eye_point` are on the running stimulus."""
