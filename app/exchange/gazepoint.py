@@ -49,7 +49,7 @@ def _trials(request: Request, user: str, table: Block, screen: Screen) -> Iterat
     names, numbers = table.texts("media_name"), table.texts("media_id")
     table.refuse(names == "", "media_name", "is empty")
     media = dict.fromkeys(zip(names, numbers, strict=True))
-    changes = np.count_nonzero((names[1:] != names[:-1]) | (numbers[1:] != numbers[:-1]))
+    changes = int(np.sum((names[1:] != names[:-1]) | (numbers[1:] != numbers[:-1])))
     for place, (name, number) in enumerate(media):
         rows = table.rows((names == name) & (numbers == number))
         medium = request.stimuli.medium(name, "flat")

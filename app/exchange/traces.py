@@ -94,18 +94,18 @@ class FitCheck:
             counts = self._counts[medium, trace.signal]
             counts["rows"] += len(trace.time_s)
             if medium.is_moving:
-                counts["untimely"] += np.sum(
+                counts["untimely"] += _count(
                     np.abs(trace.time_s - onset_s - length_s / 2) > length_s + 5
                 )
             if trace.lasting_s is not None:
                 most_s = max(LONGEST_USUAL_FIXATION_S, length_s)
-                counts["endless"] += np.sum(trace.lasting_s > most_s)
+                counts["endless"] += _count(trace.lasting_s > most_s)
                 if len(steps_s := np.diff(trace.time_s)):
-                    counts["apart"] += np.sum(steps_s > 100 * trace.lasting_s[:-1].clip(0.2))
+                    counts["apart"] += _count(steps_s > 100 * trace.lasting_s[:-1].clip(0.2))
             if not medium.surface.surrounds:
-                counts["tracked"] += np.sum(trace.tracked)
-                counts["outside"] += np.sum(trace.tracked & ~medium.surface.contains(trace.points))
-                counts["tiny"] += np.sum((np.abs(trace.points) <= 1).all(axis=1))
+                counts["tracked"] += _count(trace.tracked)
+                counts["outside"] += _count(trace.tracked & ~medium.surface.contains(trace.points))
+                counts["tiny"] += _count((np.abs(trace.points) <= 1).all(axis=1))
 
     def require_fit(self) -> None:
         for (medium, _), counts in self._counts.items():
@@ -113,6 +113,10 @@ class FitCheck:
                 raise SalScopeError(
                     f"The samples do not fit {medium.name} ({self._origins[medium]}): {fault}."
                 )
+
+
+def _count(flags: Array) -> int:
+    return int(np.count_nonzero(flags))
 
 
 def _misfit(medium: Medium, counts: Counter[str]) -> str | None:

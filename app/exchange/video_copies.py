@@ -43,7 +43,7 @@ def _remux(source_path: Path, target_path: Path) -> None:
             if not stream.disposition & Disposition.attached_pic
         ]
         copies = {each.index: target.add_stream_from_template(each, True) for each in streams}
-        for packet in source.demux(streams):
+        for packet in source.demux(*streams):
             if packet.size:
-                packet.stream = copies[packet.stream.index]
+                packet.stream = copies[packet.stream_index]
                 target.mux(packet)

@@ -104,12 +104,22 @@ class StudyActions:
 
         current = self._workspace.folder if self._workspace.is_open else None
         dialog = ImportDialog(self._shell.window, current, sources)
-        self._offer(
-            dialog,
-            self._workspace.reload
-            if current
-            else lambda: self._open(dialog.study.paths()[0], "Study"),
-        )
+
+        def show() -> None:
+            if dialog.target == current:
+                self._workspace.reload()
+            else:
+                self._open(dialog.target, "Study")
+
+        self._offer(dialog, show)
+
+    def take_back_import(self) -> None:
+        from .dialogs.import_dialog import ask_which_import
+
+        if number := ask_which_import(self._shell.window, self._workspace.study):
+            self._workspace.history.clear()  # its edits may be of trials that go
+            arguments = ["unimport", self._workspace.folder, number]
+            self._shell.run(arguments, "Taking back the import", self._workspace.reload)
 
     def _offer(self, dialog: "CommandDialog", then: Callable[[], object]) -> None:
         """Run the dialog's command. If that fails, the dialog comes back and says why."""

@@ -226,6 +226,7 @@ class Window(QMainWindow):
         add(file, "&Import recordings…", "Ctrl+I", act.import_recordings)
         self._needing_study = [
             closing,
+            add(file, "&Take back an import…", "", act.take_back_import),
             add(file, "&Add stimuli…", "", act.add_images),
             add(file, "&Export dataset…", "Ctrl+E", act.export_dataset),
             add(file, "Export &maps…", "", act.export_maps),

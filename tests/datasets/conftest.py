@@ -1,15 +1,87 @@
+import csv
 import hashlib
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from salscope.app.exchange.importing import import_dataset
 from salscope.capture.devices.poses import quaternion_facing
 from salscope.capture.geometry.sphere import wrap_lon_deg
+from salscope.capture.reporting import listening
+from salscope.capture.stimuli.kinds import KINDS
 from salscope.capture.study.channels import POSE
 from salscope.capture.study.records import Participant
 from salscope.capture.study.store import Study
 from salscope.capture.trace import Trace
+
+from ..screen.conftest import write_clips
+
+__all__ = ["write_clips"]
+
+
+@pytest.fixture
+def messages():
+    """All that the user is told during the test."""
+    told = []
+    with listening(lambda event, fields: event == "message" and told.append(fields["text"])):
+        yield told
+
+
+@pytest.fixture(scope="session")
+def rows_of():
+    def read(path, **options):
+        with path.open(encoding="utf-8", newline="") as file:
+            return list(csv.DictReader(file, **options))
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def stimuli(tmp_path_factory, write_panoramas, write_clips):
+    """A file for each kind, which is named after it. Videos last 8 s, and none says what it is."""
+    folder = write_panoramas(tmp_path_factory.mktemp("stimuli"), ["panorama", "photo"], 160)
+    Image.open(folder / "photo.png").resize((160, 120)).save(folder / "photo.png")
+    return write_clips(folder, ["360-video", "clip"], seconds=8)
+
+
+@pytest.fixture(scope="session")
+def write_trials():
+    """Write a plain table. A trial is its participant, its kind of stimulus and its times.
+
+    Each participant has a path of their own, which rests for half a second at a time.
+    """
+
+    def write(path, *trials, **constants):
+        rows = []
+        for who, kind, times_s, *extras in trials:
+            x, y = ("x_px", "y_px") if KINDS[kind].surface == "plane" else ("lon_deg", "lat_deg")
+            stops = np.random.default_rng(list(who.encode())).integers(10, 80, (100, 2))
+            for time_s in times_s:
+                across, down = stops[int((time_s - times_s[0]) * 2) % 100]
+                row = {"participant": who, "stimulus": kind, "time_s": round(time_s, 6)}
+                rows.append(row | {x: across, y: down} | constants | dict(*extras))
+        with path.open("w", newline="", encoding="utf-8") as file:
+            writer = csv.DictWriter(file, list({name: 0 for row in rows for name in row}))
+            writer.writeheader()
+            writer.writerows(rows)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def mixed_study(tmp_path, stimuli, write_trials):
+    """An open study of all four kinds. P1 has samples on each, and P2 a list of eye fixations."""
+    samples = [("P1", kind, np.arange(150) / 50, {"group": "old"}) for kind in KINDS]
+    listed = {"duration_s": 0.4, "signal": "eye", "group": "young"}
+    fixations = [("P2", kind, np.arange(6) / 2, listed) for kind in KINDS]
+    heads = [("P2", kind, np.arange(30) / 10) for kind in ("panorama", "360-video")]
+    tables = [write_trials(tmp_path / "1.csv", *samples), write_trials(tmp_path / "2.csv", *heads)]
+    tables.append(write_trials(tmp_path / "3.csv", *fixations))
+    import_dataset(tmp_path / "mixed", *tables, stimuli=stimuli)
+    with Study(tmp_path / "mixed") as study:
+        yield study
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PySide6.QtCore import QStandardPaths, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog
 
 from salscope.app.exchange.exporting import export_study
 from salscope.app.exchange.mapping import Mapping
@@ -11,6 +11,10 @@ from salscope.app.exchange.recognising import likely_format
 from salscope.app.gui.dialogs.export_dialog import ExportDialog
 from salscope.app.gui.dialogs.import_dialog import ImportDialog
 from salscope.app.gui.dialogs.mapping_dialog import MappingDialog
+
+from ..window.conftest import user
+
+__all__ = ["user"]
 
 LEFT = Qt.MouseButton.LeftButton
 ANSWERS = {
@@ -102,6 +106,55 @@ def test_the_import_dialog_stays_open_on_a_missing_source(qtbot, study):
     with qtbot.assertNotEmitted(dialog.accepted):
         qtbot.mouseClick(dialog.go, LEFT)
     assert "nowhere.csv does not exist" in dialog.problem.text()
+
+
+def test_an_import_goes_into_a_new_study_once_the_open_one_has_recordings(
+    qtbot, study, record, table
+):
+    qtbot.addWidget(empty := ImportDialog(None, study.folder, [study.folder / "stimuli"]))
+    assert empty.arguments()[1] == str(study.folder)
+    record(study, "p", "a")
+    qtbot.addWidget(dialog := ImportDialog(None, study.folder, [study.folder / "stimuli"]))
+    assert dialog.arguments()[1] == str(dialog.study.path) != str(study.folder)
+    assert dialog.into_open.text() == "The open study, study, with 1 participant"
+    dialog.into_open.click()
+    assert dialog.arguments()[1] == str(study.folder)
+    assert not dialog.study.isEnabled()
+
+
+def test_the_window_imports_and_takes_it_back(user, study, record, tmp_path, monkeypatch):
+    record(study, "own", "a")
+    user.window.open_study(study.folder)
+    (table := tmp_path / "t.csv").write_text(
+        "participant,stimulus,time_s,lon_deg,lat_deg\nother,a,0,1,2\nother,a,0.1,1,2"
+    )
+    user.window.shell.actions.import_recordings([table])
+    dialog = user.window.findChild(ImportDialog)
+    dialog.into_open.click()
+    dialog.signal.setCurrentIndex(dialog.signal.findData("eye"))
+    dialog.go.click()
+    user.wait_for_jobs()
+    assert [each.name for each in user.window.workspace.participants] == ["other", "own"]
+    assert study.trials_with(["eye"]) == {2}
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *asked: (asked[3][0], True))
+    user.window.shell.actions.take_back_import()
+    user.wait_for_jobs()
+    assert [each.name for each in user.window.workspace.participants] == ["own"]
+
+
+def test_the_export_dialog_marks_fields_and_names_what_a_format_cannot_hold(
+    qtbot, salscope, mixed_study
+):
+    mixed_study.set_fields("P1", {"task": "search", "glasses": "no"})
+    qtbot.addWidget(dialog := ExportDialog(None, mixed_study.folder))
+    assert dialog.fields.ticked() == ["group", "task"]
+    dialog.fields.tick(["glasses"])
+    dialog.go.click()
+    salscope(*dialog.arguments())
+    header = (dialog.out.path / "participants.csv").read_text().splitlines()[0]
+    assert header == "participant,simulated,glasses"
+    dialog.format.setCurrentIndex(dialog.format.findData("toolbox"))
+    assert dialog.summary.text() == "4 trials to export"
 
 
 def test_formats_are_recognised(shared_data, study, record, tmp_path):

@@ -39,11 +39,6 @@ def maps_of(folder, signal="head"):
         return {scene.name: scene.map(128) for scene in scenes_of(study, signal)}
 
 
-def rows_of(path, **options):
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file, **options))
-
-
 def there_and_back(study, folder, format):
     export_study(study, folder / "out", format=format)
     import_dataset(folder / "back", folder / "out", format=format.replace("parquet", "table"))
@@ -168,7 +163,7 @@ def test_an_export_explains_itself_and_gives_nothing_away(lab, tmp_path, format)
             )
 
 
-def test_the_plain_tables(lab, tmp_path):
+def test_the_plain_tables(lab, tmp_path, rows_of):
     export_study(lab, out := tmp_path / "out", format="table")
     header = (out / "samples.csv").read_text("utf-8").partition("\n")[0]
     assert header.startswith("participant,stimulus,time_s,lon_deg,lat_deg,")
@@ -207,13 +202,13 @@ def test_poses_regions_and_details_come_back(lab, tmp_path, format):
     assert distance_deg(direction_deg(poses["quaternion_xyzw"][99]), head.points[99]) < 1e-3
 
 
-def test_private_data_on_request(lab, tmp_path):
+def test_private_data_on_request(lab, tmp_path, rows_of):
     export_study(lab, tmp_path / "out", format="table", include_private=True)
     assert rows_of(tmp_path / "out/events.csv")[0]["message"] == NOTE
     assert rows_of(tmp_path / "out/trials.csv")[0]["onset_utc"].startswith("2031-05-01")
 
 
-def test_choosing_from_the_command_line(lab, salscope, tmp_path):
+def test_choosing_from_the_command_line(lab, salscope, tmp_path, rows_of):
     def chosen(*flags):
         out = tmp_path / "".join(flags).replace("=", "")
         salscope("export", lab.folder, "--format", "table", "--out", out, "--no-images", *flags)
@@ -304,7 +299,7 @@ def test_bids_passes_its_validator(lab, tmp_path, images):
     assert sorted(report["summary"]["subjects"]) == ["007", "11"]
 
 
-def test_bids_has_what_its_validator_does_not_check(lab, tmp_path):
+def test_bids_has_what_its_validator_does_not_check(lab, tmp_path, rows_of):
     export_study(lab, tmp_path / "out", format="bids", include_interrupted=True)
     runs = sorted(path.name for path in tmp_path.glob("out/sub-*/*/motion/*_motion.tsv"))
     assert [name.split("_")[::2][::2] + name.split("_")[1:2] for name in runs] == [
@@ -360,7 +355,7 @@ def test_there_are_maps_only_of_what_was_recorded(gaze_only, record, tmp_path):
     }
 
 
-def test_one_name_is_not_taken_for_its_letters(study, record, tmp_path):
+def test_one_name_is_not_taken_for_its_letters(study, record, tmp_path, rows_of):
     for name in ("1", "2", "12"):
         record(study, name, "a")
     export_study(study, tmp_path / "out", format="table", participants="12")

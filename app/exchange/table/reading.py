@@ -132,7 +132,8 @@ def _trial(key: Key, parts: Parts, request: Request, group: str | None) -> Impor
     participant, stimulus, label, status, simulated, _ = key
     projection = _projection(stimulus, parts, request)
     medium = request.stimuli.medium(stimulus, projection)
-    traces, poses = [], None
+    traces: list[Trace] = []
+    poses = None
     for signal in (each for each in SIGNALS if each in parts):
         origin, rows = parts[signal]
         if projection not in _fields(rows):

@@ -5,11 +5,22 @@ from pathlib import Path
 from typing import ClassVar
 
 from PySide6.QtCore import QStandardPaths
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFormLayout,
+    QInputDialog,
+    QLineEdit,
+    QRadioButton,
+    QWidget,
+)
 
 from ....capture.errors import SalScopeError
+from ....capture.stimuli.finding import PROJECTION_ADVICE
 from ....capture.stimuli.panorama import FIT_ADVICE
+from ....capture.study.imports import list_imports
 from ....capture.study.store import Study
+from ....capture.wording import counted
 from ...exchange.formats import READERS
 from ...exchange.mapping import Mapping
 from ...exchange.recognising import OTHER_TABLE, likely_format
@@ -29,6 +40,8 @@ class ImportDialog(CommandDialog):
         "--prefix": "Before each ID",
         "--screen-px": "Screen pixels",
         "--skip-unknown": "Leave out stimuli that have no file",
+        "--signal eye": "On the sphere",
+        PROJECTION_ADVICE: "Stimuli are",
         FIT_ADVICE: FIT_TITLE,
     }
 
@@ -49,13 +62,30 @@ class ImportDialog(CommandDialog):
         self.prefix = QLineEdit()
         self.prefix.setPlaceholderText("Such as lab2-, to keep two labs' participants apart")
         self.screen_px = QLineEdit(placeholderText="During the recording, such as 1920x1080")
+        self.signal, self.projection = QComboBox(), QComboBox()
+        self.signal.addItem("Rows are head directions, unless they say", None)
+        self.signal.addItem("Rows are eye gaze, unless they say", "eye")
+        self.projection.addItem("As their files or the columns say", None)
+        self.projection.addItem("Flat", "flat")
+        self.projection.addItem("Equirectangular", "equirectangular")
         self.fit, self.study = FitChoice(), StudyFolderField()
+        self.into_new, self.into_open = QRadioButton("A new study"), QRadioButton()
         self.skip_unknown = QCheckBox(self.FIELD_OF_FLAG["--skip-unknown"])
         self._lay_out()
         self.sources.changed.connect(self._follow_sources)
         self.format.currentIndexChanged.connect(self._follow_format)
+        self.into_new.toggled.connect(self.study.setEnabled)
+        self._offer_targets()
         self.sources.set_paths(sources)
         self._follow_sources()
+        self._follow_format()
+
+    @property
+    def target(self) -> Path:
+        """The folder of the study to import into."""
+        if self._open_study and self.into_open.isChecked():
+            return self._open_study
+        return self.study.paths()[0]
 
     def arguments(self) -> list[str]:
         """Raises if something is missing."""
@@ -63,7 +93,7 @@ class ImportDialog(CommandDialog):
             raise SalScopeError("Choose the recordings to import.")
         if missing := [p for p in self.sources.paths() + self.stimuli.paths() if not p.exists()]:
             raise SalScopeError(f"{missing[0]} does not exist.")
-        folder = self._open_study or self.study.vacant_folder()
+        folder = self.study.vacant_folder() if self.into_new.isChecked() else self.target
         is_mapped = self.format.currentData() == OTHER_TABLE
         options = {
             "format": "table" if is_mapped else self.format.currentData(),
@@ -71,13 +101,15 @@ class ImportDialog(CommandDialog):
             "mapping": is_mapped and self._saved_mapping(),
             "prefix": self.prefix.text().strip(),
             "screen-px": self.screen_px.text().strip(),
+            "signal": self.format.currentData() == "table" and self.signal.currentData(),
+            "projection": self.projection.currentData(),
         }
         return [
             "import",
             *map(str, [folder, *self.sources.paths()]),
             *(f"--{name}={value}" for name, value in options.items() if value),
             *self.fit.flags(),
-            *["--skip-unknown"] * self.skip_unknown.isChecked(),
+            *(["--skip-unknown"] if self.skip_unknown.isChecked() else []),
         ]
 
     def accept(self) -> None:
@@ -87,8 +119,9 @@ class ImportDialog(CommandDialog):
             super().accept()
 
     def reopen(self, complaint: str) -> None:
-        if "--screen-px" in complaint:  # few files lack it, so it is asked only then
-            self._more.setRowVisible(self.screen_px, True)
+        for flag, field in (("--screen-px", self.screen_px), ("--projection", self.projection)):
+            if flag in complaint:  # few sources need it, so it is asked only then
+                self._more.setRowVisible(field, True)
         super().reopen(complaint)
 
     def ask_for_mapping(self) -> None:
@@ -116,27 +149,37 @@ class ImportDialog(CommandDialog):
         what.addRow(titles["--stimuli"], self.stimuli)
         what.addRow(titles["--format"], self.format)
         what.addRow("Columns", self._mapping_row)
+        what.addRow(titles["--signal eye"], self.signal)
         more.addRow(titles["--prefix"], self.prefix)
         more.addRow(titles["--screen-px"], self.screen_px)
+        more.addRow(titles[PROJECTION_ADVICE], self.projection)
         more.addRow(FIT_TITLE, self.fit)
         more.addRow("", self.skip_unknown)
         for form, field in ((what, self.sources), (more, self.prefix)):
             form.labelForField(field).setMinimumWidth(104)
-        place = card(self.study, title="New study")
         self.lay_out(
             card(what, title="Source"),
             card(more, title="Options"),
-            place,
+            card(self.into_open, row(self.into_new, (self.study, 1)), title="Into"),
             STRETCH,
-            remark=label("All of it is imported, or nothing.", "muted"),
+            remark=label(
+                "All of it is imported, or nothing. The File menu can take it back.", "muted"
+            ),
         )
-        what.setRowVisible(self._mapping_row, False)
-        more.setRowVisible(self.screen_px, False)
-        if self._open_study:
-            place.hide()
-            with Study(self._open_study) as study:
-                more.setRowVisible(self.fit, study.kind == "panorama")
+        for field in (self.screen_px, self.projection):
+            more.setRowVisible(field, False)
         self.resize(680, self.sizeHint().height())
+
+    def _offer_targets(self) -> None:
+        """Others' recordings do not join a study's own unless the user says so."""
+        self.into_new.setChecked(True)
+        self.into_open.setVisible(bool(self._open_study))
+        if self._open_study:
+            with Study(self._open_study) as study:
+                people = len(study.participants())
+            name = self._open_study.resolve().name.replace("&", "&&")
+            self.into_open.setText(f"The open study, {name}, with {counted(people, 'participant')}")
+            self.into_open.setChecked(not people)
 
     def _follow_sources(self) -> None:
         self.problem.clear()
@@ -149,14 +192,16 @@ class ImportDialog(CommandDialog):
 
     def _follow_format(self) -> None:
         self._what.setRowVisible(self._mapping_row, self.format.currentData() == OTHER_TABLE)
+        self._what.setRowVisible(self.signal, self.format.currentData() == "table")
 
     def _images(self) -> dict[str, Path]:
         places = self.stimuli.paths() or [path for path in self.sources.paths() if path.is_dir()]
         images = dict(each for place in places for each in stimuli_in(place))
-        if not self._open_study:
+        if self.into_new.isChecked():
             return images
-        with Study(self._open_study) as study:
-            return {s.name: s.path for s in study.stimuli() if s.kind == "panorama"} | images
+        with Study(self.target) as study:
+            own = [each for each in study.stimuli() if study.surface(each.name).surrounds]
+        return {each.name: each.path for each in own} | images
 
     def _saved_mapping(self) -> Path:
         if not self._mapping:
@@ -165,3 +210,14 @@ class ImportDialog(CommandDialog):
         folder.mkdir(parents=True, exist_ok=True)
         self._mapping.save(path := folder / "last-mapping.json")
         return path
+
+
+def ask_which_import(parent: QWidget, study: Study) -> int | None:
+    """The number of the import to take back. The latest is proposed."""
+    choices = {f"{each.id}. {each}": each.id for each in reversed(list_imports(study))}
+    if not choices:
+        raise SalScopeError("This study has no import to take back.")
+    question = "Its trials leave the study. What was recorded or added since stays."
+    title = "Take back an import"
+    answer, is_given = QInputDialog.getItem(parent, title, question, list(choices), 0, False)
+    return choices[answer] if is_given else None

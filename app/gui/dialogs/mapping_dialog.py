@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QHeaderView, QWidget
 
 from ....capture.errors import SalScopeError
-from ....capture.stimuli.panorama import Panorama
+from ....capture.stimuli.finding import open_media
 from ....capture.trace import Trace
 from ....capture.wording import counted
 from ....model.attention.marks import Spots, scanpath_marks, viewers_of
@@ -168,8 +168,8 @@ class MappingDialog(QDialog):
             if each.trace.tracked.any()
         ]
         self.shown.setVisible(len(self._traces) > 1)
-        self.view.show_medium(Panorama(path) if path else None)
-        self.view.show_captions(*[f"There is no image for {name}"] * bool(name and not path))
+        self.view.show_medium(open_media([path], "equirectangular")[0] if path else None)
+        self.view.show_captions(*[f"There is no file for {name}"] * bool(name and not path))
         self.view.show_marks([*scanpath_marks(viewers, ["trails"], -np.inf, np.inf), *starts])
 
     def _ask_to_load(self) -> None:
