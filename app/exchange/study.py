@@ -31,9 +31,10 @@ def read(request: Request) -> Iterator[ImportedTrial]:
         projections = {s.name: projection_of(study.surface(s.name)) for s in study.stimuli()}
         others = [channel for channel in CHANNELS if channel not in get_args(Signal)]
         for trial in track(study.trials(), "Storing trials"):
+            traces = [study.raw_trace(trial, signal) for signal in get_args(Signal)]
             yield ImportedTrial(
                 trial.stimulus,
-                [study.raw_trace(trial, signal) for signal in get_args(Signal)],
+                [trace for trace in traces if len(trace.time_s)] or traces,
                 str(study.folder),
                 str(trial.id),
                 projections[trial.stimulus],

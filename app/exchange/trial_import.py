@@ -68,6 +68,8 @@ class TrialImporter:
             return
         stimulus, medium = claimed
         trial = _on_surface(trial, medium)
+        if entry and trial.onset_s is None and self._manifest and self._manifest.is_settled(entry):
+            trial = replace(trial, onset_s=0.0)
         self.has_positions = self.has_positions or any(t.tracked.any() for t in trial.traces)
         self._note(person, trial)
         trial_id = self._known_id((person.name, stimulus), trial, entry, medium)
@@ -153,8 +155,8 @@ class TrialImporter:
             if self._holds(each, trial.traces):
                 self._matched[each.id] = each.participant
                 return each.id
-        if not entry:  # a second copy of a file adds nothing
-            for each in self._study.trials(pair[1], participant=pair[0]) if self._has(pair) else ():
+        if not entry and (self._added[pair] or self._earlier[pair]):  # a file's second copy?
+            for each in self._study.trials(pair[1], participant=pair[0]):
                 if self._holds(each, trial.traces):
                     return each.id
         rivals = [each for each in unmatched if (each.status, each.purpose) == ("complete", "real")]
@@ -168,9 +170,6 @@ class TrialImporter:
             return stored.id
         self._clashes.setdefault(pair[0], f"{pair[0]} on {pair[1]} ({trial.origin})")
         return rivals[0].id
-
-    def _has(self, pair: tuple[str, str]) -> bool:
-        return bool(self._added[pair] or self._earlier[pair])
 
     def _holds(self, stored: Trial, traces: list[Trace]) -> bool:
         return all(_is_same(self._study.raw_trace(stored, t.signal), t, stored) for t in traces)
@@ -190,8 +189,9 @@ class TrialImporter:
     def _join(self, stored: Trial, trial: ImportedTrial, medium: Medium) -> bool:
         """Add the signals that a stored trial lacks, as when head and eye come in two files."""
         lacking = [t for t in trial.traces if not len(self._study.samples(stored.id, t.signal))]
-        if not self._holds(stored, [trace for trace in trial.traces if trace not in lacking]):
-            return False
+        shared = [trace for trace in trial.traces if trace not in lacking]
+        if not self._holds(stored, shared) or (self._format == "study" and not shared):
+            return False  # in two studies, an ID alone does not make one person
         spans, span = self._spans(stored), whole(spans_of(trial.traces))
         shift_s, onset_s = 0.0, stored.onset_s
         if trial.onset_s is not None:
@@ -221,8 +221,6 @@ class TrialImporter:
         medium: Medium,
     ) -> int:
         study = self._study
-        if entry and trial.onset_s is None and self._manifest and self._manifest.is_settled(entry):
-            trial = replace(trial, onset_s=0.0)
         if entry:
             trial_id = study.start_trial(participant, stimulus, entry.source, entry.purpose)
             study.end_trial(trial_id, entry.status, **entry.details)

@@ -1,14 +1,15 @@
 """Remembering what each import added to a study, and taking it back."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ..errors import SalScopeError
 from ..reporting import report
 from ..trace import Trace
 from ..wording import counted
-from .records import Stimulus, Trial, utc_now
+from .records import Trial, utc_now
+from .removal import set_files_aside
 from .schema import IMPORTED_TABLES
 from .store import Study
 
@@ -87,19 +88,19 @@ def undo_import(study: Study, import_id: int | None = None) -> Import:
     if not (chosen := known.get(max(known, default=0) if import_id is None else import_id)):
         which = "" if import_id is None else f" {import_id}"
         raise SalScopeError(f"{study.folder} has no import{which} to take back.")
-    with study.recording():  # nobody records meanwhile
-        with study.transaction():
-            _require_nothing_since(study, chosen.id)
-            before = study.stimuli()
-            _remove_additions(study, chosen.id)
-            _remove_rows(study, chosen.id)
-            select = "SELECT count(*) FROM stimuli WHERE import_id = ?"
-            kept = study.query(select, chosen.id)[0][0]
-            study.query("DELETE FROM imports WHERE id = ?", chosen.id)
+    with study.recording(), study.transaction():  # nobody records meanwhile
+        _require_nothing_since(study, chosen.id)
+        before = study.stimuli()
+        _remove_additions(study, chosen.id)
+        _remove_rows(study, chosen.id)
+        kept = study.query("SELECT count(*) FROM stimuli WHERE import_id = ?", chosen.id)[0][0]
+        study.query("DELETE FROM imports WHERE id = ?", chosen.id)
         remaining = {each.name for each in study.stimuli()}
-        for stimulus in before:
-            if stimulus.name not in remaining:
-                _delete_files(stimulus)
+        folder = set_files_aside(study, gone := [s for s in before if s.name not in remaining])
+    if gone:
+        report(
+            "message", text=f"The files of {counted(len(gone), 'stimulus')} are now in {folder}."
+        )
     if kept:
         report("message", text=f"Kept, as later work rests on them: {counted(kept, 'stimulus')}.")
     return chosen
@@ -166,13 +167,3 @@ def _remove_rows(study: Study, import_id: int) -> None:
         f"stimuli WHERE import_id = ?1 AND name NOT IN {used_stimuli}",
     ):
         study.query(f"DELETE FROM {rows}", import_id)
-
-
-def _delete_files(stimulus: Stimulus) -> None:
-    """The study's own copies. A file that was changed since is no longer just a copy."""
-    with suppress(SalScopeError, OSError):
-        for file in stimulus.medium.files:
-            file.unlink()
-        folders = [stimulus.path, *stimulus.path.rglob("*")] if stimulus.path.is_dir() else []
-        for folder in sorted(folders, reverse=True):
-            folder.rmdir()

@@ -38,9 +38,7 @@ def remove_stimuli(study: Study, *names: str) -> Removal:
         raise SalScopeError(
             f"{study.folder} is being recorded. Remove stimuli when that has ended."
         )
-    folders = (study.folder / REMOVED / str(number) for number in count(1))
-    folder, rows = next(each for each in folders if not each.exists()), []
-    staying = {each.path for each in known.values()}
+    rows = []
     with announcing_new_version(study), study.transaction():
         if shown := [each.name for each in going if study.trials(each.name)]:
             raise SalScopeError(
@@ -50,9 +48,19 @@ def remove_stimuli(study: Study, *names: str) -> Removal:
             rows += study.query(f"SELECT id, kind, json FROM {ABOUT_IT} ORDER BY rowid", each.name)
             study.query(f"DELETE FROM {ABOUT_IT}", each.name)
             study.query("DELETE FROM stimuli WHERE name = ?", each.name)
-            parts = [each.path, *sidecars_of(each.path)] if each.is_moving else [each.path]
-            _move(study, [part for part in parts if part.exists() and part not in staying], folder)
+        folder = set_files_aside(study, going)
     return Removal(going, rows, folder)
+
+
+def set_files_aside(study: Study, gone: Sequence[Stimulus]) -> Path:
+    """Within the transaction that removes these stimuli. Returns where their files are now."""
+    folders = (study.folder / REMOVED / str(number) for number in count(1))
+    folder = next(each for each in folders if not each.exists())
+    staying = {each.path for each in study.stimuli()}
+    for each in gone:
+        parts = [each.path, *sidecars_of(each.path)] if each.is_moving else [each.path]
+        _move(study, [part for part in parts if part.exists() and part not in staying], folder)
+    return folder
 
 
 def restore_stimuli(study: Study, removal: Removal) -> None:

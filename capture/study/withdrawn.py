@@ -20,11 +20,11 @@ class Withdrawn:
     def has_id(self, name: str) -> bool:
         """In any letter case, unless that is someone who is still in the study."""
         select = "SELECT 1 FROM participants WHERE name = ?"
-        return self._knows(name) and not self._study.query(select, name)
+        return self.knows(name) and not self._study.query(select, name)
 
     def has_samples(self, source_id: str, digests: Iterable[str]) -> bool:
         """Whether a trace with such a `digest_of` was theirs, under their ID before any prefix."""
-        return bool(self._salts) and any(self._knows(source_id, each) for each in digests)
+        return bool(self._salts) and any(self.knows(source_id, each) for each in digests)
 
     def remember(self, name: str, samples: Iterable[tuple[str, str]]) -> None:
         """`samples` are pairs of an ID and a digest, as `has_samples` will be asked for them."""
@@ -43,7 +43,8 @@ class Withdrawn:
         theirs, names = Withdrawn(other), self._study.query("SELECT name FROM participants")
         return [name for (name,) in names if shares_ids and theirs.has_id(name)]
 
-    def _knows(self, name: str, samples: str = "") -> bool:
+    def knows(self, name: str, samples: str = "") -> bool:
+        """Whether this ID, or it with these samples, has withdrawn. It needs no open study."""
         return any(_salted(salt, name, samples) in self._digests for salt in self._salts)
 
 

@@ -19,6 +19,7 @@ from .text import (
     Columns,
     Found,
     NumberedRows,
+    as_unicode,
     first_text_rows,
     string_columns,
     text_columns,
@@ -116,13 +117,11 @@ def first_rows(path: Path) -> list[list[str]]:
 def _reading(path: Path) -> Iterator[None]:
     if not path.is_file():
         raise SalScopeError(f"{path} {'is no file' if path.exists() else 'does not exist'}.")
-    with explained(f"Cannot read the table {path}", OSError, csv.Error, pa.ArrowException):
-        try:
-            yield
-        except (UnicodeError, pa.ArrowInvalid) as error:
-            if isinstance(error, UnicodeError) or "UTF8" in str(error):
-                raise SalScopeError(f"{path} is not Unicode text. Save it as CSV UTF-8.") from None
-            raise
+    with (
+        explained(f"Cannot read the table {path}", OSError, csv.Error, pa.ArrowException),
+        as_unicode(path, UnicodeError),
+    ):
+        yield
 
 
 def _sheets(path: Path, most_rows: int | None = None) -> dict[str, list[list[str]]]:

@@ -5,6 +5,7 @@ import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -15,7 +16,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ...capture.arrays import Array
-from ...capture.errors import SalScopeError, listed
+from ...capture.errors import SalScopeError, explained, listed
 from ...capture.reporting import report
 
 SEPARATORS = "\t;|, "  # a comma may also be a decimal one, and a space part of a name
@@ -34,6 +35,10 @@ class Found(NamedTuple):
     above: int  # rows before it
     width: int  # of the header, or else of the first row
     places: dict[str, int]  # of the wanted columns
+
+
+def as_unicode(path: Path, fault: type[Exception]) -> AbstractContextManager[None]:
+    return explained(f"{path} is not Unicode text. Save it as CSV UTF-8. Cause", fault)
 
 
 def first_text_rows(path: Path) -> list[list[str]]:
@@ -135,13 +140,15 @@ class _TextTable:
             ),
             pyarrow.csv.ConvertOptions(
                 include_columns=wanted,
-                column_types=dict.fromkeys(wanted, pa.string()),
+                column_types=dict.fromkeys(wanted, pa.binary()),
                 strings_can_be_null=True,
                 null_values=[""],
             ),
         )
         next_line = self.above + 1
-        for batch in batches:
+        for undecoded in batches:
+            with as_unicode(self.path, pa.ArrowInvalid):
+                batch = undecoded.cast(pa.schema(dict.fromkeys(wanted, pa.string())))
             lines = np.arange(next_line, next_line + batch.num_rows + len(uneven))
             if uneven:
                 lines = lines[~np.isin(lines, list(uneven))][: batch.num_rows]

@@ -2,7 +2,10 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -92,6 +95,19 @@ def test_answers_are_placed_and_have_no_date(frozen, tmp_path, rows_of):
         assert secret not in (out / "salscope.json").read_text("utf-8") + str(row)
 
 
+def test_ratings_from_before_there_were_responses_are_exported(tmp_path, rows_of):
+    old = shutil.copytree(Path(__file__).parents[1] / "formats/version-1/study", tmp_path / "old")
+    with closing(sqlite3.connect(old / "study.sqlite")) as db, db:
+        db.executemany(
+            "INSERT INTO events (kind, message, participant, at_utc) SELECT 'comfort', ?, "
+            "participant, json_extract(details, '$.onset_utc') FROM trials WHERE id = 1",
+            [("2",), ("not rated",)],
+        )
+    with api.Study(old) as study:
+        api.export_study(study, tmp_path / "out", format="table", include_simulated=True)
+    assert [row["value"] for row in rows_of(tmp_path / "out/responses.csv")] == ["2", ""]
+
+
 def test_an_export_of_the_first_version_gets_its_sessions(frozen, tmp_path):
     path = source_of(frozen, "table", tmp_path) / "salscope.json"
     manifest = json.loads(path.read_bytes())
@@ -127,6 +143,16 @@ def test_a_repeated_showing_in_a_copy_comes_back(study, tmp_path, record):
     api.import_dataset(tmp_path / "all", study.folder, format="study")
     record(study, "p", "a", seed=1)
     assert api.import_dataset(tmp_path / "all", study.folder, format="study") == 1
+
+
+def test_a_trial_that_has_gained_a_signal_is_still_known(study, tmp_path, record, write_trials):
+    record(study, "p", "a")
+    api.import_dataset(tmp_path / "all", study.folder, format="study")
+    gaze = write_trials(tmp_path / "t.csv", ("p", "panorama", TIMES_S, {"stimulus": "a"}))
+    api.import_dataset(tmp_path / "all", gaze, signal="eye")
+    assert api.import_dataset(tmp_path / "all", study.folder, format="study") == 0
+    assert api.import_dataset(study.folder, tmp_path / "all", format="study") == 0
+    assert study.trials_with(["eye"]) == {1}
 
 
 def test_a_prefix_parts_two_videos_of_one_name(mixed_study, tmp_path, write_clips, write_trials):

@@ -153,3 +153,11 @@ def test_nobody_is_recorded_under_their_id(study, add_path, salscope):
     flags = ["--participant", WHO.upper(), "--device", "simulated", "--fast"]
     assert "has withdrawn" in salscope("record", study.folder, *flags, fails=True).stderr
     assert files_naming(WHO, study.folder) == []
+
+
+def test_the_window_does_not_propose_their_id(study, add_path, window):
+    for who in ("P01", "S01"):
+        add_path(study, who, "a", (0, 0, 0), (1, 0, 0))
+        api.withdraw(study, who)
+    window.open_study(study.folder, "Record")
+    assert window.pages["Record"].setup.name in ("P02", "S02")

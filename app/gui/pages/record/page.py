@@ -13,6 +13,7 @@ from .....capture.session.display import DisplayCopies, slow_advice
 from .....capture.session.plan import next_visit
 from .....capture.stimuli.medium import Medium
 from .....capture.study.records import Event
+from .....capture.study.withdrawn import Withdrawn
 from .....capture.wording import counted
 from ....jobs.process import Job
 from ...shell import Shell
@@ -98,6 +99,7 @@ class RecordPage(Page):
 
     def refresh(self) -> None:
         self.setup.suit(all_flat={s.is_flat for s in self.workspace.stimuli.values()} == {True})
+        self.setup.has_withdrawn = Withdrawn(self.workspace.study).knows
         self.stage.signal = self.workspace.signal
         self.stage.analysis = self.workspace.study.analysis
         if not self.job:

@@ -1,5 +1,6 @@
 """Who is recorded, and on which device."""
 
+from collections.abc import Callable
 from itertools import count
 
 from PySide6.QtCore import Signal
@@ -21,6 +22,7 @@ class SetupForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._known: dict[str, Participant] = {}
+        self.has_withdrawn: Callable[[str], bool] = lambda _: False
         self.participant, self.device, self.fields = QComboBox(), QComboBox(), QLineEdit()
         self.pilot = QCheckBox("Pilot")
         self.participant.setEditable(True)
@@ -90,7 +92,8 @@ class SetupForm(QWidget):
     def _free_id(self) -> str:
         letter = "S" if self.device.currentData() == "simulated" else "P"
         taken = {known.upper() for known in self._known}
-        return next(name for n in count(1) if (name := f"{letter}{n:02}") not in taken)
+        names = (f"{letter}{number:02}" for number in count(1))
+        return next(name for name in names if name not in taken and not self.has_withdrawn(name))
 
     def _follow_device(self) -> None:
         """A rehearsal should not use up a person's ID."""
