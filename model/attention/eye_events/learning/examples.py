@@ -10,7 +10,15 @@ from ..features import FEATURE_COUNT, STEP_S, features, grid_s
 from ..gaze import Gaze
 from ..network import NEAR_SACCADE, OUTPUT_COUNT
 from .lund import Recording
-from .simulation import RATE_HZ, add_blink, direction, head_slip, log_uniform, simulated
+from .simulation import (
+    RATE_HZ,
+    add_blink,
+    add_pursuit,
+    direction,
+    head_slip,
+    log_uniform,
+    simulated,
+)
 
 STEPS = 384  # of the grid, in one example
 SAMPLES = round(STEPS * STEP_S * RATE_HZ)
@@ -40,7 +48,9 @@ def make_examples(recordings: list[Recording], count: int, seed: int) -> Example
         else:
             source = sources[rng.integers(len(sources))]
         path, labels = _stretch(source, rng)
-        if rng.random() < (0.1 if sources else 0.6):
+        if condition == "image" and rng.random() < 0.2:
+            add_pursuit(path, labels, rng)
+        if rng.random() < (0.05 if sources else 0.6):
             path += head_slip(len(path), rng)
         if rng.random() < 0.25:
             add_blink(path, labels, rng)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .....capture.arrays import Array
-from ..events import EyeEvent
+from ..events import EyeEvent, runs
 from .lund import Recording
 
 RATE_HZ = 500
@@ -29,7 +29,7 @@ def simulated(rng: np.random.Generator, duration_s: float, is_ideal: bool = Fals
     while len(events) < 2 * count:
         is_pursuit = has_pursuit and rng.random() < 0.7
         samples = round(RATE_HZ * (0.08 + 0.15 * is_pursuit + rest_s * rng.gamma(2, 0.4)))
-        deg_per_s = log_uniform(rng, 5, 30) if is_pursuit else drift_deg_per_s * rng.random()
+        deg_per_s = log_uniform(rng, 4, 30) if is_pursuit else drift_deg_per_s * rng.random()
         bend = np.exp(1j * rng.normal(0, 0.7 * (not is_ideal)) * np.arange(samples) / RATE_HZ)
         steps.append(deg_per_s / RATE_HZ * direction(rng) * bend)
         events += [EyeEvent.PURSUIT if is_pursuit else EyeEvent.FIXATION] * samples
@@ -55,9 +55,21 @@ def head_slip(count: int, rng: np.random.Generator) -> Array:
     for _ in range(rng.integers(1, 4)):
         duration_s = rng.uniform(0.5, 1.5)
         phase = (np.arange(count) - rng.integers(count)) / RATE_HZ / duration_s + 0.5
-        head += duration_s * rng.uniform(10, 55) * direction(rng) * _smooth_step(phase.clip(0, 1))
-    late_s = rng.normal(0, 0.018)
-    return np.asarray(head * rng.normal(0, 0.035) + np.gradient(head) * RATE_HZ * late_s)
+        head += duration_s * rng.uniform(10, 45) * direction(rng) * _smooth_step(phase.clip(0, 1))
+    late_s = rng.normal(0, 0.013)
+    return np.asarray(head * rng.normal(0, 0.025) + np.gradient(head) * RATE_HZ * late_s)
+
+
+def add_pursuit(path: Array, labels: Array, rng: np.random.Generator) -> None:
+    """A few fixations in a row follow a target instead."""
+    starts, stops = runs((labels == EyeEvent.FIXATION).any(axis=0))
+    first = rng.integers(max(len(starts), 1))
+    steps = np.zeros(len(path), complex)
+    step = log_uniform(rng, 3.5, 15) / RATE_HZ * direction(rng)
+    for start, stop in np.column_stack([starts, stops])[first : first + rng.integers(1, 4)]:
+        steps[start:stop] = step * log_uniform(rng, 0.8, 1.25) * np.exp(1j * rng.normal(0, 0.3))
+    path += np.cumsum(steps)
+    labels[(labels == EyeEvent.FIXATION) & (steps != 0)] = EyeEvent.PURSUIT
 
 
 def add_blink(path: Array, labels: Array, rng: np.random.Generator) -> None:
