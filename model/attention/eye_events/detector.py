@@ -11,8 +11,8 @@ from .features import features, grid_s
 from .gaze import Gaze, length
 from .slow import SLOW_INTERVAL_S, slow_events
 
-LOOKING_CHANCE = 0.62
-PURSUIT_CHANCE = 0.7  # high, as a fixation that drifts would else be missing from the list
+LOOKING_CHANCE = 0.56
+PURSUIT_CHANCE = 0.6  # over half, as a fixation that drifts would else be missing from the list
 NEAR_SACCADE_CHANCE = 0.35
 PURSUIT_REACH_S = 0.25
 LONGEST_STEP_DEG = 5.0  # within a fixation, unless noise is near that size

@@ -1,6 +1,6 @@
 """Training examples: short stretches of labelled gaze, as many kinds of tracker would give them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,7 +22,14 @@ from .simulation import (
 
 STEPS = 384  # of the grid, in one example
 SAMPLES = round(STEPS * STEP_S * RATE_HZ)
-SHARES = {"image": 0.66, "video": 0.14, "dots": 0.04, "simulated": 0.1, "ideal": 0.06}
+SHARES = {
+    "image": 0.52,
+    "stilled": 0.16,
+    "video": 0.14,
+    "dots": 0.03,
+    "simulated": 0.1,
+    "ideal": 0.05,
+}
 RATES_HZ = (20, 30, 30, 50, 60, 60, 60, 72, 90, 120, 120, 120, 150, 200, 250, 300, 500, 500, 500)
 OUTPUTS = (EyeEvent.FIXATION, EyeEvent.SACCADE, EyeEvent.PURSUIT, EyeEvent.BLINK)
 NEAR_S = 0.02
@@ -40,6 +47,7 @@ def make_examples(recordings: list[Recording], count: int, seed: int) -> Example
     inputs = np.zeros((count, STEPS, FEATURE_COUNT), np.float16)
     targets = np.zeros((count, STEPS, OUTPUT_COUNT), np.float16)
     people: list[str] = []
+    recordings = recordings + [_stilled(each) for each in recordings if each.condition == "video"]
     while len(people) < count:
         condition = rng.choice(list(SHARES), p=list(SHARES.values()))
         sources = [each for each in recordings if each.condition == condition]
@@ -65,12 +73,26 @@ def make_examples(recordings: list[Recording], count: int, seed: int) -> Example
     return Examples(np.array(people), inputs, targets)
 
 
+def _stilled(source: Recording) -> Recording:
+    """With its pursuit taken out, so that more people's saccades lie between fixations."""
+    points_deg, labels = source.points_deg, source.labels
+    steps_deg = np.zeros_like(points_deg)
+    for start, stop in np.column_stack(runs((labels == EyeEvent.PURSUIT).any(axis=0))):
+        steps_deg[start:stop] = (points_deg[stop - 1] - points_deg[start]) / (stop - start)
+    return replace(
+        source,
+        condition="stilled",
+        points_deg=points_deg - np.nan_to_num(steps_deg).cumsum(axis=0),
+        labels=np.where(labels == EyeEvent.PURSUIT, EyeEvent.FIXATION, labels),
+    )
+
+
 def _stretch(source: Recording, rng: np.random.Generator) -> tuple[Array, Array]:
     """A complex path at RATE_HZ and its labels, faster or slower and larger or smaller."""
     path, labels = source.points_deg @ [1, 1j], source.labels
-    if source.condition == "image" and rng.random() < 0.7:
-        path, labels = _spliced(path, labels, rng)
     stride = source.rate_hz / RATE_HZ * log_uniform(rng, 0.9, 1.11)
+    if source.condition in ("image", "stilled") and rng.random() < 0.85:
+        return _spliced(path, labels, stride, rng)
     count = min(SAMPLES, int((len(path) - 1) / stride))
     places = rng.uniform(0, len(path) - 1 - stride * (count - 1)) + stride * np.arange(count)
     nearest = places.round().astype(np.intp)
@@ -80,20 +102,39 @@ def _stretch(source: Recording, rng: np.random.Generator) -> tuple[Array, Array]
     return path - np.nanmean([*path[::8], 0]), labels[:, nearest]
 
 
-def _spliced(path: Array, labels: Array, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Pieces from the middle of one fixation to the next, shuffled and each turned at random."""
+def _spliced(
+    path: Array, labels: Array, stride: float, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Pieces from the middle of one fixation to the next, shuffled, reshaped and turned."""
     starts, stops = runs((labels == EyeEvent.FIXATION).all(axis=0) & np.isfinite(path))
-    cuts = ((starts + stops) // 2)[stops - starts > 30]
+    cuts = ((starts + stops) // 2)[stops - starts > 30 * stride]
+    samples = np.arange(len(path))
     pieces: list[Array] = []
-    places, end = [], 0j
-    while sum(map(len, pieces)) < 1.5 * SAMPLES:
+    nearest, end = [], 0j
+    while sum(map(len, pieces)) < 1.2 * SAMPLES:
         number = rng.integers(len(cuts) - 1)
-        first, last = cuts[number : number + 2]
-        piece = path[first + 1 : last + 1] - path[first]
-        pieces.append(end + piece * direction(rng) * log_uniform(rng, 0.8, 1.25))
-        places.append(np.arange(first + 1, last + 1))
-        end = pieces[-1][-1]
-    return np.concatenate(pieces), labels[:, np.concatenate(places)]
+        size = log_uniform(rng, 0.55, 1.7)  # a larger saccade is a little longer
+        step = stride * log_uniform(rng, 0.87, 1.15) / size**0.2
+        places = np.arange(cuts[number], cuts[number + 1], step)
+        piece = np.interp(places, samples, path) - path[cuts[number]]
+        piece = _reshaped(piece, rng)
+        pieces.append(end + piece * direction(rng) * size)
+        nearest.append(places.round().astype(np.intp))
+        end = np.nan_to_num(pieces[-1][-1], nan=0) or end
+    kept = slice(start := int(rng.integers(SAMPLES // 5)), start + SAMPLES)
+    path = np.concatenate(pieces)[kept]
+    return path - np.nanmean([*path[::8], 0]), labels[:, np.concatenate(nearest)[kept]]
+
+
+def _reshaped(piece: Array, rng: np.random.Generator) -> Array:
+    """A saccade that starts at 0, with more or less of a curve and of a wobble at its end."""
+    if not abs(piece[-1]) > 0:
+        return piece
+    shares = piece / piece[-1]
+    near_end = (4 * shares.real - 3).clip(0, 1)
+    wobble = (shares.real - 1) * near_end * (log_uniform(rng, 0.55, 1.6) - 1)
+    curve = shares.imag * log_uniform(rng, 0.5, 1.6)
+    return np.asarray((shares.real + wobble + 1j * curve) * piece[-1])
 
 
 def _tracked(
