@@ -22,14 +22,14 @@ from safetensors.numpy import load_file, save
 from tabulate import tabulate
 
 from salscope.capture.trace import Trace
+from salscope.model.attention.detection import Detector, fixation_spans
 from salscope.model.attention.eye_events import EyeEvent, classify
 from salscope.model.attention.eye_events.learning.lund import folds_of, read_lund
 from salscope.model.attention.eye_events.learning.scoring import QUALITIES, agreement, at_quality
-from salscope.model.attention.fixations import Detector, fixation_spans
 
 FOLDS = 4
 PX_PER_DEG, SCREEN_PX = 32, (1024, 768)  # about those of Lund's screen
-SCORES = ("fixation", "count", "saccade", "pursuit", "blink")
+SCORES = ("fixation", "count", "looking", "saccade", "pursuit", "blink")
 
 
 def weights_by_person(recordings, kept):
@@ -156,7 +156,7 @@ def main(lund, keep, peers, draws):
     detectors |= PEERS if peers else {}
     logging.disable(logging.WARNING)
     warnings.simplefilter("ignore")
-    headers = ["", "Fixation κ", "Count", "Saccade κ", "Pursuit κ", "Blink κ", "CPU ms each"]
+    headers = ["", *(name if name == "count" else f"{name} κ" for name in SCORES), "CPU ms each"]
     for condition in ("image", "video"):
         chosen = [each for each in recordings if each.condition == condition]
         for quality in QUALITIES:

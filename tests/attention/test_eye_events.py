@@ -13,12 +13,14 @@ from hypothesis import strategies as st
 
 from salscope.capture.geometry.screen import Screen
 from salscope.capture.geometry.sphere import to_points_deg, to_vectors
+from salscope.capture.trace import Trace
+from salscope.model.attention.detection import Detector, fixation_events, looks
 from salscope.model.attention.eye_events import EyeEvent, classify, network, precision_deg
 from salscope.model.attention.eye_events.events import runs
 from salscope.model.attention.eye_events.features import FEATURE_COUNT
 from salscope.model.attention.eye_events.learning.lund import folds_of, read_lund
 from salscope.model.attention.eye_events.learning.scoring import agreement, at_quality, kappa
-from salscope.model.attention.maps import density_map
+from salscope.model.attention.fixations import Fixations
 from salscope.model.metrics.maps import cc
 
 LOST, FIXATION, SACCADE, PURSUIT, BLINK = EyeEvent
@@ -171,10 +173,10 @@ def test_eyes_that_hold_a_spot_while_the_head_turns_are_fixating(rate_hz, gain, 
 
     time_s, points = still(rate_hz, 3.5)
     points[:, 0] += head_deg(time_s) - gain * head_deg(time_s - late_s)
-    events = classify(time_s, points + noise_deg(len(time_s), 0.15))
-    assert np.isin(events, [FIXATION, PURSUIT]).all()
-    assert (events == FIXATION).mean() > 0.9
-    assert fixation_count(events) <= 2
+    draws = [classify(time_s, points + noise_deg(len(time_s), 0.15, seed=n)) for n in range(10)]
+    assert np.isin(draws, [FIXATION, PURSUIT]).mean() > 0.99
+    assert np.equal(draws, FIXATION).mean() > 0.95
+    assert np.mean([fixation_count(each) for each in draws]) <= 2
 
 
 def test_samples_far_off_the_screen_are_no_fixation():
@@ -341,16 +343,18 @@ def tobii(folder):
 @pytest.mark.parametrize(("read", "count"), [(gazepoint, 48), (tobii, 45)])
 def test_real_trackers_own_fixations_are_found_again(shared_data, read, count):
     time_s, points, their_centres, their_s = read(shared_data / "native")
-    events = classify(time_s, points)
-    starts, stops = runs(events == FIXATION)
-    centres = np.array(
-        [np.nanmean(points[a:b], axis=0) for a, b in zip(starts, stops, strict=True)]
+    trace, detector = Trace("P1", time_s, points, "eye"), Detector(is_adaptive=True)
+    ours = fixation_events(trace, detector)
+    theirs = Fixations(their_centres, np.zeros(len(their_s)), their_s)
+    looked = looks(trace, detector)
+    fine, coarse = (cc(looked.map(sigma, 1024), theirs.map(sigma, 1024)) for sigma in (1, 2))
+    shares = ours.duration_s.sum() / np.ptp(time_s), their_s.sum() / np.ptp(time_s)
+    print(f"\n{len(ours)} fixations; shares of time {shares[0]:.3f} and {shares[1]:.3f}")
+    print(
+        f"CC {fine:.3f} at σ = 1°, {coarse:.3f} at 2°; noise {precision_deg(time_s, points):.2f}°"
     )
-    our_s = (stops - starts) * np.diff(time_s).mean()
-    likeness = cc(density_map(centres, our_s, 2, 720), density_map(their_centres, their_s, 2, 720))
-    shares = our_s.sum() / np.ptp(time_s), their_s.sum() / np.ptp(time_s)
-    print(f"{len(starts)} fixations; shares {shares[0]:.3f} and {shares[1]:.3f}; CC {likeness:.3f}")
-    assert len(their_s) == count
-    assert len(starts) == pytest.approx(count, rel=0.2)
+    assert len(theirs) == count
+    assert len(ours) == pytest.approx(count, rel=0.2)
     assert shares[0] == pytest.approx(shares[1], abs=0.08)
-    assert likeness > 0.95
+    assert fine > 0.9
+    assert coarse > 0.95

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from ....capture.arrays import Array
 from ....capture.geometry.sphere import distance_deg
 from . import network
-from .events import EyeEvent, covered, runs
+from .events import EyeEvent, covered, is_looking, runs
 from .features import features, grid_s
 from .gaze import Gaze, length
 from .slow import SLOW_INTERVAL_S, slow_events
@@ -66,23 +66,23 @@ def _likeliest(gaze: Gaze, weights: network.Weights) -> Array:
         np.interp(time_s, steps_s, each) for each in chances[: network.NEAR_SACCADE]
     )
     looking = fixation + pursuit
-    is_looking = looking > LOOKING_CHANCE
+    looks = looking > LOOKING_CHANCE
     steps_deg = length(np.diff(gaze.vectors_deg))
     is_jump = steps_deg > max(LONGEST_STEP_DEG, 6 * float(np.median(steps_deg)))
-    is_looking[1:] &= ~(is_jump & is_looking[:-1])  # or a stray sample would move a fixation
+    looks[1:] &= ~(is_jump & looks[:-1])  # or a stray sample would move a fixation
 
     # A saccade can be sure though no one sample is: it is small, or falls between two of them.
     starts, stops = runs(chances[network.NEAR_SACCADE] > NEAR_SACCADE_CHANCE)
     firsts = time_s.searchsorted(steps_s[starts] - gaze.interval_s / 2)
     ends = time_s.searchsorted(steps_s[stops - 1] + gaze.interval_s / 2, "right")
-    breaks = np.concatenate([[0], np.cumsum(~is_looking)])
+    breaks = np.concatenate([[0], np.cumsum(~looks)])
     is_unmarked = (breaks[firsts] == breaks[ends]) & (ends > firsts)
     for first, end in zip(firsts[is_unmarked], ends[is_unmarked], strict=True):
-        is_looking[first + saccade[first:end].argmax()] = False
+        looks[first + saccade[first:end].argmax()] = False
 
     events = np.where(blink > saccade, EyeEvent.BLINK, EyeEvent.SACCADE).astype(np.int8)
-    share = _mean_within_runs(pursuit / (looking + 1e-9), is_looking, gaze.interval_s)
-    events[is_looking] = np.where(share > PURSUIT_CHANCE, EyeEvent.PURSUIT, EyeEvent.FIXATION)
+    share = _mean_within_runs(pursuit / (looking + 1e-9), looks, gaze.interval_s)
+    events[looks] = np.where(share > PURSUIT_CHANCE, EyeEvent.PURSUIT, EyeEvent.FIXATION)
     return events
 
 
@@ -96,16 +96,12 @@ def _mean_within_runs(values: Array, is_in: Array, interval_s: float) -> Array:
     return np.asarray((sums[ends] - sums[firsts]) / (ends - firsts))
 
 
-def _is_looking(events: Array) -> Array:
-    return np.asarray((events == EyeEvent.FIXATION) | (events == EyeEvent.PURSUIT))
-
-
 def _end_at_losses(events: Array, gaze: Gaze) -> None:
     """Where rows are missing, no lost sample ends a fixation, so the samples beside them must."""
     is_long = np.diff(gaze.tracked_s) > gaze.longest_bridge_s
     has_no_row = np.diff(np.flatnonzero(gaze.is_tracked)) == 1
-    is_looking = _is_looking(events)
-    events[1:][is_long & has_no_row & is_looking[:-1] & is_looking[1:]] = EyeEvent.LOST
+    looks = is_looking(events)
+    events[1:][is_long & has_no_row & looks[:-1] & looks[1:]] = EyeEvent.LOST
 
 
 def _drop_slight(events: Array, gaze: Gaze) -> None:
@@ -129,7 +125,7 @@ def _drop_slight(events: Array, gaze: Gaze) -> None:
     events[slight(is_pursuit, LEAST_PURSUIT_S, LEAST_PURSUIT_DEG_PER_S)] = EyeEvent.FIXATION
     is_alone = slight(np.ones(len(events), bool), LEAST_FIXATION_S) & (events != EyeEvent.BLINK)
     events[is_alone] = EyeEvent.LOST
-    events[slight(_is_looking(events), LEAST_FIXATION_S)] = EyeEvent.SACCADE
+    events[slight(is_looking(events), LEAST_FIXATION_S)] = EyeEvent.SACCADE
     events[slight(events == EyeEvent.FIXATION, LEAST_FIXATION_S)] = EyeEvent.PURSUIT  # beside one
 
 

@@ -15,6 +15,10 @@ class EyeEvent(IntEnum):
     BLINK = 4
 
 
+def is_looking(events: Array) -> Array:
+    return np.asarray((events == EyeEvent.FIXATION) | (events == EyeEvent.PURSUIT))
+
+
 def runs(is_in: Array) -> tuple[Array, Array]:
     """Where each unbroken run of true values starts, and where it stops (one past its last)."""
     padded = np.concatenate([[False], is_in, [False]])

@@ -116,11 +116,10 @@ def _spliced(
         size = log_uniform(rng, 0.55, 1.7)  # a larger saccade is a little longer
         step = stride * log_uniform(rng, 0.87, 1.15) / size**0.2
         places = np.arange(cuts[number], cuts[number + 1], step)
-        piece = np.interp(places, samples, path) - path[cuts[number]]
-        piece = _reshaped(piece, rng)
+        piece = _reshaped(np.interp(places, samples, path) - path[cuts[number]], rng)
         pieces.append(end + piece * direction(rng) * size)
         nearest.append(places.round().astype(np.intp))
-        end = np.nan_to_num(pieces[-1][-1], nan=0) or end
+        end = pieces[-1][np.isfinite(piece)][-1]
     kept = slice(start := int(rng.integers(SAMPLES // 5)), start + SAMPLES)
     path = np.concatenate(pieces)[kept]
     return path - np.nanmean([*path[::8], 0]), labels[:, np.concatenate(nearest)[kept]]

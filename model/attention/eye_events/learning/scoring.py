@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .....capture.arrays import Array
-from ..events import EyeEvent, runs
+from ..events import EyeEvent, is_looking, runs
 from .lund import Recording
 
 LOSS_S = 0.04
@@ -66,7 +66,8 @@ def kappa(a: Array, b: Array) -> float:
 def agreement(recordings: Sequence[Recording], found: Sequence[Array]) -> dict[str, float]:
     """κ of each event against the rest over all samples, as a mean over the coders.
 
-    `count` is the number of fixations found for each that the coders marked.
+    `count` is the number of fixations found for each that the coders marked. `looking` is the κ of
+    fixation and pursuit together, which maps are made of.
     """
     ours, theirs = np.concatenate(found), np.concatenate([x.labels for x in recordings], axis=1)
     scores = {
@@ -74,6 +75,7 @@ def agreement(recordings: Sequence[Recording], found: Sequence[Array]) -> dict[s
         for event in EyeEvent
         if event != EyeEvent.LOST
     }
+    scores["looking"] = float(np.mean([kappa(is_looking(ours), is_looking(x)) for x in theirs]))
     marked = sum(_fixation_count(x) / len(each.labels) for each in recordings for x in each.labels)
     return scores | {"count": sum(map(_fixation_count, found)) / marked}
 
