@@ -19,7 +19,7 @@ def write_study(folder, stimuli, viewers=30):
     with TemporaryDirectory() as scratch, api.Study.creating(Path(folder)) as study:
         api.write_demo(Path(scratch, "demo"))
         with api.Study(Path(scratch, "demo")) as demo:
-            scenes = [api.Panorama(each.path).pixels(2048) for each in demo.stimuli()]
+            scenes = [s.medium.pixels(2048) for s in demo.stimuli() if s.kind == "panorama"]
         names = [f"S{number:02}" for number in range(viewers)]
         for name in names:
             study.add_participant(Participant(name, simulated=True))

@@ -13,7 +13,7 @@ from .options import PATH
 @click.command()
 @click.argument("folder", metavar="DIR", type=PATH)
 def demo(folder: Path) -> None:
-    """Write the demo study: drawn panoramas with simulated viewers."""
+    """Write the demo study: drawn panoramas, photos and a 360° video, with simulated viewers."""
     write_demo(folder)
     with Study(folder) as study:
         click.echo(describe(study))
