@@ -172,20 +172,26 @@ def test_the_threshold_leaves_the_adaptive_detector_on_until_asked(window, user,
 def test_compare_shows_every_kind_and_why_a_model_is_not_for_one(window, user, mixed):
     window.open_study(mixed.folder, "Compare")
     page = window.pages["Compare"]
+    page.choose("bms360")
+    page.choose("mean-map")
     user.wait_for_jobs()
-    assert page.models == ["bms360", "mean-map"]
     for kind in KINDS:
         window.workspace.select(kind)
         user.wait_for_jobs()
         is_sphere = KINDS[kind].surface == "sphere"
         user.wait_until(lambda kind=kind: page.panels.views[0].captions[0].startswith(kind))
-        truth, of_sphere, of_plane = page.panels.views[:3]
-        assert "CC" in (of_sphere if is_sphere else of_plane).captions[0]
-        if not is_sphere:
-            user.wait_until(lambda view=of_sphere: "is a model of the sphere" in view.captions[0])
+        truth, of_both, of_sphere, of_plane = page.panels.views
+        fitting, other = (of_sphere, of_plane) if is_sphere else (of_plane, of_sphere)
+        assert "CC" in of_both.captions[0]
+        assert "CC" in fitting.captions[0]
+        user.wait_until(lambda view=other: view.captions[0].startswith("n/a: "))
+        assert ("for the plane" if is_sphere else "of the sphere") in other.captions[0]
         assert page.score_plot.isVisible() == (kind in VIDEOS)
         go_to(user, page.panels, 2.1)
         assert hottest_place(truth) == pytest.approx(disc_at(kind, 2.1), abs=0.03)
+        if kind == "360-video":
+            user.click(page.panels.view_switch.buttons["ride"])
+            assert of_both.viewpoint.centre_deg == pytest.approx((-158, 18), abs=5)
 
 
 def test_each_map_is_readable_and_a_shared_scale_is_a_choice(window, user, viewed_study, tmp_path):

@@ -92,6 +92,7 @@ class TrainPage(Page):
 
         self._legend.opacity_changed.connect(self.view.set_heat_opacity)
         self.model.currentIndexChanged.connect(self._enable_controls)
+        self.model.currentIndexChanged.connect(self._show_material)
         self.runs.chosen.connect(lambda chosen: self._show_run(chosen["run"]))
 
     def refresh(self) -> None:
@@ -108,14 +109,8 @@ class TrainPage(Page):
         if runs:
             self._show_run(next((run for run in runs if run.folder == self._folder), runs[0]))
             return
-        training = [scene for scene in scenes if scene.split == "train"]
         self._clear(None, "Train")
-        self._show_stimulus(training[0].name if training else "", self.model.currentText())
-        self.view.show_captions("Press Start: the model's map appears here as it learns")
-        held_out = len(scenes) - len(training)
-        self.status.setText(
-            f"{counted(len(training), 'stimulus')} to learn from, and {held_out} held out."
-        )
+        self._show_material()
 
     def busy_with(self) -> str | None:
         return "a training" if self.job else None
@@ -129,6 +124,21 @@ class TrainPage(Page):
                 self.job.cancel()
                 self.status.setText("Stopping…")
             self.stop.setEnabled(False)
+
+    def _show_material(self) -> None:
+        """What the chosen model would learn from, while no run is shown."""
+        if self._folder or not (model := self.model.currentText()):
+            return
+        everything, surface = self.workspace.scenes.values(), KINDS[TRAINABLE[model].kind].surface
+        scenes = [scene for scene in everything if scene.surface.name == surface]
+        training = [scene.name for scene in scenes if scene.split == "train"]
+        self._show_stimulus(next(iter(training), ""), model)
+        self.view.show_captions("Press Start: the model's map appears here as it learns")
+        held_out = len(scenes) - len(training)
+        text = f"{counted(len(training), 'stimulus')} to learn from, and {held_out} held out."
+        if others := len(everything) - len(scenes):
+            text += f" This model learns only on the {surface}, which leaves out {others}."
+        self.status.setText(text)
 
     def _offer_models(self) -> None:
         """Those of the trials' surfaces. The first is one of the commonest kind."""

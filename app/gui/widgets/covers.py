@@ -32,6 +32,7 @@ def true_cover(overlay: Overlay, layers: Sequence[str], replay_layers: Sequence[
         map_at,
         lambda at: overlay.marks(layers if at is None else replay_layers, at),
         (second[0], first) if second else None,
+        next(iter(overlay.viewers), None) if overlay.scene.surface.surrounds else None,
     )
 
 

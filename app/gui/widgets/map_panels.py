@@ -32,14 +32,14 @@ class Panel:
 class MapPanels(QWidget):
     """Its owner places `mode`, `shared_scale` and `view_switch`."""
 
-    def __init__(self, most_panels: int = MOST_PANELS) -> None:
+    def __init__(self, most_panels: int = MOST_PANELS, *, can_ride: bool = False) -> None:
         super().__init__()
         self.panels: Sequence[Panel] = ()
         self.player, self._resting_s = MediumPlayer(self), 0.0
         viewpoint = Viewpoint()
         self.views = [StimulusView(viewpoint) for _ in range(most_panels)]
         self._stage = _Stage(self.views)
-        self.view_switch = view_switch(viewpoint)
+        self.view_switch = view_switch(viewpoint, can_ride=can_ride)
         self.mode = Choice(
             {
                 "beside": tool(
@@ -63,6 +63,7 @@ class MapPanels(QWidget):
         self.setLayout(self.column)
         self.player.arrived.connect(self._arrange)
         self.mode.changed.connect(self._arrange)
+        self.view_switch.changed.connect(self._arrange)
         self.shared_scale.toggled.connect(self._arrange)
         self.timeline.moved.connect(self._seek)
         for view in self.views:
@@ -108,6 +109,9 @@ class MapPanels(QWidget):
         highest, is_shared = max(peaks, default=0), self.shared_scale.isChecked() or len(peaks) < 2
         ends = ("Truth", "Prediction") if mode == "difference" else None
         self.legend.show_scale(highest if is_shared else None, ends)
+        rider, riding = moment.covers[0].rider, []
+        if rider and self.view_switch.value == "ride":
+            riding = [self.views[0].viewpoint.ride_with(rider, moment.time_s or 0)]
         for view, number, some in zip(self.views, numbers, shown, strict=False):
             titles = [self.panels[number].title]
             if mode == "swipe":
@@ -119,8 +123,8 @@ class MapPanels(QWidget):
             view.show_heat(
                 *(Heat.of(each, bool(ends), highest if is_shared else None) for each in some)
             )
-            view.show_marks(moment.marks[number])
-            view.show_captions(*titles)
+            view.show_marks([] if self.timeline.time_s is None else moment.marks[number])
+            view.show_captions(*titles, *(riding if number == 0 else []))
         self._stage.show_first(len(numbers))
 
 

@@ -10,7 +10,7 @@ from ....capture.arrays import Array
 from ....capture.stimuli.medium import Frame, Medium
 from ....capture.stimuli.playback import Reel
 from ....capture.surfaces.surface import Surface
-from ....model.attention.marks import Mark
+from ....model.attention.marks import Mark, Viewer
 from ...jobs.background import Paced
 from .stimulus_view import WIDEST_PX
 
@@ -24,6 +24,7 @@ class Cover:
     map: Callable[[float | None], Array | None] = lambda _: None
     marks: Callable[[float | None], Sequence[Mark]] = lambda _: ()
     ends: tuple[str, str] | None = None  # if its map is a difference: who is below 0, and who above
+    rider: Viewer | None = None  # whom one can ride along with
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,7 @@ S = TypeVar("S", bound=Settings)
 
 UNITS = {
     "deg_per_s": "°/s",
+    "per_s": "/s",
     "deg": "°",
     "s": "s",
     "seconds": "s",

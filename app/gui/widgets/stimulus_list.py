@@ -26,7 +26,7 @@ from PySide6.QtWidgets import (
 )
 
 from ....capture.errors import SalScopeError
-from ....capture.stimuli.kinds import KINDS
+from ....capture.stimuli.kinds import KINDS, Kind
 from ....capture.stimuli.playback import still
 from ....capture.study.annotations import Tag, annotations
 from ....capture.study.records import Stimulus
@@ -121,6 +121,10 @@ class StimulusList(QListView):
         self._fit_tiles()
         self._follow()
 
+    @property
+    def kinds(self) -> list[Kind]:
+        return self._workspace.kinds
+
     def stimulus_at(self, index: Index) -> Stimulus | None:
         return self._workspace.stimuli.get(index.data())
 
@@ -128,7 +132,7 @@ class StimulusList(QListView):
         trials = "" if stimulus.name in self._workspace.scenes else "no trials yet"
         size = f"{stimulus.width_px}×{stimulus.height_px}"
         tags = self._tags.get(stimulus.name, [])
-        kind = KINDS[stimulus.kind].noun if len(self._workspace.kinds) > 1 else ""
+        kind = KINDS[stimulus.kind].noun if len(self.kinds) > 1 else ""
         return " · ".join(filter(None, [kind, stimulus.category, *tags, trials, size]))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -184,17 +188,17 @@ class _Tile(QStyledItemDelegate):
         painter.fillPath(rounded, QColor(theme.field))
         if image := self._thumbnails.get(stimulus):
             painter.setClipPath(rounded)
-            covering = QRectF(frame)  # a picture of another shape is cropped, never stretched
-            covering.setSize(
-                QSizeF(image.size()).scaled(
-                    frame.size(), Qt.AspectRatioMode.KeepAspectRatioByExpanding
-                )
+            whole = QRectF(frame)
+            whole.setSize(
+                QSizeF(image.size()).scaled(frame.size(), Qt.AspectRatioMode.KeepAspectRatio)
             )
-            covering.moveCenter(frame.center())
-            painter.drawImage(covering, image)
+            whole.moveCenter(frame.center())
+            painter.drawImage(whole, image)
             painter.setClipping(False)
         if option.state & QStyle.StateFlag.State_Selected:
             painter.strokePath(rounded, QPen(QColor(theme.accent), 3))
+        if stimulus.is_moving and len(self._view.kinds) > 1:
+            paint_tag(painter, "▶", frame.bottomLeft(), frame)
         problem = self._thumbnails.problems.get(path)
         if problem:
             paint_tag(painter, "Cannot be read", frame.center(), frame, QColor(theme.danger))

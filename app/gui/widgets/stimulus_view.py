@@ -21,7 +21,7 @@ from ....capture.stimuli.medium import Medium
 from ....capture.stimuli.playback import still
 from ....capture.surfaces.sphere import SPHERE
 from ....capture.surfaces.surface import Surface
-from ....model.attention.marks import Mark, places_of
+from ....model.attention.marks import Mark, Viewer, places_of
 from ...jobs.background import Newest
 from ..theme import colours
 from .mark_painter import paint_marks, paint_tag
@@ -46,6 +46,12 @@ class Viewpoint(QObject):
     def look_at(self, lon_deg: float, lat_deg: float) -> None:
         self.centre_deg = (float(wrap_lon_deg(lon_deg)), float(np.clip(lat_deg, -90, 90)))
         self.changed.emit()
+
+    def ride_with(self, viewer: Viewer, time_s: float) -> str:
+        """Face where they did, if that is known. Returns a caption."""
+        if (facing_deg := viewer.point_at(time_s)) is not None:
+            self.look_at(*facing_deg)
+        return f"Riding with {viewer.trace.participant}"
 
     def zoom(self, factor: float) -> None:
         self.fov_deg = float(np.clip(self.fov_deg / factor, *FOV_RANGE_DEG))

@@ -14,6 +14,7 @@ from .....model.attention.overlays import Overlay
 from .....model.attention.scenes import Scene
 from .....model.evaluation.results import HUMAN
 from .....model.predictors.catalog import models_on_offer
+from .....model.predictors.priors import PRIORS
 from .....model.predictors.protocol import Viewing
 from .....model.training.study_runs import runs_in
 from ....jobs.background import Newest
@@ -29,7 +30,8 @@ from .score_plot import ScorePlot
 from .score_tabs import ScoreTabs
 
 MOST_MODELS = 3
-FIRST_MODELS = ("bms360", "mean-map")  # they need neither training nor a download
+# By the study's surfaces. They need neither training nor a download.
+FIRST_MODELS = {("sphere",): "bms360", ("plane",): "mean-map", ("plane", "sphere"): "bms"}
 
 
 class ComparePage(Page):
@@ -43,7 +45,7 @@ class ComparePage(Page):
         self._predictions: list[Job] = []
         self._is_scoring = False
         self._loader = Newest(self)
-        self.panels, self.scores = MapPanels(), ScoreTabs(self.workspace)
+        self.panels, self.scores = MapPanels(can_ride=True), ScoreTabs(self.workspace)
         self.score_plot = ScorePlot(self.panels.timeline)
         self.panels.column.insertWidget(1, self.score_plot)
         self.score_plot.hide()
@@ -96,9 +98,9 @@ class ComparePage(Page):
         self._simulated.setVisible(any(scene.simulated for scene in workspace.scenes.values()))
         if not self.models:
             trained = [run.folder for run in runs_in(workspace.folder) if run.best]
-            firsts = [name for name in FIRST_MODELS if name in self._names()]
-            own = workspace.offered_run or next(iter(trained), None)
-            self.models += [str(own)] if own else firsts
+            surfaces = sorted({scene.surface.name for scene in workspace.scenes.values()})
+            first = next(iter(trained), FIRST_MODELS[tuple(surfaces)])
+            self.models.append(str(workspace.offered_run or first))
             held_out = [name for name, scene in workspace.scenes.items() if scene.split == "test"]
             if held_out and workspace.stimulus not in held_out:
                 workspace.select(held_out[0])
@@ -181,6 +183,9 @@ class ComparePage(Page):
         if not scene:  # no trials count for it, and the last one's maps must not stand in
             self.workspace.select(next(iter(self.workspace.scenes), name))
             return
+        for model in PRIORS.keys() & self.models:  # the command would lift one to any surface
+            if (own := PRIORS[model][0]) != scene.surface.name:
+                self._refusals[model, name] = f"{model} is a prior for the {own}."
         done = self._ready | self._refusals.keys()
         left_out = [] if self._is_scoring else [m for m in self.models if (m, name) not in done]
         self._predictions = [self._predict(model, scene) for model in left_out]
@@ -230,7 +235,7 @@ class ComparePage(Page):
     def _title(self, model: str, stimulus: str) -> str:
         name = self._names()[model]
         if refusal := self._refusals.get((model, stimulus)):
-            return f"{name} is n/a: {refusal}"
+            return f"n/a: {refusal}" if refusal.startswith(name) else f"{name} is n/a: {refusal}"
         if (model, stimulus) not in self._ready:
             return f"{name}: predicting…"
         if not self.summary:

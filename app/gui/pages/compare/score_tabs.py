@@ -72,7 +72,7 @@ class ScoreTabs(QWidget):
         self._show_breakdown()
 
     def _show_totals(self, summary: dict[str, Any]) -> None:
-        metrics, gain_name = headings_of(summary).values(), gain_of(summary)[1]
+        (main, *metrics), gain_name = headings_of(summary).values(), gain_of(summary)[1]
         overall = score_tables.scored_rows(summary)
         for each in overall:
             low, high = each.pop("95% from"), each.pop("95% to")
@@ -84,7 +84,8 @@ class ScoreTabs(QWidget):
             if each["model"] in unscored:
                 each |= {"model": f"{each['model']} (n/a)", "muted": True}
         self.overall.show_rows(
-            [Column("model", "Predictor"), *_numbers([*metrics, "n"]), gain], overall
+            [Column("model", "Predictor"), *_numbers([main]), gain, *_numbers(["n", *metrics])],
+            overall,
         )
         paths = score_tables.scanpath_rows(summary)
         self._totals.setTabVisible(1, bool(paths))
@@ -112,7 +113,8 @@ class ScoreTabs(QWidget):
             for name in summary["left_out_as_trained_on"]:
                 images[name] |= {"muted": True, "note": "trained on"}
         rows = sorted(images.values(), key=lambda each: "muted" in each)
-        self.images.show_rows([Column("stimulus", "Stimulus"), Column("note", ""), *columns], rows)
+        notes = [Column("note", "")] if any("note" in each for each in rows) else []
+        self.images.show_rows([Column("stimulus", "Stimulus"), *notes, *columns], rows)
         self.categories.show_rows(
             [Column("category", "Category"), *_numbers(["n"]), *columns], list(categories.values())
         )

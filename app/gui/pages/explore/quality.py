@@ -128,7 +128,7 @@ class QualityTab(Page):
         rows = [each.row() | {"trial": each, "muted": each.excluded} for each in self.checked]
         known = [each for each in MEASURES if any(row[each.key] is not None for row in rows)]
         names = Column("participant", "Participant"), Column("stimulus", "Stimulus")
-        self.list.show_rows([*names, *known, *VERDICTS], rows)
+        self.list.show_rows([*names, *VERDICTS, *known], rows)
         self.list.select("trial_id", before["trial_id"] if before else None)
 
     def _chosen(self) -> list[TrialQuality]:

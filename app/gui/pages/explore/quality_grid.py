@@ -24,9 +24,9 @@ MEASURES = (
     Column(
         "lost_share", "Lost tracking", ".1%", "The time with nothing on the picture, blinks apart"
     ),
-    Column("longest_gap_s", "Longest gap", "{:.2f} s".format),
     Column("precision_deg", "Precision", "{:.2f}°".format, "The RMS step of gaze in fixations"),
     Column("data_loss_share", "Data loss", ".1%", "The time without gaze, blinks included"),
+    Column("longest_gap_s", "Longest gap", "{:.2f} s".format),
     Column("calibration_error_deg", "Calibration error", "{:.1f}°".format),
     Column("dropped_frames", "Dropped frames", "d", "Late ones too"),
     Column("start_error_deg", "Start from the dot", "{:.0f}°".format),

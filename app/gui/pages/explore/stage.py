@@ -42,11 +42,8 @@ class Stage(QWidget):
         self.player, self._opener = MediumPlayer(self), Newest(self)
         self.view, self.legend, self.timeline = StimulusView(), Legend(), Timeline()
         self.editor = RegionEditor(self.view, self.timeline, workspace)
-        self.about = shrinking(label(role="muted"))
-        ride = tool(
-            "head-outline", "Ride along in the first chosen viewer's head", text="Ride along"
-        )
-        self.mode = view_switch(self.view.viewpoint, ride=ride)
+        self.about = shrinking(label(role="muted", wrap=True))
+        self.mode = view_switch(self.view.viewpoint, can_ride=True)
         self.as_depth = tool("cube-outline", "The clip's depth", text="Depth", checked=False)
         self.layers = {
             name: tool(icon_name, tip, checked=is_on)
@@ -105,10 +102,7 @@ class Stage(QWidget):
         return names
 
     def rider(self) -> Viewer | None:
-        overlay = self.overlay
-        if overlay and overlay.scene.surface.surrounds and self.mode.value == "ride":
-            return next(iter(overlay.viewers), None)
-        return None
+        return self._cover.rider if self.mode.value == "ride" else None
 
     def _take_medium(self, medium: Medium, duration_s: float) -> None:
         self._medium = medium
@@ -155,9 +149,7 @@ class Stage(QWidget):
             self.legend.show_scale(heat.peak, ends)
         captions = []
         if rider := self.rider():
-            captions.append(f"Riding with {rider.trace.participant}")
-            if (facing_deg := rider.point_at(time_s)) is not None:
-                self.view.viewpoint.look_at(*facing_deg)
+            captions.append(self.view.viewpoint.ride_with(rider, time_s))
         elif overlay.scene.is_moving and moment.time_s is None and density is not None:
             captions.append(f"All attention, over the frame at {time_s:.1f} s")
         if self.as_depth.isChecked() and (reel := self.player.reel):
