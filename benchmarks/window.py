@@ -47,7 +47,8 @@ def time_study(window, folder):
     for job in list(window.shell.jobs):
         job.cancel()
     longest_stall_ms(lambda: window.show_page("Explore"))
-    names = list(window.workspace.stimuli)[-5:]
+    stimuli = window.workspace.stimuli.values()
+    names = [each.name for each in stimuli if not each.is_moving][-5:]
     times["Switch stimulus"] = median(
         longest_stall_ms(lambda n=n: window.workspace.select(n)) for n in names
     )
@@ -58,7 +59,11 @@ def time_study(window, folder):
         start_s = time.thread_time()
         tab.selection().map(tab.scene, 512)
         computing_ms.append((time.thread_time() - start_s) * 1000)
-    return times | {"Compute a map after a slider move": median(computing_ms)}
+    times["Compute a map after a slider move"] = median(computing_ms)
+    if video := next((each.name for each in stimuli if each.is_moving), None):
+        longest_stall_ms(lambda: window.workspace.select(video), 2)
+        times["Play a video"] = longest_stall_ms(tab.stage.timeline.toggle, 3)
+    return times
 
 
 def time_window(studies):
@@ -72,10 +77,8 @@ def time_window(studies):
         columns |= {name: time_study(window, folder) for name, folder in studies.items()}
         window.close()
     application.quit()
-    rows = [
-        [what, *(round(each[what]) for each in columns.values())] for what in columns["first use"]
-    ]
-    table = tabulate(rows, ["Longest stall, ms", *columns], "github")
+    rows = [[what, *(each.get(what) for each in columns.values())] for what in columns["first use"]]
+    table = tabulate(rows, ["Longest stall, ms", *columns], "github", floatfmt=".0f")
     return f"{table}\n\nBuilding the pages after the first paint: {building_ms:.0f} ms"
 
 

@@ -1,9 +1,10 @@
 """The one loader of videos, flat or 360°, with or without depth. It holds one frame at a time."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import tee
 from pathlib import Path
 
 import numpy as np
@@ -107,7 +108,7 @@ class Clip(Medium):
         """Refuse a cut-off file, or depth that does not fit, without decoding every frame."""
         _ = self.duration_s, self.has_depth and self._depth_matches
 
-    def _pictures(self, indices: list[int], size_px: Size, eye: Eye) -> Iterator[Pixels]:
+    def _pictures(self, indices: Iterable[int], size_px: Size, eye: Eye) -> Iterator[Pixels]:
         layout = self.layout or Layout()
         left, top, width, height = layout.box_px(size_px)
         (across, down), (column, row) = layout.tiles, layout.tile_of(eye)
@@ -119,14 +120,14 @@ class Clip(Medium):
                 part = whole
             yield np.ascontiguousarray(part)
 
-    def _depths_m(self, indices: Array, size_px: Size) -> Iterator[Array]:
+    def _depths_m(self, indices: Iterable[int], size_px: Size) -> Iterator[Array]:
         if not (self.has_depth and self._depth):
             yield from super()._depths_m(indices, size_px)
             return
         is_tum = self._depth.files[-1].suffix == ".txt"
         units_per_m = self._facts.depth_units_per_m or (TUM_UNITS_PER_M if is_tum else 1000)
-        matches = self._depth_matches[indices]
-        raws = self._depth.read(matches[matches >= 0].tolist(), size_px)
+        matches, wanted = tee(int(self._depth_matches[index]) for index in indices)
+        raws = self._depth.read((match for match in wanted if match >= 0), size_px)
         for match in matches:
             raw = next(raws) if match >= 0 else np.zeros((1, 1), np.uint16)
             # Averaging would invent distances between an object, its background and holes.

@@ -1,6 +1,6 @@
 """One medium seen as another kind, so that a model of that kind can look at it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import repeat
 
@@ -45,8 +45,8 @@ class Snapshot(_Derived):
 
     at_s: float
 
-    def _pictures(self, indices: list[int], size_px: Size, eye: Eye) -> Iterator[Pixels]:
-        return repeat(next(self.source.frames([self.at_s], size_px, eye=eye)).pixels, len(indices))
+    def _pictures(self, indices: Iterable[int], size_px: Size, eye: Eye) -> Iterator[Pixels]:
+        return repeat(next(self.source.frames([self.at_s], size_px, eye=eye)).pixels)
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,8 @@ class Held(_Derived):
     def duration_s(self) -> float:
         return self.lasting_s
 
-    def _pictures(self, indices: list[int], size_px: Size, eye: Eye) -> Iterator[Pixels]:
-        return repeat(next(self.source.frames(None, size_px, eye=eye)).pixels, len(indices))
+    def _pictures(self, indices: Iterable[int], size_px: Size, eye: Eye) -> Iterator[Pixels]:
+        return repeat(next(self.source.frames(None, size_px, eye=eye)).pixels)
 
 
 @dataclass(frozen=True)
@@ -90,10 +90,10 @@ class View(_Derived):
     def duration_s(self) -> float:
         return self.source.duration_s
 
-    def _pictures(self, indices: list[int], size_px: Size, eye: Eye) -> Iterator[Pixels]:
+    def _pictures(self, indices: Iterable[int], size_px: Size, eye: Eye) -> Iterator[Pixels]:
         import cv2
 
         whole_px = self.source.size_at(VIEWED_WIDTH_PX)
-        for frame in self.source.frames(self.time_s[indices], whole_px, eye=eye):
+        for frame in self.source.frames(self.time_s[list(indices)], whole_px, eye=eye):
             (view,) = Viewports(frame.pixels, VIEW_PX).at(np.array(self.centre_deg))
             yield np.asarray(cv2.resize(view, size_px, interpolation=cv2.INTER_AREA), np.uint8)

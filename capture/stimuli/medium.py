@@ -1,8 +1,9 @@
 """A source of pictures on a surface. A still is the simplest: it has one frame."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import tee
 from pathlib import Path
 from typing import ClassVar
 
@@ -111,9 +112,15 @@ class Medium(ABC):
     ) -> Iterator[Frame]:
         """The frames on show at these times, or all; quickest if the times rise."""
         indices = np.arange(len(self.time_s)) if time_s is None else self.frames_at(time_s)
-        size_px = size_px or self.size_px
-        depths = self._depths_m(indices, size_px) if depth else (None for _ in indices)
-        pictures = self._pictures(indices.tolist(), size_px, eye)
+        return self.frames_numbered(indices.tolist(), size_px or self.size_px, depth, eye)
+
+    def frames_numbered(
+        self, numbers: Iterable[int], size_px: Size, depth: bool = False, eye: Eye = "left"
+    ) -> Iterator[Frame]:
+        """Each number is taken only when its frame is asked for."""
+        indices, for_depth, for_colour = tee(numbers, 3)
+        depths = self._depths_m(for_depth, size_px) if depth else (None for _ in for_depth)
+        pictures = self._pictures(for_colour, size_px, eye)
         for index, pixels, depth_m in zip(indices, pictures, depths, strict=False):
             yield Frame(float(self.time_s[index]), pixels, depth_m)
 
@@ -122,9 +129,9 @@ class Medium(ABC):
         return next(self.frames([time_s], self.size_at(width_px), eye=eye)).pixels
 
     @abstractmethod
-    def _pictures(self, indices: list[int], size_px: Size, eye: Eye) -> Iterator[Pixels]: ...
+    def _pictures(self, indices: Iterable[int], size_px: Size, eye: Eye) -> Iterator[Pixels]: ...
 
-    def _depths_m(self, indices: Array, size_px: Size) -> Iterator[Array]:
+    def _depths_m(self, indices: Iterable[int], size_px: Size) -> Iterator[Array]:
         raise SalScopeError(
             f"{self.name} has no depth, and this model needs it. Put 16-bit depth beside a clip's "
             "colour (see docs/video.md), or choose a model without depth."

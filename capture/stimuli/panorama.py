@@ -1,6 +1,6 @@
 """The one loader of 360° images, so that headset, overlay and model see the same pixels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
@@ -68,9 +68,9 @@ class Panorama(Medium):
         """Its picture, not yet decoded."""
         return on_sphere(self.picture, self.layout, size_px, eye)
 
-    def _pictures(self, indices: list[int], size_px: Size, eye: Eye) -> Iterator[Pixels]:
+    def _pictures(self, indices: Iterable[int], size_px: Size, eye: Eye) -> Iterator[Pixels]:
         with reading(self.path):
-            return repeat(to_pixels(self.sphere(size_px, eye)), len(indices))
+            return repeat(to_pixels(self.sphere(size_px, eye)))
 
     @cached_property
     def _layout(self) -> Layout | None:

@@ -1,6 +1,6 @@
 """A flat still."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
@@ -32,6 +32,6 @@ class Photo(Medium):
     def fingerprint(self) -> Fingerprint:
         return Fingerprint.of(self.pixels(min(4 * FINGERPRINT_WIDTH_PX, self.size_px[0])))
 
-    def _pictures(self, indices: list[int], size_px: Size, eye: Eye) -> Iterator[Pixels]:
+    def _pictures(self, indices: Iterable[int], size_px: Size, eye: Eye) -> Iterator[Pixels]:
         with reading(self.path):
-            return repeat(to_pixels(self.picture.scaled(*size_px)), len(indices))
+            return repeat(to_pixels(self.picture.scaled(*size_px)))

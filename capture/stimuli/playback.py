@@ -19,6 +19,7 @@ class Reel:
         self.clip, self._most_width_px, self._shows_depth = clip, most_width_px, depth
         self._frames: Iterator[Frame] | None = None
         self._index = 0
+        self._wanted: list[int] = []  # the number of the next frame: none between is converted
 
     def at(self, time_s: float) -> Frame:
         """The frame on show then. As depth, near is bright and what is unknown is blue."""
@@ -26,9 +27,10 @@ class Reel:
         frames, self._frames = self._frames, None  # after an error, start anew
         if frames is None or not 0 <= index - self._index <= SKIP_WITHIN_FRAMES:
             size_px = clip.size_at(_width_px(clip, self._most_width_px))
-            frames = clip.frames(clip.time_s[index:], size_px, depth=self._shows_depth)
-            self._index = index - 1
-        for _ in range(index - self._index):
+            numbers = iter(self._wanted.pop, -1)
+            frames, self._index = clip.frames_numbered(numbers, size_px, self._shows_depth), -1
+        if index != self._index:
+            self._wanted.append(index)
             self._frame = next(frames)
         self._frames, self._index, frame = frames, index, self._frame
         if frame.depth_m is None:

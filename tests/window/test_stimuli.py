@@ -31,7 +31,7 @@ def test_a_new_study_takes_a_photo_as_flat_without_asking(window, user, files):
     Image.open(files["photo"]).save(folder / "photo.png")
     window.shell.actions.new_study(folder)
     dialog = user.dialog(NewStudyDialog)
-    user.wait_until(lambda: dialog.content.text() == "1 photo")
+    user.wait_until(lambda: dialog.content.text() == "photos: 1")
     assert dialog.form.inputs["screen_width_cm"].isVisible()
     user.click(dialog.go)
     user.wait_for_jobs()

@@ -12,7 +12,6 @@ from ....capture.stimuli.finding import Answers
 from ....capture.stimuli.kinds import KINDS
 from ....capture.stimuli.medium import Medium
 from ....capture.study.protocol import Protocol
-from ....capture.wording import counted
 from ...cli.options import answer_flags, settings_flags
 from ..widgets.basics import STRETCH, card, label
 from ..widgets.settings_form import SettingsForm
@@ -81,7 +80,9 @@ class NewStudyDialog(CommandDialog):
             if images == self.images.path:
                 self._answers[images] = answers
                 kinds = Counter(each.kind for each in media)
-                self.content.setText(", ".join(counted(n, KINDS[k].noun) for k, n in kinds.items()))
+                self.content.setText(
+                    " · ".join(f"{KINDS[k].noun}s: {n:,}" for k, n in kinds.items())
+                )
                 self.form.suit(kinds)
                 then()
 

@@ -79,21 +79,27 @@ class ProjectionDialog(QDialog):
         for each in self.questions.values():
             for changed in (each.flat.toggled, each.sphere.toggled, each.fit.currentIndexChanged):
                 changed.connect(self._follow_answers)
+        all_flat = button("All are flat", action=self._choose_flat)
         cards = widget_of(column(*(card(each) for each in self.questions.values()), STRETCH))
         self.setLayout(
             column(
                 label(self.windowTitle(), "title"),
                 label("Nothing in these files says which they are.", "muted"),
                 (scrolling(cards), 1),
-                row(STRETCH, button("Cancel", action=self.reject), self.go),
+                row(all_flat, STRETCH, button("Cancel", action=self.reject), self.go),
                 margin=16,
             )
         )
-        self.resize(680, 150 + 148 * min(len(self.questions), MOST_IN_SIGHT))
+        all_flat.setVisible(len(self.questions) > 1)
+        self.resize(680, 130 + 148 * min(len(self.questions), MOST_IN_SIGHT))
         self._follow_answers()
 
     def answers(self) -> dict[str, Answer]:
         return {shape: each.answer for shape, each in self.questions.items() if each.answer}
+
+    def _choose_flat(self) -> None:
+        for each in self.questions.values():
+            each.flat.setChecked(True)
 
     def _follow_answers(self) -> None:
         self.go.setEnabled(len(self.answers()) == len(self.questions))

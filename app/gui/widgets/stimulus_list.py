@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from math import ceil
 from pathlib import Path
+from statistics import median
 
 from PySide6.QtCore import (
     QObject,
@@ -40,6 +41,7 @@ THUMBNAIL_WIDTH_PX = 480
 THUMBNAIL_TIME_S = 0.5  # of a video: past a fade-in, and still quick to reach
 LEAST_TILE_WIDTH_PX = 230
 CAPTION_HEIGHT_PX = 50
+STRIP_HEIGHT_PX = 60
 
 
 class Thumbnails(QObject):
@@ -88,6 +90,7 @@ class StimulusList(QListView):
         self._workspace, self._is_strip = workspace, strip
         self._names = QStringListModel(self)
         self._tags: dict[str, list[str]] = {}
+        self.aspect = 2.0  # of each tile's picture
         self.setModel(self._names)
         self.setItemDelegate(_Tile(self, thumbnails, captioned=not strip))
         self.setFlow(QListView.Flow.LeftToRight)
@@ -98,8 +101,7 @@ class StimulusList(QListView):
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         if strip:
-            self.setGridSize(QSize(128, 68))
-            self.setFixedHeight(78)
+            self.setFixedHeight(STRIP_HEIGHT_PX + 18)
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         thumbnails.arrived.connect(self.viewport().update)
         self.selectionModel().currentChanged.connect(lambda now: workspace.select(now.data()))
@@ -118,6 +120,8 @@ class StimulusList(QListView):
                 or search.casefold() in f"{name} {self.detail(each)} {each.split}".casefold()
             ]
         )
+        aspects = [each.width_px / each.height_px for each in self._workspace.stimuli.values()]
+        self.aspect = min(max(median(aspects or [2]), 1), 2)
         self._fit_tiles()
         self._follow()
 
@@ -142,11 +146,14 @@ class StimulusList(QListView):
     def _fit_tiles(self) -> None:
         """As large as shows all of the study's stimuli at once."""
         if self._is_strip:
+            self.setGridSize(QSize(round(STRIP_HEIGHT_PX * self.aspect) + 8, STRIP_HEIGHT_PX + 8))
             return
         room_px, count = self.width() - 14, len(self._workspace.stimuli)
         most_columns = max(1, room_px // LEAST_TILE_WIDTH_PX)
         for columns in range(max(1, room_px // THUMBNAIL_WIDTH_PX), most_columns + 1):
-            size = QSize(room_px // columns, room_px // columns // 2 + CAPTION_HEIGHT_PX)
+            size = QSize(
+                room_px // columns, int(room_px / columns / self.aspect) + CAPTION_HEIGHT_PX
+            )
             if ceil(count / columns) * size.height() <= self.height():
                 break
         self.setGridSize(size)
@@ -178,7 +185,7 @@ class _Tile(QStyledItemDelegate):
             return
         theme, path = colours(), stimulus.path
         frame = QRectF(option.rect).adjusted(4, 4, -4, -4)
-        frame.setHeight(frame.width() / 2)
+        frame.setHeight(frame.width() / self._view.aspect)
         rounded = QPainterPath()
         rounded.addRoundedRect(frame, 7, 7)
         painter.save()
