@@ -45,7 +45,7 @@ def onset_of(trial: ImportedTrial, medium: Medium, stored: Iterable[Span] = ()) 
     if trial.onset_s is not None:
         return trial.onset_s
     spans = [*stored, *spans_of(trial.traces)]
-    if apart := [each for each in spans if not each.is_near(spans[0])]:
+    if apart := [each for each in spans[1:] if not each.is_near(spans[0])]:
         raise SalScopeError(
             f"{trial.origin}: one signal of {trial.participant} on {trial.stimulus} runs "
             f"{spans[0]}, and another {apart[0]}. A trial's signals need one clock."

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from ...capture.errors import SalScopeError
 from ...capture.stimuli.kinds import KINDS, Kind
@@ -46,7 +46,11 @@ PUBLIC_DETAILS = (
 )
 
 
-class StimulusEntry(BaseModel):
+class _Part(BaseModel):
+    model_config = ConfigDict(defer_build=True)  # most imports have no manifest
+
+
+class StimulusEntry(_Part):
     name: str
     category: str
     split: Split
@@ -65,7 +69,7 @@ class StimulusEntry(BaseModel):
         return name
 
 
-class SessionEntry(BaseModel):
+class SessionEntry(_Part):
     id: int
     participant: str
     rig: Rig
@@ -74,7 +78,7 @@ class SessionEntry(BaseModel):
     steps: list[tuple[str, dict[str, Any]]] = []
 
 
-class ResponseEntry(BaseModel):
+class ResponseEntry(_Part):
     session_id: int
     question: str
     value: str | None
@@ -85,7 +89,7 @@ class ResponseEntry(BaseModel):
     time_s: float | None  # since its session began
 
 
-class TrialEntry(BaseModel):
+class TrialEntry(_Part):
     id: int
     participant: str
     stimulus: str
@@ -99,7 +103,7 @@ class TrialEntry(BaseModel):
     samples_sha256: str | None = None  # of its points as the study has them, if the format rounds
 
 
-class Manifest(BaseModel):
+class Manifest(_Part):
     format: str = "study"
     version: int = 1
     kind: Kind  # of the first stimulus

@@ -79,6 +79,7 @@ class StimulusFiles:
         self._entries = {key_of(each.name): each for each in self.entries}
         self._offered: dict[str, dict[Path, str]] = {}  # with the name that each goes by
         self._opened: dict[str, tuple[str, Medium]] = {}  # with the study's name for each
+        self._keys: dict[str, str | None] = {}  # by what the source calls them
         self._needed: dict[str, str] = {}  # keys, by the study's name
 
     def offer(self, name: str, path: Path) -> None:
@@ -119,7 +120,10 @@ class StimulusFiles:
         add_stimuli(self.study, media, categories, self.fit, splits)
 
     def _key(self, given: str) -> str | None:
-        return matching_key(given, self._offered) or matching_key(given, self._known)
+        if given not in self._keys:
+            offered = matching_key(given, self._offered)
+            self._keys[given] = offered or matching_key(given, self._known)
+        return self._keys[given]
 
     def _open(self, key: str, projection: Projection | None) -> tuple[str, Medium]:
         if key in self._opened:

@@ -88,9 +88,11 @@ class FitCheck:
         self._origins: dict[Medium, str] = {}
 
     def add(self, trial: ImportedTrial, medium: Medium, onset_s: float) -> None:
-        self._origins.setdefault(medium, trial.origin)
         length_s = medium.duration_s
         for trace in trial.traces:
+            if trace.lasting_s is None and trace.surface.surrounds and not medium.is_moving:
+                continue  # `check_trace` and `Extent` have judged it
+            self._origins.setdefault(medium, trial.origin)
             counts = self._counts[medium, trace.signal]
             counts["rows"] += len(trace.time_s)
             if medium.is_moving:

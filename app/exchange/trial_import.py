@@ -12,6 +12,8 @@ from ...capture.geometry.sphere import to_vectors
 from ...capture.reporting import report
 from ...capture.stimuli.medium import Medium
 from ...capture.study import imports
+from ...capture.study.annotations import annotations
+from ...capture.study.exclusions import StandingExclusion
 from ...capture.study.records import Participant, Trial
 from ...capture.study.withdrawn import Withdrawn, digest_of
 from ...capture.trace import Signal, Trace
@@ -34,6 +36,7 @@ class TrialImporter:
         self._study, self._files, self._manifest = files.study, files, manifest
         self._format, self._import_id = format, import_id
         self._withdrawn = Withdrawn(files.study)
+        self._has_standing_exclusions = bool(annotations(files.study, StandingExclusion))
         self._earlier_people = {each.name: each for each in files.study.participants()}
         self._earlier: dict[tuple[str, str], list[Trial]] = defaultdict(list)
         for each in files.study.trials():
@@ -103,12 +106,14 @@ class TrialImporter:
     # Who
 
     def _person(self, trial: ImportedTrial, entry: TrialEntry | None) -> Participant:
-        person = Participant(trial.participant, trial.simulated, trial.fields)
-        if entry and self._manifest:
-            person = self._manifest.people.get(entry.participant, person)
-        return replace(person, name=self._files.prefix + person.name)
+        known = entry and self._manifest and self._manifest.people.get(entry.participant)
+        if known:
+            return replace(known, name=self._files.prefix + known.name)
+        return Participant(self._files.prefix + trial.participant, trial.simulated, trial.fields)
 
     def _has_withdrawn(self, name: str, trial: ImportedTrial, entry: TrialEntry | None) -> bool:
+        if not self._withdrawn:
+            return False
         if (source_id := (entry or trial).participant) in self.left_out:
             return True
         digests: Iterable[str] = (digest_of(t.points) for t in trial.traces if len(t.points))
@@ -220,27 +225,25 @@ class TrialImporter:
         entry: TrialEntry | None,
         medium: Medium,
     ) -> int:
-        study = self._study
+        study, onset_s = self._study, onset_of(trial, medium)
         if entry:
-            trial_id = study.start_trial(participant, stimulus, entry.source, entry.purpose)
-            study.end_trial(trial_id, entry.status, **entry.details)
+            facts = entry.source, entry.purpose, entry.status, entry.details
         else:
-            trial_id = study.start_trial(participant, stimulus, self._format)
-            study.end_trial(trial_id, trial.status, **{LABEL: trial.label} if trial.label else {})
+            facts = self._format, "real", trial.status, {LABEL: trial.label} if trial.label else {}
+        record = Trial(0, participant, stimulus, *facts, onset_s=onset_s)
+        trial_id = imports.add_trial(study, record, may_be_excluded=self._has_standing_exclusions)
         for trace in trial.traces:
             if len(trace.time_s):
                 study.append_trace(trial_id, trace)
         for channel, samples in trial.channels.items():
             if samples is not None and len(samples):
                 study.append_samples(trial_id, channel, samples)
-        if onset_s := onset_of(trial, medium):
-            imports.set_onset(study, trial_id, onset_s)
-            if trial.onset_s is None:
-                self._moved.append(f"{participant} on {stimulus}, at {onset_s:.10g} s")
+        if onset_s and trial.onset_s is None:
+            self._moved.append(f"{participant} on {stimulus}, at {onset_s:.10g} s")
         if not entry:
             self._fit.add(trial, medium, onset_s)
         if not medium.is_moving:
-            self.still_lengths_s.append(whole(spans_of(trial.traces)).end_s - onset_s)
+            self.still_lengths_s.append(max(each.end_s for each in trial.traces) - onset_s)
         self._added[participant, stimulus].append(trial_id)
         return trial_id
 

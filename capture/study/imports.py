@@ -1,5 +1,6 @@
 """Remembering what each import added to a study, and taking it back."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from ..errors import SalScopeError
 from ..reporting import report
 from ..trace import Trace
 from ..wording import counted
+from .ledger import EXCLUDE_IF_COVERED
 from .records import Trial, utc_now
 from .removal import set_files_aside
 from .schema import IMPORTED_TABLES
@@ -57,14 +59,23 @@ def importing(study: Study, format: str, prefix: str) -> Iterator[int]:
         study.query("DELETE FROM imports WHERE id = ?", import_id)
 
 
-def set_onset(study: Study, trial_id: int, onset_s: float) -> None:
+def add_trial(study: Study, trial: Trial, *, may_be_excluded: bool) -> int:
+    """In one step, under a new ID. `may_be_excluded` if the study has standing exclusions."""
+    row = vars(trial) | {"id": None, "details": json.dumps(trial.details)}
+    trial_id = study.insert("trials", **row)
+    if may_be_excluded and trial.purpose == "real":
+        study.query(EXCLUDE_IF_COVERED, trial_id, trial.participant, trial.stimulus)
+    return trial_id
+
+
+def _set_onset(study: Study, trial_id: int, onset_s: float) -> None:
     study.query("UPDATE trials SET onset_s = ? WHERE id = ?", onset_s, trial_id)
 
 
 def add_signal(study: Study, import_id: int, trial: Trial, trace: Trace, onset_s: float) -> None:
     """To a trial that the study had before the import."""
     study.append_trace(trial.id, trace)
-    set_onset(study, trial.id, onset_s)
+    _set_onset(study, trial.id, onset_s)
     study.insert(
         "imported_signals",
         import_id=import_id,
@@ -128,7 +139,7 @@ def _remove_additions(study: Study, import_id: int) -> None:
     select = "SELECT trial_id, channel, earlier_onset_s FROM imported_signals WHERE import_id = ?"
     for trial_id, channel, onset_s in study.query(select, import_id):
         study.query("DELETE FROM samples WHERE channel = ? AND trial_id = ?", channel, trial_id)
-        set_onset(study, trial_id, onset_s)
+        _set_onset(study, trial_id, onset_s)
     update = (
         "UPDATE participants SET fields = json_patch(fields, json_object(?2, NULL)) "
         "WHERE name = ?1 AND EXISTS (SELECT 1 FROM json_each(fields) WHERE key = ?2 AND value = ?3)"

@@ -17,6 +17,9 @@ class Withdrawn:
         rows = study.query("SELECT salt, digest FROM withdrawn")
         self._salts, self._digests = {salt for salt, _ in rows}, {digest for _, digest in rows}
 
+    def __bool__(self) -> bool:
+        return bool(self._digests)
+
     def has_id(self, name: str) -> bool:
         """In any letter case, unless that is someone who is still in the study."""
         select = "SELECT 1 FROM participants WHERE name = ?"
@@ -24,7 +27,7 @@ class Withdrawn:
 
     def has_samples(self, source_id: str, digests: Iterable[str]) -> bool:
         """Whether a trace with such a `digest_of` was theirs, under their ID before any prefix."""
-        return bool(self._salts) and any(self.knows(source_id, each) for each in digests)
+        return any(self.knows(source_id, each) for each in digests)
 
     def remember(self, name: str, samples: Iterable[tuple[str, str]]) -> None:
         """`samples` are pairs of an ID and a digest, as `has_samples` will be asked for them."""

@@ -91,6 +91,22 @@ def test_fixations_in_milliseconds_are_refused(
         api.import_dataset(tmp_path / "s", table, stimuli=stimuli)
 
 
+@pytest.mark.parametrize("kind", ["panorama", "photo"])
+@pytest.mark.parametrize(
+    ("column", "cells", "words"),
+    [
+        ("duration_s", [0.2, "", 0.3], "line 3: duration_s is missing"),
+        ("Duration (ms)", [200, 250, 300], "seems to list fixations"),
+    ],
+)
+def test_fixations_are_not_taken_for_samples(
+    tmp_path, stimuli, write_trials, kind, column, cells, words
+):
+    rows = [("p", kind, [number / 2], {column: cell}) for number, cell in enumerate(cells)]
+    with pytest.raises(SalScopeError, match=words):
+        api.import_dataset(tmp_path / "s", write_trials(tmp_path / "t.csv", *rows), stimuli=stimuli)
+
+
 @pytest.mark.parametrize("format", ["table", "parquet", "bids"])
 @pytest.mark.parametrize("kinds", [*([kind] for kind in KINDS), list(KINDS)], ids="+".join)
 def test_an_export_comes_back_whole(mixed_study, tmp_path, format, kinds):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import cast
 
 import numpy as np
 
@@ -22,13 +23,16 @@ from ..stimulus_files import projection_of
 from ..traces import Extent, check_trace, points_of, time_order
 from .layout import CHOICES, DURATION, GROUP, LEADING, POSE_COLUMNS, POSITIONS, STEMS
 
+OTHER_DURATIONS = ("duration", "duration_ms", "fixation_duration", "fixation_duration_ms")
 HEADER = Header(
-    LEADING, ["trial", GROUP, DURATION, *CHOICES, *POSE_COLUMNS], one_of=list(POSITIONS.values())
+    LEADING,
+    ["trial", GROUP, DURATION, *OTHER_DURATIONS, *CHOICES, *POSE_COLUMNS],
+    one_of=list(POSITIONS.values()),
 )
 # The rows' signals, from their code: 1 if they are of the eyes, and 2 if they are fixations.
 SIGNALS: list[Signal] = [*GIVEN_FIXATIONS, *GIVEN_FIXATIONS.values()]
 
-Parts = dict[str, tuple[str, Array]]  # by signal: where its rows start, and its samples
+Parts = dict[Signal, tuple[str, Array]]  # by signal: where its rows start, and its samples
 
 
 def read(request: Request) -> Iterator[ImportedTrial]:
@@ -39,7 +43,7 @@ def read(request: Request) -> Iterator[ImportedTrial]:
             _read_file(path, request, grouper, groups)
         trials = [list(keys) for _, keys in groupby(grouper.keys(), lambda key: key[:-1])]
         for keys in track(trials, "Storing trials"):
-            parts = {key[-1]: grouper.take(key) for key in keys}
+            parts = {cast(Signal, key[-1]): grouper.take(key) for key in keys}
             yield _trial(keys[0], parts, request, groups.get(keys[0][0]))
 
 
@@ -83,12 +87,24 @@ def _samples(block: Block) -> Array:
     if DURATION in block.columns:
         columns[DURATION] = block.numbers(DURATION)
         block.refuse(columns[DURATION] < 0, DURATION, "is negative")
+    else:
+        _refuse_other_durations(block)
     kind = [(name, "<f4" if v.ndim > 1 else "<f8", v.shape[1:]) for name, v in columns.items()]
     samples = np.empty(len(block), kind)
     for name, values in columns.items():
         for target, column in zip(*map(np.atleast_2d, (samples[name].T, values.T)), strict=True):
             target[:] = column  # several times faster than all at once
     return samples
+
+
+def _refuse_other_durations(block: Block) -> None:
+    """One that changes from row to row is each fixation's, and not the trial's."""
+    for name in (each for each in OTHER_DURATIONS if each in block.columns):
+        if 2 * np.count_nonzero(np.diff(block.encoded(name)[0])) > len(block):
+            raise SalScopeError(
+                f"{block.path} seems to list fixations. Give their {name} in seconds, in a column "
+                f"named {DURATION}."
+            )
 
 
 def _fields(samples: Array) -> tuple[str, ...]:
@@ -130,6 +146,8 @@ def _note_groups(block: Block, groups: dict[str, str]) -> None:
 
 def _trial(key: Key, parts: Parts, request: Request, group: str | None) -> ImportedTrial:
     participant, stimulus, label, status, simulated, _ = key
+    if not request.is_ours:
+        _require_durations(parts)
     projection = _projection(stimulus, parts, request)
     medium = request.stimuli.medium(stimulus, projection)
     traces: list[Trace] = []
@@ -163,6 +181,15 @@ def _trial(key: Key, parts: Parts, request: Request, group: str | None) -> Impor
         channels={"pose": poses},
         fields={GROUP: group} if group else {},
     )
+
+
+def _require_durations(parts: Parts) -> None:
+    """A few rows without one, in a list of fixations, are no samples."""
+    for signal, given in GIVEN_FIXATIONS.items():
+        if signal in parts and given in parts:
+            (origin, rows), (_, fixations) = parts[signal], parts[given]
+            if DURATION in _fields(rows) and len(rows) < len(fixations):
+                raise SalScopeError(f"{origin}: {DURATION} is missing.")
 
 
 def _projection(stimulus: str, parts: Parts, request: Request) -> Projection:
