@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...capture.arrays import Array
 from ...capture.errors import SalScopeError
@@ -117,7 +118,7 @@ class FitCheck:
                 )
 
 
-def _count(flags: Array) -> int:
+def _count(flags: ArrayLike) -> int:
     return int(np.count_nonzero(flags))
 
 

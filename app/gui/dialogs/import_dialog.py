@@ -166,8 +166,8 @@ class ImportDialog(CommandDialog):
                 "All of it is imported, or nothing. The File menu can take it back.", "muted"
             ),
         )
-        for field in (self.screen_px, self.projection):
-            more.setRowVisible(field, False)
+        more.setRowVisible(self.screen_px, False)
+        more.setRowVisible(self.projection, False)
         self.resize(680, self.sizeHint().height())
 
     def _offer_targets(self) -> None:
