@@ -56,8 +56,9 @@ def one_second(folder, codec, size_px):
     scene = sum(cv2.resize(layer, size_px) for layer in layers)
     with av.open(path, "w") as container:
         stream = container.add_stream(encoder, RATE_HZ, options)
-        (stream.width, stream.height), stream.pix_fmt = size_px, pixel_format
-        stream.bit_rate = round(40e6 * np.prod(size_px) / np.prod(SIZE_PX))
+        context = stream.codec_context
+        (context.width, context.height), context.pix_fmt = size_px, pixel_format
+        context.bit_rate = round(40e6 * np.prod(size_px) / np.prod(SIZE_PX))
         for number in range(RATE_HZ):
             grain = rng.integers(0, 6, (*size_px[::-1], 1), np.uint8)
             pixels = np.minimum(np.roll(scene, 7 * number, 1), 249) + grain

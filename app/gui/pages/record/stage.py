@@ -127,7 +127,8 @@ class Stage(QWidget):
     def _cue(self, medium: Medium | None) -> None:
         """Its first frame, which nobody has looked at yet."""
         if medium != self._medium:
-            self.flat.show_pixels(None, self.flat.surface)
+            for view in (self.live, self.flat):
+                view.show_pixels(None, view.surface)
         self._medium, self._looks, self._heat_time_s = medium, [], -inf
         self.flat.show_heat()
         self.flat.show_marks(())
