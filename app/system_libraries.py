@@ -12,7 +12,6 @@ DEBIAN_PACKAGES = {
     "libglib-2.0.so.0": "libglib2.0-0",
     "libdbus-1.so.3": "libdbus-1-3",
     "libfontconfig.so.1": "libfontconfig1",
-    "libportaudio.so.2": "libportaudio2",
     "libX11-xcb.so.1": "libx11-xcb1",
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
     "libxcb-cursor.so.0": "libxcb-cursor0",
@@ -25,11 +24,12 @@ DEBIAN_PACKAGES = {
     "libxcb-sync.so.1": "libxcb-sync1",
     "libxcb-xfixes.so.0": "libxcb-xfixes0",
 }
+SOUND_PACKAGES = {"libportaudio.so.2": "libportaudio2"}  # only a video's playback needs them
 
 
-def missing_packages() -> list[str]:
-    missing = []
-    for library, package in DEBIAN_PACKAGES.items() if sys.platform == "linux" else ():
+def missing_packages(with_sound: bool = False) -> list[str]:
+    missing, wanted = [], DEBIAN_PACKAGES | (SOUND_PACKAGES if with_sound else {})
+    for library, package in wanted.items() if sys.platform == "linux" else ():
         try:
             ctypes.CDLL(library)
         except OSError:

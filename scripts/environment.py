@@ -36,12 +36,13 @@ def set_up(*, for_tests: bool) -> Path:
 def _install_system_packages(for_tests: bool) -> None:
     """As root it installs them. For anyone else it prints the line that will."""
     libraries = runpy.run_path(str(ROOT / "app" / "system_libraries.py"))
-    missing = libraries["missing_packages"]()
+    can_install = sys.platform == "linux" and os.geteuid() == 0 and bool(shutil.which("apt-get"))
+    missing = libraries["missing_packages"](with_sound=for_tests or can_install)
     if not PYTHON.exists() and subprocess.call([sys.executable, "-c", "import ensurepip"]):
         missing.append("python3-venv")
     if for_tests and not shutil.which("Xvfb"):
         missing += ["xvfb", "xauth", "libgl1-mesa-dri", "fonts-dejavu-core"]
-    if missing and (os.geteuid() != 0 or not shutil.which("apt-get")):
+    if missing and not can_install:
         sys.exit(libraries["install_advice"](missing))
     if missing:
         os.environ["DEBIAN_FRONTEND"] = "noninteractive"

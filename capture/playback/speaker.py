@@ -8,6 +8,10 @@ from ..arrays import Array
 from ..errors import SalScopeError
 
 LATENCY_S = 0.06  # less runs dry on a busy computer, and more makes ambisonics trail the head
+NO_LIBRARY = (
+    "Sound needs the PortAudio library. On Debian or Ubuntu, run "
+    "`sudo apt-get install libportaudio2`. Or turn sound off in the protocol."
+)
 NO_DEVICE = (
     "There is no sound device to play on. "
     "Connect headphones and make them the default, or turn sound off in the protocol."
@@ -26,7 +30,7 @@ class Speaker:
         try:
             import sounddevice
         except OSError as error:
-            raise SalScopeError("Sound needs PortAudio. On Debian, it is libportaudio2.") from error
+            raise SalScopeError(NO_LIBRARY) from error
         except Exception as error:  # the import starts PortAudio, and has not named its errors yet
             raise SalScopeError(NO_DEVICE) from error
         try:

@@ -233,7 +233,7 @@ def test_a_video_that_is_too_slow_is_named_and_gets_a_lighter_copy(
     study = video_study(1, size_px=(2048, 1024), pixel_format="yuv420p10le", blue=BLUE)
     assert display.decoding_speed(study.stimuli()[0].medium) > 0
     monkeypatch.setattr(display, "decoding_speed", lambda clip: (1024 / clip.size_px[0]) ** 2 * 2)
-    monkeypatch.setattr("salscope.app.doctor._probe_apart", lambda name: api.check_setup)
+    monkeypatch.setattr("salscope.app.doctor._probe_apart", lambda name: None)
     check = list(api.check_setup(study))[-1]
     assert (check.name, check.passed) == ("Stimuli", False)
     assert "video (0.5× real time)" in check.text

@@ -1,6 +1,7 @@
 """Videos and flat pictures through the real bindings, read back from the runtimes."""
 
 import os
+import shutil
 import time
 from collections import defaultdict
 from itertools import groupby
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 from PIL import ImageGrab
 
+from salscope.app.doctor import _check_stimuli
 from salscope.capture.study.sessions import sessions
 
 from .driver import outcomes, recording
@@ -170,6 +172,22 @@ def test_ambisonics_are_heard_to_turn_and_a_lost_device_ends_the_trial(
         speakers.unplug()
         assert "The sound device has stopped" in child.finish(fails=True)
     assert outcomes(study) == [("interrupted", 1), ("interrupted", 2)]
+
+
+def test_a_real_stereo_video_plays_with_its_sound(
+    steamvr, speakers, shared_data, make_study, tmp_path
+):
+    (tmp_path / "images").mkdir()
+    shutil.copy(shared_data / "video360" / "stereo_top_bottom.mp4", tmp_path / "images")
+    study = make_study("")
+    assert list(_check_stimuli(study))[-1][:2] == ("Sound", True)
+    with recording(study, steamvr) as child:
+        child.press_through()
+    trial = study.trials()[-1]
+    assert (trial.status, trial.details["sound"]) == ("complete", "stereo")
+    assert trial.details["shown_size_px"] == [1920, 540]
+    assert trial.details["duration_s"] >= study.stimuli()[0].medium.duration_s - 0.5
+    assert np.abs(speakers.heard()[1]).max() > 0.001
 
 
 def test_without_a_sound_device_nobody_is_recorded_unless_sound_is_off(
