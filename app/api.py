@@ -12,6 +12,7 @@ from ..capture.study.analysis import Analysis
 from ..capture.study.annotations import Note, Tag, annotate, annotations
 from ..capture.study.catalogue import add_images, new_study
 from ..capture.study.exclusions import exclude, include, trials_of
+from ..capture.study.factors import set_stimulus_fields
 from ..capture.study.fields import field_privacy, mark_field
 from ..capture.study.imports import list_imports, undo_import
 from ..capture.study.protocol import Protocol
@@ -26,15 +27,17 @@ from ..capture.trace import Trace
 from ..model.attention.detection import Detector, eye_events, fixation_events
 from ..model.attention.eye_events import EyeEvent
 from ..model.attention.findings import find
+from ..model.attention.groups import find_group
 from ..model.attention.quality import check_quality, exclude_flagged
 from ..model.attention.scenes import scenes_of
-from ..model.attention.selection import Selection, find_group
+from ..model.attention.selection import Selection
 from ..model.evaluation.evaluate import evaluate
 from ..model.metrics import maps as metrics
 from ..model.metrics.scanpaths import compare_scanpaths
 from ..model.predictors.catalog import load_model
 from ..model.predictors.plus.backbone import backbone_is_here, fetch_backbone, install_backbone
 from ..model.predictors.protocol import Viewing
+from ..model.statistics.contrast import contrast
 from ..model.training.runs import Run
 from ..model.training.train import resume, train
 from .demo.study import write_demo
@@ -49,3 +52,4 @@ from .reports.movie import write_replay
 from .reports.region_table import region_table
 from .reports.report import write_report
 from .reports.tables import write_table
+from .reports.tidy import tidy_table, write_tidy_table

@@ -25,6 +25,7 @@ class Trace:
     signal: Signal = "head"
     lasting_s: Array | None = None  # of each fixation, whose `time_s` is its onset
     surface: Surface = SPHERE  # whose axes the points are on
+    trial_id: int | None = None  # if it was read from a study
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "time_s", np.ascontiguousarray(self.time_s, np.float64))

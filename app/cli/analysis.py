@@ -37,15 +37,18 @@ def regions(folder: Path, out: Path | None, as_json: bool, **flags: Any) -> None
 @click.command()
 @study_argument
 @table_option
+@selection_options
 @signal_option
 @json_option
-def findings(folder: Path, out: Path | None, signal: Signal | None, as_json: bool) -> None:
+def findings(
+    folder: Path, out: Path | None, signal: Signal | None, as_json: bool, **flags: Any
+) -> None:
     """Measure how well groups of viewers agree, where they fixate and how they move.
 
     The table is the agreement or, for videos, the homogeneity Q of each; --json has everything.
     """
     with Study(folder) as study:
-        found = find(study, signal)
+        found = find(study, signal, selection_from(study, flags))
     report("findings", findings=found.summary())
     if out:
         write_table(found.agreement_rows(), out)

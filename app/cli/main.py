@@ -31,6 +31,8 @@ COMMANDS = {
     "annotate": ("annotate:annotate", "Add, list and remove regions, tags and notes."),
     "regions": ("analysis:regions", "Measure the attention that each region gets."),
     "findings": ("analysis:findings", "Measure how viewers agree and move."),
+    "contrast": ("statistics:contrast", "Test where two groups look differently."),
+    "table": ("statistics:table", "Write a tidy table for R, JASP or pandas."),
     "maps": ("maps:maps", "Write each stimulus's true map."),
     "backbone": ("backbone:backbone", "Get the pretrained backbone, online or from a folder."),
     "train": ("train:train", "Train a model on the training scenes of studies."),

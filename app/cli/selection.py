@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from ...capture.study.store import Study
-from ...model.attention.selection import Selection, find_group
+from ...model.attention.groups import find_group
+from ...model.attention.selection import Selection
 from .options import F
 
 NUMBERS = {
@@ -19,7 +20,8 @@ NUMBERS = {
 GROUPS = {
     "group": (
         "--participants",
-        "Only these: P01,P02 or a field such as sex=f. Repeat to add more.",
+        "Only these: P01,P02, or a field, factor or answer such as sex=f or rating>=7. "
+        "Repeat to add more.",
     ),
     "minus": ("--minus", "Subtract this group's map; `others` is everyone else."),
 }
@@ -38,7 +40,7 @@ def selection_from(study: Study, flags: dict[str, Any]) -> Selection:
     values = {name: value for name in NUMBERS if (value := flags.pop(name)) is not None}
     for name in GROUPS:
         if texts := flags.pop(name):
-            values[name] = find_group(study.participants(), *texts, first=values.get("group"))
+            values[name] = find_group(study, *texts, first=values.get("group"))
     return Selection(**values)
 
 

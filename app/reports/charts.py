@@ -140,8 +140,9 @@ def findings_figure(
     figure = Figure(figsize=size_in or (3.6 * (columns or 3), 2.8 * len(rows)))
     for name, axes in figure.subplot_mosaic(rows).items():
         CHARTS[str(name)](axes, findings)
-    if findings.simulated:
-        figure.suptitle("Simulated viewers", x=0.99, ha="right", color=ORANGE, fontsize=8)
+    about = f"Simulated viewers: {findings.about}" if findings.simulated else findings.about
+    colour = ORANGE if findings.simulated else GRAY
+    figure.suptitle(about, x=0.99, ha="right", color=colour, fontsize=8)
     return figure
 
 

@@ -37,7 +37,7 @@ from .stimulus_figures import comparison_figure, map_figure
 STIMULUS_KINDS = ("map", "scanpaths", "comparison")
 KINDS = (*STIMULUS_KINDS, "scores", "findings", *CHARTS)
 USUAL_VIEW = (0.0, 0.0, 100.0, 16 / 9)
-USUAL_LAYERS = ("heat", "regions", "gaze")
+USUAL_LAYERS = ("heat", "regions", "gaze", "clusters")
 
 
 def write_figures(
@@ -62,26 +62,29 @@ def write_figures(
 
     Without `kinds`: every map and chart, and with `models` their comparisons and scores. A video's
     map sums up the selected time, and its comparison is of the frame in the middle of that.
-    Charts and scores are of the whole study, so a selection of viewers or time has none.
+    A selection of viewers or time gets charts only if they are named, and no scores.
 
     `view` shows maps of the sphere from inside: longitude, latitude, the degrees that the longer
     side spans, and width over height. `at_s` shows that moment of a replay, and `depth` a clip's
     depth. `shared_scale` puts a comparison's maps on one colour scale, and `difference` subtracts
     the truth from each prediction.
     """
-    everything, findings = require_scenes(study, signal), cache(partial(find, study, signal))
+    everything, findings = (
+        require_scenes(study, signal),
+        cache(partial(find, study, signal, selection)),
+    )
     is_whole = replace(selection, sigma_deg=None, sigma_px=None) == EVERYONE
     if not kinds:
-        usual = ["map", *(charts_of(findings()) if is_whole else [])]
-        usual += ["comparison", "scores"] if models else []
-        kinds = [kind for kind in usual if is_whole or kind in STIMULUS_KINDS]
+        kinds = ["map", *(charts_of(findings()) if is_whole else [])]
+        kinds += ["comparison"] if models else []
+        kinds += ["scores"] if models and is_whole else []
     if unknown := [kind for kind in kinds if kind not in KINDS]:
         raise SalScopeError(
             f"There is no figure {listed(unknown)}. Choose from {listed(KINDS, 20)}."
         )
-    if not is_whole and (whole := [kind for kind in kinds if kind not in STIMULUS_KINDS]):
+    if not is_whole and "scores" in kinds:
         raise SalScopeError(
-            f"The figure {listed(whole)} is of the whole study, at its own threshold. "
+            "Scores are of the whole study, at its own threshold. "
             "Leave out the group, the time window and the threshold."
         )
     layers = layers or USUAL_LAYERS

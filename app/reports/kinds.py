@@ -1,4 +1,13 @@
-"""The kinds of file that figures and tables are written as, by suffix."""
+"""The kinds of figure and table that can be written. Menus list them without loading more."""
 
 FIGURE_KINDS = {".png": "PNG", ".svg": "SVG", ".pdf": "PDF"}
 TABLE_KINDS = {".csv": "CSV", ".tex": "LaTeX"}
+TIDY_TABLES = {
+    "trials": "Each trial, with its measures and its quality",
+    "fixations": "Each fixation",
+    "saccades": "Each saccade",
+    "regions": "Each trial's dwell in each region and time bin",
+    "time-course": "The same as means over people, with intervals",
+    "transitions": "Each trial's moves from one region to another",
+    "responses": "Each answer",
+}

@@ -47,6 +47,8 @@ def map_figure(
     if peak:
         _add_scale(figure, [axes], peak, overlay.is_signed)
     title = titled(f"{scene.name}: {overlay.describe()}", scene.simulated)
+    if "clusters" in layers and overlay.difference:
+        title += f"\n{overlay.difference.describe()}"
     _show(axes, pixels, title, camera or surface)
     if camera:
         lon_deg, lat_deg = camera.to_points_deg((0.5, 0.5)).round() + 0

@@ -128,7 +128,9 @@ class Study(Ledger):
             if lasting_s is not None and onsets_s is not time_s:
                 lasting_s = in_video_time(time_s + lasting_s, frames) - onsets_s
             time_s = onsets_s
-        return Trace(trial.participant, time_s, samples["point"], signal, lasting_s, surface)
+        return Trace(
+            trial.participant, time_s, samples["point"], signal, lasting_s, surface, trial.id
+        )
 
     def raw_trace(self, trial: Trial, signal: Signal) -> Trace:
         """As it is stored: on the clock of its source, and not yet on its surface."""

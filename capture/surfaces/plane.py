@@ -11,7 +11,7 @@ from ..errors import SalScopeError
 from ..geometry.screen import Screen
 from ..study.protocol import Protocol
 from .plane_shapes import Circle, Polygon
-from .surface import Area, Shape, Size, Surface, sums_over
+from .surface import Area, Shape, Size, Surface, in_spans, sums_over
 
 SIGMA_RANGE = (0.002, 0.5)  # as shares of the diagonal
 REACH_SIGMAS = 6
@@ -114,6 +114,13 @@ class Plane(Surface):
         size = np.array(self.size_at(width_px))
         columns, rows = np.clip(self.to_places(points) * size, 0, size - 1).astype(np.intp).T
         return np.asarray(rows * width_px + columns)
+
+    def pixels_near(self, points: Array, reach: float, width_px: int) -> Array:
+        height_px, scale = self.size_at(width_px)[1], width_px / self.size_px[0]
+        rows = (np.arange(height_px)[:, None] + 0.5) * (self.size_px[1] / height_px)
+        squares = reach**2 - (rows - points[:, 1]) ** 2
+        halves_px = np.where(squares >= 0, np.sqrt(np.abs(squares)) * scale, -1)
+        return in_spans(points[:, 0] * scale, halves_px, width_px)
 
     def area(self, shape: Shape, points: Array) -> Area:
         if shape == "circle":

@@ -11,7 +11,7 @@ from ..geometry.rotations import facing
 from ..study.analysis import SIGMA_RANGE_DEG
 from .sphere_blur import sum_of_gaussians
 from .sphere_shapes import Box, Circle, Polygon, great_circle_line_deg
-from .surface import Area, Shape, Size, Surface, sums_over
+from .surface import Area, Shape, Size, Surface, in_spans, sums_over
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,20 @@ class Sphere(Surface):
 
     def pixel_numbers(self, points: Array, width_px: int) -> Array:
         return sphere.pixel_numbers(points, width_px)
+
+    def pixels_near(self, points: Array, reach: float, width_px: int) -> Array:
+        """The law of cosines gives the range of longitude of a point's circle in each row."""
+        lon_deg, lat_deg = sphere.pixel_centres_deg(width_px)
+        rows, own = np.radians(lat_deg)[:, None], np.radians(points[:, 1])
+        cosines = (np.cos(np.radians(reach)) - np.sin(rows) * np.sin(own)) / (
+            np.cos(rows) * np.cos(own)
+        )
+        halves_px = np.degrees(np.arccos(cosines.clip(-1, 1))) * (width_px / 360)
+        centres_px = self.to_places(points)[:, 0] * width_px
+        covered = in_spans(
+            centres_px + width_px, np.where(cosines <= 1, halves_px, -1), 3 * width_px
+        )
+        return np.asarray(covered.reshape(len(lat_deg), 3, len(lon_deg)).any(axis=1))
 
     def area(self, shape: Shape, points: Array) -> Area:
         if shape == "circle":

@@ -109,6 +109,10 @@ class Surface(ABC):
     def pixel_numbers(self, points: Array, width_px: int) -> Array:
         """The pixel that each point lies in, counted row by row."""
 
+    @abstractmethod
+    def pixels_near(self, points: Array, reach: float, width_px: int) -> Array:
+        """Whether each pixel of a map lies within this distance of any of the points."""
+
     # Regions
 
     @abstractmethod
@@ -126,6 +130,20 @@ class Surface(ABC):
     @abstractmethod
     def between(self, start: Array, end: Array, share: float) -> Array:
         """The points that have gone this share of the way from `start` to `end`."""
+
+
+def in_spans(centres_px: Array, halves_px: Array, width_px: int) -> Array:
+    """Whether each pixel lies in any of its row's spans. `halves_px` is rows × centres, or −1."""
+    rows, spans = np.nonzero(halves_px >= 0)
+    middles, halves = centres_px[spans] - 0.5, halves_px[rows, spans]
+    firsts, ends = (
+        np.bincount(
+            rows * (width_px + 1) + each.clip(0, width_px).astype(int),
+            minlength=len(halves_px) * (width_px + 1),
+        )
+        for each in (np.ceil(middles - halves), np.floor(middles + halves) + 1)
+    )
+    return np.asarray((firsts - ends).reshape(-1, width_px + 1).cumsum(axis=1)[:, :-1] > 0)
 
 
 def sums_over(values: Array, spans: Array) -> Array:

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from ...capture.arrays import Array
-from ...capture.errors import listed
+from ...capture.errors import SalScopeError, listed
 from ...capture.reporting import track
 from ...capture.study.store import Study
 from ...capture.trace import Signal
@@ -16,6 +16,7 @@ from ...capture.wording import counted
 from .agreement import ENOUGH_RELIABILITY, FEWEST_VIEWERS, Agreement, viewers_needed
 from .detection import fixation_spans, in_saccades
 from .scenes import Scene, require_scenes
+from .selection import EVERYONE, Selection
 from .speeds import speeds_deg_per_s
 
 GRID_CELLS = 80  # each way: 4.5° × 2.25° on the sphere
@@ -45,6 +46,7 @@ class Findings:
     homogeneity: dict[str, float | None]
     on_sphere: bool  # all of them
     all_moving: bool
+    about: str = ""  # whom and what they are of
 
     def viewers_needed(self, reliability: float = ENOUGH_RELIABILITY) -> int | None:
         """The group size at which two groups' maps of a typical stimulus agree this well."""
@@ -130,14 +132,20 @@ class Findings:
         return text
 
 
-def find(study: Study, signal: Signal | None = None) -> Findings:
-    scenes = require_scenes(study, signal)
+def find(study: Study, signal: Signal | None = None, selection: Selection = EVERYONE) -> Findings:
+    """Of one group: a selection's `minus` is refused."""
+    if selection.minus is not None:
+        raise SalScopeError(
+            "Findings are of one group at a time. `salscope contrast` compares two."
+        )
+    scenes = [selection.of(scene) for scene in require_scenes(study, signal)]
     rng = np.random.default_rng(0)
     grid_s = np.zeros((GRID_CELLS, GRID_CELLS))
     movement = _Movement(scenes[0].detector.threshold_deg_per_s)
     counts, agreements = {}, {}
     for stored in track(scenes, "Measuring"):
-        scene = stored.in_memory()
+        if not (scene := stored.in_memory()).traces():  # the group never saw it
+            continue
         fixation_count = movement.add(scene)
         looks = scene.fixations()
         by_time = replace(looks, per_s=None).shares((GRID_CELLS, GRID_CELLS))
@@ -145,6 +153,8 @@ def find(study: Study, signal: Signal | None = None) -> Findings:
         counts[scene.name] = len(np.unique(looks.owners))
         if counts[scene.name] >= 2:
             agreements[scene.name] = Agreement.of(scene, fixation_count, rng)
+    if not counts:
+        raise SalScopeError(f"No trials count for {selection.group_name}.")
 
     # Every point of the curve is a mean over the same stimuli: those that reach the usual size.
     curves = [each.curves for each in agreements.values()]
@@ -169,6 +179,7 @@ def find(study: Study, signal: Signal | None = None) -> Findings:
         {name: agreements[name].homogeneity if name in agreements else None for name in counts},
         all(scene.surface.surrounds for scene in scenes),
         all(scene.is_moving for scene in scenes),
+        selection.caption(scenes),
     )
 
 
@@ -186,7 +197,10 @@ class _Movement:
         traces = scene.traces()
         for trace in (each for each in traces if each.lasting_s is None):
             speeds, time_s = speeds_deg_per_s(trace, scene.detector.window_s), np.diff(trace.time_s)
-            is_known = ~np.isnan(speeds)
+            start_s, end_s = scene.window_s
+            is_known = (
+                ~np.isnan(speeds) & (trace.time_s[1:] > start_s) & (trace.time_s[:-1] < end_s)
+            )
             is_moving = in_saccades(trace, scene.detector, speeds) & is_known
             for row, kept in enumerate((is_known & ~is_moving, is_moving)):
                 self.speeds_s[row] += _histogram(speeds[kept], time_s[kept], self.speed_edges)

@@ -22,7 +22,7 @@ from .speeds import gaps, runs_of
 
 # Okabe and Ito's colours, which stay apart for any colour vision, and white.
 COLOURS = ("#56b4e9", "#009e73", "#f0e442", "#e69f00", "#cc79a7", "#ffffff", "#d55e00", "#0072b2")
-LAYERS = ("trails", "fixations", "saccades", "views", "gaze")
+LAYERS = ("trails", "fixations", "saccades", "views", "gaze", "clusters")
 HEAD_TRAIL_S, GAZE_TRAIL_S = 2.0, 0.7
 TRAIL_STEP_S = 0.05
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,9 +12,12 @@ from ...capture.arrays import Array, Pixels
 from ...capture.errors import SalScopeError
 from ...capture.stimuli.playback import Reel
 from .fixations import Fixations
-from .marks import Mark, Viewer, replay_marks, scanpath_marks, viewers_of
+from .marks import Line, Mark, Viewer, replay_marks, scanpath_marks, viewers_of
 from .scenes import Scene
 from .selection import BRIEF_S, EVERYONE, Selection
+
+if TYPE_CHECKING:  # it loads OpenCV
+    from ..statistics.difference import Difference
 
 STILL_WIDTH_PX = 512
 
@@ -89,8 +93,23 @@ class Overlay:
 
     def marks(self, layers: Sequence[str], time_s: float | None = None) -> list[Mark]:
         if (time_s := self.moment_s if time_s is None else time_s) is not None:
-            return replay_marks(self.viewers, layers, time_s)
-        return scanpath_marks(self.viewers, layers, self.selection.start_s, self.selection.end_s)
+            marks = replay_marks(self.viewers, layers, time_s)
+        else:
+            window_s = self.selection.start_s, self.selection.end_s
+            marks = scanpath_marks(self.viewers, layers, *window_s)
+        if "clusters" in layers and self.difference:
+            marks += [Line(each, "#ffffff", 2.5) for each in self.difference.outlines(time_s)]
+        return marks
+
+    @cached_property
+    def difference(self) -> "Difference | None":
+        """The test of two groups, if there are two with enough viewers. It takes a moment."""
+        from ..statistics.difference import difference_on
+
+        if not self.is_signed:
+            return None
+        whole = replace(self.selection, start_s=0, end_s=inf)
+        return difference_on(self.scene, self.selection if self.moment_s is None else whole)
 
     @cached_property
     def _groups(self) -> list[Fixations]:

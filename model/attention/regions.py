@@ -14,6 +14,7 @@ from ...capture.study.regions import Region
 from ...capture.surfaces.sphere_shapes import is_near
 from ...capture.surfaces.surface import Area
 from ...capture.trace import Trace
+from ..metrics.intervals import mean_interval
 from .detection import tracked_samples
 from .fixations import Fixations
 from .scenes import Scene
@@ -72,13 +73,17 @@ def region_rows(
                     rows += [head | viewer | about for viewer in viewers]
                 else:
                     shares = _shares(scene, region, test, time_s, maps)
-                    rows.append(head | _summary(viewers) | shares | about)
+                    rows.append(head | _summary(viewers) | shares | about | _intervals(viewers))
     return rows
+
+
+def at_centre(area: Area, points: Array) -> Array:
+    return area.contains(points)
 
 
 def _tests(scene: Scene) -> dict[str, Test]:
     """Only a head on the sphere says what is within view."""
-    tests: dict[str, Test] = {CENTRE: lambda area, points: area.contains(points)}
+    tests: dict[str, Test] = {CENTRE: at_centre}
     if scene.signal == "head" and scene.surface.surrounds:
         tests[WITHIN_VIEW] = partial(is_near, within_deg=HEADSET_FOV_DEG / 2)
     return tests
@@ -101,16 +106,16 @@ class _Trials:
         """Means over each person's trials. A gap adds no time, and starts no new visit."""
         stays, owners = self._stays, np.arange(len(self._stays))
         if len(region.keyframes) > 1:
-            stays, owners = _in_ticks(stays)
-        is_inside, cuts = _inside(stays, region, test), owners.searchsorted(self._cuts)
+            stays, owners = in_ticks(stays)
+        is_inside, cuts = inside(stays, region, test), owners.searchsorted(self._cuts)
         trials: dict[str, list[Row]] = {trace.participant: [] for trace in self._traces}
         for trace, first, end in zip(self._traces, cuts, cuts[1:], strict=False):
             if end > first:  # else nothing is known of this trial
-                inside = is_inside[first:end]
-                entries = first + np.flatnonzero(np.diff(inside, prepend=False) & inside)
+                own = is_inside[first:end]
+                entries = first + np.flatnonzero(np.diff(own, prepend=False) & own)
                 trials[trace.participant].append(
                     {
-                        "dwell_s": float(stays.duration_s[first:end][inside].sum()),
+                        "dwell_s": float(stays.duration_s[first:end][own].sum()),
                         "first_entry_s": _entry_s(trace, stays.time_s[entries]),
                         "visits": len(entries),
                     }
@@ -127,7 +132,7 @@ def _entry_s(trace: Trace, onsets_s: Array) -> float | None:
     return max(float(onsets_s[0]), 0.0)
 
 
-def _in_ticks(stays: Fixations) -> tuple[Fixations, Array]:
+def in_ticks(stays: Fixations) -> tuple[Fixations, Array]:
     """Long ones cut into pieces, as a region may leave a resting gaze, and where each came from."""
     counts = np.ceil(stays.duration_s / TICK_S).astype(int).clip(1)
     owners = np.repeat(np.arange(len(stays)), counts)
@@ -137,7 +142,7 @@ def _in_ticks(stays: Fixations) -> tuple[Fixations, Array]:
     return Fixations(stays.points[owners], onsets_s, lasting_s, stays.surface), owners
 
 
-def _inside(stays: Fixations, region: Region, test: Test) -> Array:
+def inside(stays: Fixations, region: Region, test: Test) -> Array:
     first_s, last_s = region.keyframes[0].time_s, region.keyframes[-1].time_s
     if first_s == last_s or not len(stays):
         return test(region.area_at(0, stays.surface), stays.points)
@@ -171,6 +176,18 @@ def _summary(viewers: list[Row]) -> Row:
     tracked = [each for each in viewers if each["dwell_s"] is not None]
     entered = _mean(each["visits"] > 0 for each in tracked)
     return {"viewers": len(tracked), **_means(tracked), "share_of_viewers": entered}
+
+
+def interval_columns(name: str, values: Iterable[float | None]) -> Row:
+    """The ends of their mean's 95% interval."""
+    ends = mean_interval([each for each in values if each is not None])
+    known = (None if np.isnan(each) else each for each in ends)
+    return dict(zip((f"{name}_low", f"{name}_high"), known, strict=True))
+
+
+def _intervals(viewers: list[Row]) -> Row:
+    columns = (interval_columns(name, (row[name] for row in viewers)) for name in MEASURES)
+    return {name: value for each in columns for name, value in each.items()}
 
 
 def _means(rows: list[Row]) -> Row:

@@ -1,30 +1,18 @@
 """Some of the viewers, over some of the time."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 from operator import sub
 
 from ...capture.arrays import Array
 from ...capture.errors import SalScopeError, listed
-from ...capture.study.records import Participant, natural_key
+from ...capture.study.records import natural_key
 from ...capture.wording import counted
+from .groups import holds
 from .scenes import Scene
 
-OTHERS = "others"  # as the second group: everyone who is not in the first
 MOST_NAMED = 3
-
-
-class Group(frozenset[str]):
-    """Participants, and the texts that `find_group` finds them by."""
-
-    texts: tuple[str, ...] = ()
-
-    @classmethod
-    def named(cls, members: Iterable[str], *texts: str) -> "Group":
-        group = cls(members)
-        group.texts = texts
-        return group
 
 
 @dataclass(frozen=True)
@@ -55,7 +43,7 @@ class Selection:
         everyone, group = scene.traces, self.group
         return replace(
             scene,
-            traces=lambda: [t for t in everyone() if group is None or t.participant in group],
+            traces=lambda: [t for t in everyone() if holds(group, t.participant, t.trial_id)],
             detector=scene.detector.with_threshold(self.threshold_deg_per_s),
             sigma=sigma or scene.sigma,
             window_s=(self.start_s or -inf, self.end_s),
@@ -95,54 +83,34 @@ class Selection:
 
     def describe(self, scene: Scene) -> str:
         """Who, when and σ."""
-        people, groups = {trace.participant for trace in scene.traces()}, []
+        traces, groups = scene.traces(), []
         for side in self.sides():
-            count = counted(len(people if side.group is None else people & {*side.group}), "viewer")
+            count = counted(
+                len(
+                    {t.participant for t in traces if holds(side.group, t.participant, t.trial_id)}
+                ),
+                "viewer",
+            )
             groups.append(count if side.group is None else f"{side.group_name} ({count})")
-        parts = [" minus ".join(groups)]
+        return ", ".join([" minus ".join(groups), *self._when(), self._sigma(scene)])
+
+    def caption(self, scenes: Sequence[Scene]) -> str:
+        """The groups, the time, the signal and σ, for a result of many scenes."""
+        groups = " minus ".join(side.group_name for side in self.sides())
+        signals = listed(sorted({scene.signal for scene in scenes}))
+        sigmas = listed(sorted({self._sigma(scene) for scene in scenes}), MOST_NAMED)
+        return ", ".join([groups, *self._when(), signals, sigmas])
+
+    def _when(self) -> list[str]:
         if self.end_s - self.start_s < BRIEF_S:
-            parts.append(f"at {self.start_s:.2f} s")
-        elif self.end_s < inf:
-            parts.append(f"{self.start_s:.3g}–{self.end_s:.3g} s")
-        elif self.start_s:
-            parts.append(f"from {self.start_s:.3g} s")
-        return ", ".join([*parts, f"σ {self.of(scene).sigma:.3g}{scene.surface.unit_sign}"])
+            return [f"at {self.start_s:.2f} s"]
+        if self.end_s < inf:
+            return [f"{self.start_s:.3g}–{self.end_s:.3g} s"]
+        return [f"from {self.start_s:.3g} s"] if self.start_s else []
+
+    def _sigma(self, scene: Scene) -> str:
+        return f"σ {self.of(scene).sigma:.3g}{scene.surface.unit_sign}"
 
 
 EVERYONE = Selection()
 BRIEF_S = 0.1  # a shorter window is one moment
-
-
-def find_group(
-    participants: Sequence[Participant], *texts: str, first: Collection[str] | None = None
-) -> Group:
-    """The participants that `P01,P02` lists or `field=value` describes, for any of the texts.
-
-    Beside a `first` group, `others` is everyone else.
-    """
-    names, by_field = {each.name for each in participants}, groups_by_field(participants)
-    members: set[str] = set()
-    for text in texts:
-        if text in names:
-            members.add(text)
-        elif text == OTHERS and first is not None:
-            members |= names - {*first}
-        elif text in by_field:
-            members |= by_field[text]
-        elif "=" in text:
-            known = listed(by_field) or "no field"
-            raise SalScopeError(f"No participant has {text}. There is {known}.")
-        else:
-            members |= {name.strip() for name in text.split(",")}
-    if unknown := sorted(members - names):
-        raise SalScopeError(f"The study has no participant {listed(unknown)}.")
-    return Group.named(members, *texts)
-
-
-def groups_by_field(participants: Sequence[Participant]) -> dict[str, Group]:
-    """`field=value` → who has it."""
-    groups: dict[str, set[str]] = {}
-    for each in participants:
-        for field, value in each.fields.items():
-            groups.setdefault(f"{field}={value}", set()).add(each.name)
-    return {label: Group.named(groups[label], label) for label in sorted(groups)}

@@ -17,13 +17,13 @@ def mean_interval(values: ArrayLike) -> tuple[float, float]:
     defined = defined[~np.isnan(defined)]
     if len(defined) < FEWEST_VALUES:
         return np.nan, np.nan
-    reach = _critical_t(len(defined) - 1) * defined.std(ddof=1) / np.sqrt(len(defined))
+    reach = critical_t(len(defined) - 1) * defined.std(ddof=1) / np.sqrt(len(defined))
     return float(defined.mean() - reach), float(defined.mean() + reach)
 
 
 @cache
-def _critical_t(freedom: int) -> float:
-    """With t = √freedom · tan θ, the density of θ is as cos θ to the power freedom − 1."""
+def critical_t(freedom: int) -> float:
+    """Two-sided, at 5%. With t = √freedom · tan θ, θ has the density cos θ ** (freedom − 1)."""
     edges = np.linspace(0, np.pi / 2, 100_001)
     mass = np.cumsum(np.cos((edges[:-1] + edges[1:]) / 2) ** (freedom - 1))
     return float(np.sqrt(freedom) * np.tan(np.interp(0.95 * mass[-1], mass, edges[1:])))

@@ -6,6 +6,7 @@ row covers. Without it, a 2:1 map is taken for the sphere, and any other for a f
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -81,7 +82,7 @@ def auc_judd(prediction: Array, fixations: Fixations, areas: Array | None = None
     if not fixations.weights.any():
         return np.nan
     fixated = _at(prediction, fixations)
-    level_of: Callable[[Array], Array] = partial(np.unique(fixated).searchsorted, side="right")
+    level_of: Callable[..., Any] = partial(np.unique(fixated).searchsorted, side="right")
     if prediction.size > MOST_SEARCHED_PX:
         level_of = _levels(fixated, prediction.min())
     seconds = np.bincount(level_of(fixated), fixations.weights, minlength=2)

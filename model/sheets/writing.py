@@ -34,7 +34,7 @@ def write_rows(path: Path, batches: Iterable[pa.RecordBatch]) -> None:
     batches = iter(batches)
     first = next(batches)
     batches = chain([first], batches)
-    if path.suffix == ".parquet":
+    if path.suffix.lower() == ".parquet":
         from pyarrow.parquet import ParquetWriter
 
         labels = [each.name for each in first.schema if not pa.types.is_floating(each.type)]
@@ -48,6 +48,17 @@ def write_rows(path: Path, batches: Iterable[pa.RecordBatch]) -> None:
         file.write(header.getvalue().encode())
         for batch in batches:
             pyarrow.csv.write_csv(batch, file, pyarrow.csv.WriteOptions(include_header=False))
+
+
+def write_arrow(path: Path, table: pa.Table) -> None:
+    """In a CSV file, text that a spreadsheet would run gets a leading apostrophe."""
+    columns = [column.combine_chunks() for column in table.columns]
+    for place, column in enumerate(columns):
+        if pa.types.is_string(column.type) and path.suffix.lower() != ".parquet":
+            coded = column.dictionary_encode()
+            cells = pa.array(map(as_cell, coded.dictionary.to_pylist()), pa.string())
+            columns[place] = cells.take(coded.indices)
+    write_rows(path, [pa.record_batch(columns, table.column_names)])
 
 
 def write_records(path: Path, names: Sequence[str], records: Sequence[Mapping[str, Any]]) -> None:

@@ -8,10 +8,11 @@ from salscope.capture.errors import SalScopeError
 from salscope.capture.study.annotations import annotate
 from salscope.capture.study.regions import Region
 from salscope.capture.surfaces.sphere import SPHERE
+from salscope.model.attention.groups import find_group
 from salscope.model.attention.maps import peak_of
 from salscope.model.attention.regions import region_rows
 from salscope.model.attention.scenes import scenes_of
-from salscope.model.attention.selection import Selection, find_group
+from salscope.model.attention.selection import Selection
 
 
 def circle(name, lon_deg, lat_deg, radius_deg):
@@ -64,7 +65,7 @@ def test_a_circle_keeps_its_size_when_moved_over_a_pole():
 
 
 def test_groups_windows_and_differences(viewed_study):
-    scene, people = scenes_of(viewed_study)[0], viewed_study.participants()
+    scene, people = scenes_of(viewed_study)[0], viewed_study
     left, right = find_group(people, "side=L"), find_group(people, "R1, R2")
     assert peak_of(SPHERE, Selection(right).map(scene, 360)) == pytest.approx((90, 30), abs=1)
     assert peak_of(SPHERE, Selection(end_s=1).map(scene, 360)) == pytest.approx((0, 0), abs=1)

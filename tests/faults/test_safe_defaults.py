@@ -185,7 +185,7 @@ def test_both_groups_are_named_with_the_time_window(viewed_study, salscope):
         ("side=L", 2, 4),
         ("others", 2, 4),
     }
-    left, right = (api.find_group(viewed_study.participants(), f"side={each}") for each in "LR")
+    left, right = (api.find_group(viewed_study, f"side={each}") for each in "LR")
     title = api.Selection(left, right, end_s=4).describe(api.scenes_of(viewed_study)[0])
     assert title == "side=L (2 viewers) minus side=R (2 viewers), 0–4 s, σ 10.3°"
 

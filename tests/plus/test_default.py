@@ -44,7 +44,8 @@ def ball_at(tmp_path_factory):
 
 
 def test_the_weights_are_small():
-    assert 0 < sum(path.stat().st_size for path in SHIPPED["default"].iterdir()) < 5e6
+    for run in SHIPPED["default"]:
+        assert 0 < sum(path.stat().st_size for path in run.iterdir()) < 5e6
 
 
 @pytest.mark.parametrize("lon_deg", [70, 180])

@@ -52,7 +52,7 @@ def test_it_learns_from_the_image(run, scenes):
     assert {row["stage"] for row in run.history} == {"cloning", "adversarial"}
     model, unseen = run.predictor(), [scene for scene in scenes if scene.split == "test"]
     own = [cc(model.predict(each.panorama, VIEWING).map, each.map(128)) for each in unseen]
-    prior = [cc(run.prior.map(VIEWING), each.map(128)) for each in unseen]
+    prior = [cc(run.prior.map(each.surface, VIEWING), each.map(128)) for each in unseen]
     assert np.mean(own) > max(0.6, np.mean(prior) + 0.25)
 
 

@@ -16,8 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from .....model.attention.detection import Detector
+from .....model.attention.groups import OTHERS, Group, Groups
 from .....model.attention.scenes import Scene
-from .....model.attention.selection import OTHERS, Group, Selection, groups_by_field
+from .....model.attention.selection import Selection
 from ....state.workspace import Workspace
 from ...theme import colours
 from ...widgets.basics import Slider, column, label
@@ -32,6 +33,7 @@ class ViewersPanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
+        self._finder: Groups | None = None
         self._groups: dict[str, Group] = {}
         self._scene: Scene | None = None
         # What the sliders were moved to, by the study's own setting that each stands in for
@@ -75,7 +77,8 @@ class ViewersPanel(QWidget):
 
     def refresh(self) -> None:
         workspace, chosen = self._workspace, self._chosen()
-        self._groups = groups_by_field(workspace.participants)
+        self._finder = Groups(workspace.study)
+        self._groups = {label: self._finder.find(label) for label in self._finder.labels()}
         for box, fixed in ((self.group, [EVERYONE, CHOSEN]), (self.minus, [NOBODY, THE_REST])):
             before = box.currentText()
             box.clear()
@@ -119,9 +122,8 @@ class ViewersPanel(QWidget):
         """σ and the threshold are left to the study until the user chooses others."""
         group = self._groups.get(self.group.currentText(), self._chosen()) or None
         minus = self._groups.get(self.minus.currentText())
-        if group and self.minus.currentText() == THE_REST:
-            rest = {each.name for each in self._workspace.participants} - group
-            minus = Group.named(rest, OTHERS) or None
+        if group and self._finder and self.minus.currentText() == THE_REST:
+            minus = self._finder.find(OTHERS, first=group) or None
         chosen: dict[str, Any] = {}
         if scene := self._scene:
             unit = scene.surface.unit

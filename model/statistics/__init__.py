@@ -1,0 +1,1 @@
+"""Whether groups differ, and measures of each trial for other tests."""
