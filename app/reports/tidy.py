@@ -17,7 +17,7 @@ from ...capture.errors import SalScopeError, listed
 from ...capture.folders import staged_file
 from ...capture.reporting import track
 from ...capture.study.annotations import annotations
-from ...capture.study.factors import trial_factors
+from ...capture.study.factors import answers_by_trial, trial_factors
 from ...capture.study.regions import Region
 from ...capture.study.results import counted_trials, simulated_names
 from ...capture.study.sessions import responses, sessions
@@ -83,7 +83,11 @@ def tidy_table(
         raise SalScopeError(f"No trials count for {selection.group_name}.")
     if name == "trials":
         quality = {each.trial_id: each for each in check_quality(study)}
+        answers = answers_by_trial(study)
         for head, part in zip(heads, parts, strict=True):
+            for question, answer in answers.get(head["trial"], {}).items():
+                if answer.response_time_s is not None:
+                    part[f"{question}_time_s"] = [answer.response_time_s]
             checked = quality[head["trial"]]
             part |= {key: [getattr(checked, key)] for key in QUALITY}
             part["flags"] = [", ".join(checked.flags)]
@@ -230,7 +234,9 @@ def _joined(
                 [part.get(name, np.full(n, np.nan)) for part, n in zip(parts, counts, strict=True)]
             )
             if any(isinstance(part.get(name), np.ndarray) for part in parts)
-            else [value for part in parts for value in part[name]],
+            else [
+                v for part, n in zip(parts, counts, strict=True) for v in part.get(name, [None] * n)
+            ],
             from_pandas=True,  # NaN is missing
         )
         for name in dict.fromkeys(name for part in parts for name in part)

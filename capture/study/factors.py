@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from .annotations import Annotation, annotate, annotations
 from .records import Trial, named_fields
 from .results import REPEATED
-from .sessions import responses
+from .sessions import Response, responses
 from .store import Study
 
 
@@ -48,16 +48,16 @@ def trial_factors(study: Study, trials: Sequence[Trial]) -> dict[int, dict[str, 
             **stimuli[trial.stimulus],
             **({"showing": "later" if trial.id in later else "first"} if later else {}),
             **trial.details.get("factors", {}),
-            **answers.get(trial.id, {}),
+            **{name: each.value or "" for name, each in answers.get(trial.id, {}).items()},
         }
         for trial in trials
     }
 
 
-def answers_by_trial(study: Study) -> dict[int, dict[str, str]]:
+def answers_by_trial(study: Study) -> dict[int, dict[str, Response]]:
     """Question → the last answer to it."""
-    answers: dict[int, dict[str, str]] = {}
+    answers: dict[int, dict[str, Response]] = {}
     for each in responses(study):
         if each.trial_id is not None and each.value is not None:
-            answers.setdefault(each.trial_id, {})[each.question] = each.value
+            answers.setdefault(each.trial_id, {})[each.question] = each
     return answers

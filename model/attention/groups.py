@@ -102,16 +102,17 @@ class Groups:
         if sign == "=" and wanted in by_value:
             return by_value[wanted]
         if " and " in text:
-            return set.intersection(*map(self._matching, text.split(" and ")))
+            if not (both := set.intersection(*map(self._matching, text.split(" and ")))):
+                raise SalScopeError(f"No trial has {text} at once.")
+            return both
         found: set[int] = set()
         for value, trials in by_value.items() if sign in COMPARISONS else ():
             with suppress(ValueError):  # text is neither more nor less than a number
                 found |= trials if COMPARISONS[sign](float(value), float(wanted)) else set()
         if not found:
-            known = [f"{name}={value}" for value in self.values().get(name, [])] or self.labels()
-            raise SalScopeError(
-                f"No participant or trial has {text}. There is {listed(known) or 'no field'}."
-            )
+            known = [f"{name}={value}" for value in self.values().get(name, [])]
+            there_is = listed(known or self.values()) or "no field"
+            raise SalScopeError(f"No participant or trial has {text}. There is {there_is}.")
         return found
 
 

@@ -41,7 +41,7 @@ def cluster_test(
 
     Each row of `signs` is a labelling, with the true one first: 1 or −1 for each person's group
     or, if paired, the sign of their difference. Clusters join neighbours in space and time at
-    which Student's t passes its two-sided 5% level. With `wraps`, they go on across the side edges.
+    which Student's t passes its two-sided 5% level with one sign. With `wraps`, they cross the seam.
     """
     people, shape = len(maps), maps.shape[1:]
     values, weights = maps.reshape(people, -1).astype(np.float32), signs.astype(np.float32)
@@ -82,33 +82,35 @@ def _clusters(
     """The first labelling's labels, and each label's mass and the labelling that it is of."""
     count, times, height, width = correlations.shape
     least_t = critical_t(freedom)
-    is_in = np.zeros((count, times, height + 1, width), bool)  # a blank row parts the maps
-    np.greater(np.abs(correlations), least_t / np.sqrt(least_t**2 + freedom), out=is_in[:, :, :-1])
+    least_r = least_t / np.sqrt(least_t**2 + freedom)
+    is_in = np.zeros((count, times, 2, height + 1, width), bool)  # a blank row parts the maps
+    np.greater(correlations, least_r, out=is_in[:, :, 0, :-1])
+    np.less(correlations, -least_r, out=is_in[:, :, 1, :-1])
     total, found = cv2.connectedComponents(is_in.view(np.uint8).reshape(-1, width), connectivity=4)
     labels = np.asarray(found, np.int32).reshape(is_in.shape)
 
     places = np.flatnonzero(is_in)
-    sheets, rows = np.divmod(places // width, height + 1)
-    r = correlations.take(places - sheets * width).astype(float)
+    sheets, pixels = np.divmod(places, (height + 1) * width)
+    r = correlations.take(sheets // 2 * (height * width) + pixels).astype(float)
     t = r * np.sqrt(freedom / np.maximum(1 - r * r, 1e-6))
     parts = labels.take(places)
-    masses, owners = np.bincount(parts, t * areas[rows, 0], total), np.zeros(total, np.intp)
-    owners[parts] = sheets // times
+    masses = np.bincount(parts, t * areas[pixels // width, 0], total)
+    owners = np.zeros(total, np.intp)
+    owners[parts] = sheets // (2 * times)
 
     borders = [(labels[:, :-1], labels[:, 1:])] if times > 1 else []
     borders += [(labels[..., 0], labels[..., -1])] if wraps else []
-    roots = _joined(np.sign(masses), borders)
-    return roots[labels[0, :, :-1]], np.bincount(roots, masses, total), owners
+    roots = _joined(total, borders)
+    return roots[labels[0, :, :, :-1].max(axis=1)], np.bincount(roots, masses, total), owners
 
 
-def _joined(signs: Array, borders: list[tuple[Array, Array]]) -> Array:
-    """For each label, the lowest one that it is joined to by touching others of its sign."""
-    roots, pairs = np.arange(len(signs)), [np.zeros(0, np.int64)]
+def _joined(total: int, borders: list[tuple[Array, Array]]) -> Array:
+    """For each label, the lowest one that it is joined to by touching others."""
+    roots, pairs = np.arange(total), [np.zeros(0, np.int64)]
     for one, other in borders:
         touch = (one > 0) & (other > 0)
-        pairs.append(np.unique(one[touch].astype(np.int64) * len(signs) + other[touch]))
-    a, b = np.divmod(np.concatenate(pairs), len(signs))
-    a, b = a[signs[a] == signs[b]], b[signs[a] == signs[b]]
+        pairs.append(np.unique(one[touch].astype(np.int64) * total + other[touch]))
+    a, b = np.divmod(np.concatenate(pairs), total)
     while (roots[a] != roots[b]).any():
         lower = np.minimum(roots[a], roots[b])
         np.minimum.at(roots, np.concatenate([roots[a], roots[b]]), np.tile(lower, 2))

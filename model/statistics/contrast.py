@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...capture.arrays import Array
 from ...capture.errors import SalScopeError, listed
 from ...capture.reporting import track
 from ...capture.study.store import Study
@@ -35,13 +36,7 @@ class Contrast:
     about: dict[str, Any]
 
     def p_adjusted(self) -> dict[str, float]:
-        """Corrected across stimuli too, by the strongest cluster on any under each relabelling.
-
-        Masses are first put on one scale: each stimulus's mean over the relabellings.
-        """
-        masses = np.array([each.test.strongest for each in self.differences.values()])
-        masses /= masses.mean(axis=1, keepdims=True).clip(1e-300)
-        adjusted = share_at_least(masses.max(axis=0), masses[:, 0])
+        adjusted = adjusted_p_values([*self.differences.values()])
         return dict(zip(self.differences, adjusted.tolist(), strict=True))
 
     def summary(self) -> dict[str, Any]:
@@ -69,6 +64,16 @@ class Contrast:
             for name, own in self.summary()["stimuli"].items()
             for cluster in own["clusters"] or [{}]
         ]
+
+
+def adjusted_p_values(differences: Sequence[Difference]) -> Array:
+    """Corrected across stimuli too, by the strongest cluster on any under each relabelling.
+
+    Masses are first put on one scale: each stimulus's mean over the relabellings.
+    """
+    masses = np.array([each.test.strongest for each in differences])
+    masses /= masses.mean(axis=1, keepdims=True).clip(1e-300)
+    return share_at_least(masses.max(axis=0), masses[:, 0])
 
 
 def contrast(

@@ -62,7 +62,8 @@ class Difference:
             row |= dict(zip(self.surface.columns, centre.round(1).tolist(), strict=True))
             row["area_share"] = float(((labels == number).any(axis=0) * areas).sum())
             if self.edges_s is not None:
-                row |= {"from_s": self.edges_s[times.min()], "to_s": self.edges_s[times.max() + 1]}
+                span_s = self.edges_s[[times.min(), times.max() + 1]].round(3).tolist()
+                row |= dict(zip(("from_s", "to_s"), span_s, strict=True))
             rows.append(row)
         return rows
 
@@ -119,11 +120,11 @@ def difference_on(
         if start_s >= end_s:
             return None
         edges_s = np.linspace(start_s, end_s, np.clip(round(end_s - start_s), 1, MOST_TIMES) + 1)
-    first, second = (_maps_by_person(side.of(scene), edges_s) for side in selection.sides())
-    return _tested(first, second, scene.surface, edges_s, shuffles or Shuffles())
+    first, second = (maps_by_person(side.of(scene), edges_s) for side in selection.sides())
+    return difference_of(first, second, scene.surface, edges_s, shuffles or Shuffles())
 
 
-def _maps_by_person(scene: Scene, edges_s: Array | None) -> dict[str, Array]:
+def maps_by_person(scene: Scene, edges_s: Array | None) -> dict[str, Array]:
     """Of those who fixated: times × height × width."""
     looks, names = scene.fixations(), list(scene.by_person())
     width_px = min(scene.scoring_width_px, WIDEST_PX)
@@ -153,20 +154,20 @@ def pooled_difference(
     for stored in track(scenes, "Pooling"):
         scene = stored.in_memory()
         for total, side in zip(sums, selection.sides(), strict=True):
-            for name, (own,) in _maps_by_person(side.of(scene), None).items():
+            for name, (own,) in maps_by_person(side.of(scene), None).items():
                 total[name] += fitted_to(surface, own, width_px)
     first, second = ({n: surface.levelled(m)[None] for n, m in each.items()} for each in sums)
-    return _tested(first, second, surface, None, shuffles)
+    return difference_of(first, second, surface, None, shuffles)
 
 
-def _tested(
+def difference_of(
     first: Mapping[str, Array],
     second: Mapping[str, Array],
     surface: Surface,
     edges_s: Array | None,
     shuffles: Shuffles,
 ) -> Difference | None:
-    """Paired if enough people are in both groups. Else those few are left out."""
+    """Of `maps_by_person`. Paired if enough people are in both groups. Else those few are left out."""
     both: Collection[str] = sorted(first.keys() & second.keys())
     if paired := len(both) >= FEWEST_PEOPLE:
         people, counts = list(both), (len(both), len(both))
