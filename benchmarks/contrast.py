@@ -125,7 +125,8 @@ def speed(scenes, maps, _, permutations=1000, rounds=3):
         f"{len(both)} maps of {a.shape[2]}×{a.shape[1]}, {permutations} permutations: MNE "
         f"{times[0, 0]:.2f} s of CPU, SalScope {times[1, 0]:.3f} s. That is {ratios[0]:.1f}×, and "
         f"{ratios[1]:.1f}× by the clock. With one statistic and grid, the {len(masses)} clusters "
-        f"{'agree' if agrees else 'DISAGREE'}; p is {p_values.min():.3f} and {flat.p_values[0]:.3f}."
+        f"{'agree' if agrees else 'DISAGREE'}; "
+        f"p is {p_values.min():.3f} and {flat.p_values[0]:.3f}."
     )
     return agrees and ratios[0] >= 5
 

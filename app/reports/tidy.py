@@ -31,7 +31,7 @@ from ...model.attention.selection import EVERYONE, Selection
 from ...model.sheets.writing import write_arrow
 from ...model.statistics.measures import fixation_columns, saccade_columns, trial_measures
 from ...model.statistics.time_courses import binned_dwell_s, transitions
-from .kinds import TIDY_TABLES
+from .kinds import TIDY_KINDS, TIDY_TABLES
 
 Columns = dict[str, Any]  # name → its values, all equally many
 QUALITY = ("lost_share", "longest_gap_s", "precision_deg", "data_loss_share", "dropped_frames")
@@ -102,7 +102,7 @@ def write_tidy_table(table: pa.Table, out: str | PathLike[str]) -> None:
 
 
 def check_tidy_path(path: Path) -> None:
-    if path.suffix.lower() not in (".csv", ".parquet"):
+    if path.suffix.lower() not in TIDY_KINDS:
         raise SalScopeError(f"{path} must end in .csv or .parquet.")
 
 

@@ -13,11 +13,13 @@ from ...capture.stimuli.kinds import Kind
 from ...capture.study.annotations import Annotation, annotate, annotations
 from ...capture.study.designs import announcing_new_version
 from ...capture.study.exclusions import Exclusion
+from ...capture.study.factors import StimulusFields
 from ...capture.study.protocol import Protocol
 from ...capture.study.records import Participant, Stimulus, natural_key
 from ...capture.study.removal import Removal, remove_stimuli, restore_stimuli
 from ...capture.study.store import Study
 from ...capture.trace import Signal
+from ...model.attention.groups import Groups
 from ...model.attention.scenes import Scene, scene_without_trials, scenes_of, sphere_signals
 from .history import Edit, History
 
@@ -37,6 +39,7 @@ class Workspace:
 
     def __init__(self) -> None:
         self._study: Study | None = None
+        self._groups: Groups | None = None
         self.history = History()
         self.stimuli: dict[str, Stimulus] = {}
         self.participants: list[Participant] = []
@@ -65,6 +68,12 @@ class Workspace:
     @property
     def scene(self) -> Scene | None:
         return self.scenes.get(self.stimulus)
+
+    @property
+    def groups(self) -> Groups:
+        """Read when first needed, as that takes every trial."""
+        self._groups = self._groups or Groups(self.study)
+        return self._groups
 
     def scene_in_memory(self) -> Scene | None:
         """The selected stimulus, also if no trials count for it. Any thread can use it."""
@@ -119,7 +128,7 @@ class Workspace:
             label,
             lambda: annotate(self.study, add, remove),
             lambda: annotate(self.study, [*replaced, *remove], add),
-            self.reload if Exclusion in kinds else self.annotated.emit,
+            self.reload if kinds & {Exclusion, StimulusFields} else self.annotated.emit,
         )
         self.history.apply(edit)
 
@@ -182,6 +191,7 @@ class Workspace:
             self.told.emit(fields["text"])
 
     def _read(self) -> None:
+        self._groups = None
         self.stimuli = {each.name: each for each in self.study.stimuli()}
         self.participants = sorted(self.study.participants(), key=lambda p: natural_key(p.name))
         self.kinds = self.study.kinds

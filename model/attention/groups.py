@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from statistics import median_high
 
 from ...capture.errors import SalScopeError, listed
 from ...capture.study.factors import trial_factors
@@ -55,13 +56,15 @@ class Groups:
         return {name: sorted(self._trials[name], key=natural_key) for name in sorted(self._trials)}
 
     def labels(self, most_values: int = 12) -> list[str]:
-        """As `name=value`, of those with few enough values to form groups by."""
-        return [
-            f"{name}={value}"
-            for name, values in self.values().items()
-            if len(values) <= most_values
-            for value in values
-        ]
+        """Groups to offer: each of a few values, and the halves of a scale of numbers."""
+        labels = []
+        for name, values in self.values().items():
+            labels += [f"{name}={value}" for value in values if len(values) <= most_values]
+            with suppress(ValueError):
+                numbers = [float(v) for v in values for _ in self._trials[name][v]]
+                if len(values) > 2 and (middle := median_high(numbers)) > min(numbers):
+                    labels += [f"{name}<{middle:.15g}", f"{name}>={middle:.15g}"]
+        return labels
 
     def find(self, *texts: str, first: Collection[str] | None = None) -> Group:
         """The trials that any of the texts describes: `P01,P02`, `task=search`, `rating>=7`, or

@@ -76,6 +76,9 @@ class Overlay:
         about = self.selection.describe(self.scene)
         return about if self.at_s is None else f"{about}, at {self.at_s:.2f} s"
 
+    def describe_test(self) -> str:
+        return self.difference.describe() if self.difference else "Too few viewers for a test"
+
     def pixels(self, width_px: int, *, depth: bool = False) -> Pixels:
         medium = self.scene.medium
         if medium.is_moving or depth:

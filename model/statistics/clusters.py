@@ -41,7 +41,7 @@ def cluster_test(
 
     Each row of `signs` is a labelling, with the true one first: 1 or −1 for each person's group
     or, if paired, the sign of their difference. Clusters join neighbours in space and time at
-    which Student's t passes its two-sided 5% level with one sign. With `wraps`, they cross the seam.
+    which Student's t passes its two-sided 5% level with one sign. `wraps` joins the side edges.
     """
     people, shape = len(maps), maps.shape[1:]
     values, weights = maps.reshape(people, -1).astype(np.float32), signs.astype(np.float32)

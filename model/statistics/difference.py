@@ -167,7 +167,7 @@ def difference_of(
     edges_s: Array | None,
     shuffles: Shuffles,
 ) -> Difference | None:
-    """Of `maps_by_person`. Paired if enough people are in both groups. Else those few are left out."""
+    """Of `maps_by_person`. Paired if enough people are in both; else those few are left out."""
     both: Collection[str] = sorted(first.keys() & second.keys())
     if paired := len(both) >= FEWEST_PEOPLE:
         people, counts = list(both), (len(both), len(both))

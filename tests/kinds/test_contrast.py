@@ -11,7 +11,7 @@ def test_a_group_that_leaves_the_disc_is_found_where_and_when_it_does(mixed, dis
     rng, onsets_s, surface = np.random.default_rng(1), np.arange(0, 3, 0.25), mixed.surface(kind)
     for number in range(6):
         places = disc(kind, onsets_s + 0.125) + rng.normal(0, 0.004, 2)
-        places[onsets_s >= 2] = (0.5, 0.75) + rng.normal(0, 0.004, 2)
+        places[onsets_s >= 2] = rng.normal((0.5, 0.75), 0.004)
         signal = "head_fixation" if surface.surrounds else "fixation"
         mixed.add_participant(api.Participant(name := f"Q{number}", fields={"task": "search"}))
         mixed.set_fields(f"P{number}", {"task": "free"})

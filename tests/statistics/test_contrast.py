@@ -8,9 +8,9 @@ from salscope.app import api
 from salscope.model.attention.overlays import Overlay
 
 
-def test_the_command_finds_the_planted_difference_and_no_other(experiment, salscope, tmp_path):
+def test_the_command_finds_the_planted_difference_and_no_other(rated_study, salscope, tmp_path):
     out = tmp_path / "contrast.csv"
-    done = salscope("contrast", experiment.folder, "--by", "task", "--json", "--out", out)
+    done = salscope("contrast", rated_study.folder, "--by", "task", "--json", "--out", out)
     summary = json.loads(done.stdout)
     a, b, c = (summary["stimuli"][name] for name in "abc")
     assert summary["groups"] == ["task=free", "task=search"]
@@ -24,14 +24,14 @@ def test_the_command_finds_the_planted_difference_and_no_other(experiment, salsc
     assert {row["more_in"] for row in rows} == {"task=free", "task=search"}
 
 
-def test_a_time_before_the_groups_part_shows_no_difference(experiment):
-    result = api.contrast(experiment, "task", api.Selection(end_s=0.9), permutations=200)
+def test_a_time_before_the_groups_part_shows_no_difference(rated_study):
+    result = api.contrast(rated_study, "task", api.Selection(end_s=0.9), permutations=200)
     assert result.differences["a"].p_value == 1
 
 
-def test_a_factor_of_the_stimuli_pools_each_persons_maps(experiment):
-    searching = api.Selection(api.find_group(experiment, "task=search"))
-    (pooled,) = api.contrast(experiment, "light", searching).summary()["stimuli"].values()
+def test_a_factor_of_the_stimuli_pools_each_persons_maps(rated_study):
+    searching = api.Selection(api.find_group(rated_study, "task=search"))
+    (pooled,) = api.contrast(rated_study, "light", searching).summary()["stimuli"].values()
     assert (pooled["paired"], pooled["viewers"]) == (True, (6, 6))
     assert pooled["p_value"] == pytest.approx(2 / 2**6, abs=0.012)  # the least that six can give
 
@@ -46,9 +46,9 @@ def test_people_who_saw_a_stimulus_both_ways_get_a_paired_test(study, add_path):
     assert difference.p_value < 0.05
 
 
-def test_outlines_enclose_the_clusters(experiment):
-    groups = (api.find_group(experiment, f"task={task}") for task in ("free", "search"))
-    overlay = Overlay(api.scenes_of(experiment)[0], api.Selection(*groups))
+def test_outlines_enclose_the_clusters(rated_study):
+    groups = (api.find_group(rated_study, f"task={task}") for task in ("free", "search"))
+    overlay = Overlay(api.scenes_of(rated_study)[0], api.Selection(*groups))
     middles_deg = [np.nanmedian(np.abs(line.points[:, 0])) for line in overlay.marks(["clusters"])]
     assert {round(each / 90) for each in middles_deg} == {1, 2}
 
@@ -62,5 +62,5 @@ def test_outlines_enclose_the_clusters(experiment):
         (("--participants", "P1,P2", "--minus", "others"), "3 viewers"),
     ],
 )
-def test_what_cannot_be_compared_is_refused(experiment, salscope, arguments, cause):
-    assert cause in salscope("contrast", experiment.folder, *arguments, fails=True).stderr
+def test_what_cannot_be_compared_is_refused(rated_study, salscope, arguments, cause):
+    assert cause in salscope("contrast", rated_study.folder, *arguments, fails=True).stderr

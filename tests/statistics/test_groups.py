@@ -20,15 +20,15 @@ def people(*numbers):
         (["P1, P2", "age>30"], people(1, 2, 11), 9),
     ],
 )
-def test_a_group_is_the_trials_that_its_text_describes(experiment, texts, members, trials):
-    group = api.find_group(experiment, *texts)
+def test_a_group_is_the_trials_that_its_text_describes(rated_study, texts, members, trials):
+    group = api.find_group(rated_study, *texts)
     assert (set(group), len(group.trials)) == (members, trials)
 
 
-def test_others_are_the_remaining_trials_even_of_the_same_people(experiment):
-    first = api.find_group(experiment, "light=day")
-    others = api.find_group(experiment, "others", first=first)
-    assert others.trials == api.find_group(experiment, "light=night").trials
+def test_others_are_the_remaining_trials_even_of_the_same_people(rated_study):
+    first = api.find_group(rated_study, "light=day")
+    others = api.find_group(rated_study, "others", first=first)
+    assert others.trials == api.find_group(rated_study, "light=night").trials
     flags = selection_flags(api.Selection(first, others))
     assert flags == ["--participants=light=day", "--minus=others"]
 
@@ -43,12 +43,12 @@ def test_others_are_the_remaining_trials_even_of_the_same_people(experiment):
         ("task=search and age>30", "task=search and age>30"),
     ],
 )
-def test_a_group_of_nobody_is_refused(experiment, text, hint):
+def test_a_group_of_nobody_is_refused(rated_study, text, hint):
     with pytest.raises(api.SalScopeError, match=hint):
-        api.find_group(experiment, text)
+        api.find_group(rated_study, text)
 
 
-def test_an_answer_selects_trials_for_maps_regions_and_findings(experiment):
-    selection = api.Selection(api.find_group(experiment, "rating>=7 and light=night"))
-    scenes = api.scenes_of(experiment)
+def test_an_answer_selects_trials_for_maps_regions_and_findings(rated_study):
+    selection = api.Selection(api.find_group(rated_study, "rating>=7 and light=night"))
+    scenes = api.scenes_of(rated_study)
     assert [len(selection.of(scene).traces()) for scene in scenes] == [0, 3, 3]

@@ -11,10 +11,10 @@ def rows_of(study, name, *arguments, who="P7", **options):
 
 
 @pytest.fixture
-def with_regions(experiment):
+def with_regions(rated_study):
     circles = {"centre": ((0, 0), (15, 0)), "right": ((90, 0), (110, 0))}
     api.annotate(
-        experiment,
+        rated_study,
         [
             api.Region(
                 stimulus="a", name=name, shape="circle", keyframes=[{"time_s": 0, "points": points}]
@@ -22,11 +22,11 @@ def with_regions(experiment):
             for name, points in circles.items()
         ],
     )
-    return experiment
+    return rated_study
 
 
-def test_a_trial_has_its_measures_fields_and_answers(experiment):
-    (row,) = rows_of(experiment, "trials")
+def test_a_trial_has_its_measures_fields_and_answers(rated_study):
+    (row,) = rows_of(rated_study, "trials")
     assert (row["fixation_count"], row["saccade_count"]) == (2, 1)
     assert row["fixation_time_s"] == pytest.approx(5, abs=0.3)
     assert row["first_fixation_s"] == pytest.approx(2, abs=0.2)
@@ -37,15 +37,15 @@ def test_a_trial_has_its_measures_fields_and_answers(experiment):
     assert {name: row[name] for name in joined} == joined
 
 
-def test_fixations_and_saccades_keep_to_the_time_window(experiment):
-    first, second = rows_of(experiment, "fixations")
+def test_fixations_and_saccades_keep_to_the_time_window(rated_study):
+    first, second = rows_of(rated_study, "fixations")
     assert (first["lon_deg"], second["lon_deg"]) == pytest.approx((0, 90), abs=8)
-    (turn,) = rows_of(experiment, "saccades")
+    (turn,) = rows_of(rated_study, "saccades")
     assert (turn["onset_s"], turn["duration_s"]) == pytest.approx((1, 1), abs=0.25)
     assert turn["peak_speed_deg_per_s"] == pytest.approx(90, abs=8)
-    (late,) = rows_of(experiment, "fixations", api.Selection(start_s=3))
+    (late,) = rows_of(rated_study, "fixations", api.Selection(start_s=3))
     assert (late["onset_s"], late["window_from_s"]) == (3, 3)
-    assert not rows_of(experiment, "saccades", api.Selection(start_s=3))
+    assert not rows_of(rated_study, "saccades", api.Selection(start_s=3))
 
 
 def test_regions_are_measured_in_bins_and_by_group(with_regions):
@@ -62,10 +62,10 @@ def test_regions_are_measured_in_bins_and_by_group(with_regions):
     ]
 
 
-def test_excluded_trials_take_their_answers_with_them(experiment):
-    api.exclude(experiment, api.trials_of(experiment, "P7", "a"), "asleep")
+def test_excluded_trials_take_their_answers_with_them(rated_study):
+    api.exclude(rated_study, api.trials_of(rated_study, "P7", "a"), "asleep")
     rows = [
-        r for r in api.tidy_table(experiment, "responses").to_pylist() if r["participant"] == "P7"
+        r for r in api.tidy_table(rated_study, "responses").to_pylist() if r["participant"] == "P7"
     ]
     assert [(row["stimulus"], row["question"]) for row in rows] == [
         (None, "mood.calm"),
@@ -74,12 +74,12 @@ def test_excluded_trials_take_their_answers_with_them(experiment):
     ]
 
 
-def test_the_command_keeps_text_as_text(experiment, salscope, tmp_path):
+def test_the_command_keeps_text_as_text(rated_study, salscope, tmp_path):
     for number in range(12):
-        experiment.set_fields(f"P{number}", {"code": f"00{number}", "trial": "=1+1"})
-    salscope("table", experiment.folder, "trials", "--out", out := tmp_path / "trials.csv")
+        rated_study.set_fields(f"P{number}", {"code": f"00{number}", "trial": "=1+1"})
+    salscope("table", rated_study.folder, "trials", "--out", out := tmp_path / "trials.csv")
     with out.open(encoding="utf-8") as file:
         first, *others = csv.DictReader(file)
     assert (first["code"], first["trial_factor"], len(others)) == ("000", "'=1+1", 35)
-    refused = salscope("table", experiment.folder, "regions", "--out", out, fails=True)
+    refused = salscope("table", rated_study.folder, "regions", "--out", out, fails=True)
     assert "region yet" in refused.stderr

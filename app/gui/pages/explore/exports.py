@@ -1,7 +1,9 @@
 """Saving what the stage shows."""
 
+from .....capture.errors import SalScopeError
+from .....model.attention.selection import Selection
 from ....cli.selection import selection_flags
-from ....reports.kinds import FIGURE_KINDS
+from ....reports.kinds import FIGURE_KINDS, TABLE_KINDS, TIDY_KINDS
 from ...shell import Shell
 from .stage import Stage
 
@@ -24,6 +26,19 @@ def export_replay(shell: Shell, stage: Stage) -> None:
     name = f"{shell.workspace.stimulus} replay"
     if out := shell.ask_new_file("Save the replay", name, {".mp4": "MP4"}):
         shell.write(out, ["replay", *flags], "Replay")
+
+
+def export_contrast(shell: Shell, selection: Selection) -> None:
+    """On every stimulus."""
+    if selection.minus is None:
+        raise SalScopeError("Choose two groups first: in Viewers, “Map of” and “minus”.")
+    if out := shell.ask_new_file("Save the test of each stimulus", "contrast", TABLE_KINDS):
+        shell.write(out, ["contrast", *selection_flags(selection)], "Contrast")
+
+
+def export_tidy_table(shell: Shell, name: str, selection: Selection) -> None:
+    if out := shell.ask_new_file("Save the table", name, TIDY_KINDS):
+        shell.write(out, ["table", name, *selection_flags(selection)], "Table")
 
 
 def _flags(stage: Stage, is_replay: bool) -> list[str]:

@@ -7,6 +7,8 @@ from PySide6.QtGui import QPixmap, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from .....model.attention.findings import Findings
+from .....model.attention.selection import Selection
+from ....cli.selection import selection_flags
 from ....jobs.background import Newest
 from ....jobs.process import Job
 from ....reports.kinds import FIGURE_KINDS
@@ -14,6 +16,7 @@ from ...shell import Shell
 from ...theme import Colours, colours
 from ...widgets.basics import card, column, label, menu_button, row
 from ..page import Page
+from .group_choice import EVERYONE, GroupChoice
 
 PX_PER_INCH = 100
 
@@ -28,7 +31,12 @@ class FindingsTab(Page):
         self._painter, self._settled = Newest(self), QTimer(self, singleShot=True, interval=150)
         self._settled.timeout.connect(self._draw)
         exports = {"Figure…": self._export_figure, "Agreement table…": self._export_table}
-        top = row((self.verdict, 1), menu_button("Export", "export", exports))
+        self.group = GroupChoice(self.workspace, EVERYONE)
+        self.group.setMinimumContentsLength(14)
+        self.group.changed.connect(self.refresh)
+        top = row(
+            (self.verdict, 1), label("Of"), self.group, menu_button("Export", "export", exports)
+        )
         self.setLayout(column(top, (card(self.charts), 1)))
         self.setContentsMargins(0, 8, 0, 8)
 
@@ -36,14 +44,19 @@ class FindingsTab(Page):
         if job := self.newest_job:  # its findings are of the study as it was
             self.newest_job = None
             job.cancel()
+        self.group.refresh()
         self.findings = None
         self._painter.drop()
         self.charts.clear()
         self.verdict.setText("Measuring…" if self.workspace.scenes else "No trials count.")
         if self.workspace.scenes:
-            job = self.run_newest(["findings", *self.shell.study_arguments()], "Findings")
+            flags = [*self.shell.study_arguments(), *self._group_flags()]
+            job = self.run_newest(["findings", *flags], "Findings")
             job.succeeded.connect(lambda: self._show(job.last["findings"]["findings"]))
             job.ended.connect(lambda: self._note_end(job))
+
+    def _group_flags(self) -> list[str]:
+        return selection_flags(Selection(self.group.group))
 
     def _note_end(self, job: Job) -> None:
         if job is self.newest_job and not self.findings:
@@ -71,7 +84,7 @@ class FindingsTab(Page):
 
     def _export_figure(self) -> None:
         if out := self.shell.ask_new_file("Save the figure", "findings", FIGURE_KINDS):
-            self.shell.write(out, ["figures", "--kind=findings"], "Figure")
+            self.shell.write(out, ["figures", "--kind=findings", *self._group_flags()], "Figure")
 
     def _export_table(self) -> None:
         if self.findings:

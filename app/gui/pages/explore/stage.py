@@ -25,6 +25,7 @@ LAYERS = {  # icon, tip, and whether it is on at first
     "fixations": ("scatter-plot-outline", "Fixations, sized by duration", False),
     "saccades": ("ray-start-arrow", "Saccades", False),
     "views": ("crop-free", "View outlines, in a replay", False),
+    "clusters": ("select-compare", "Where the two groups differ significantly", True),
     "regions": ("shape-outline", "Regions", True),
 }
 
@@ -38,8 +39,9 @@ class Stage(QWidget):
         super().__init__()
         self.overlay: Overlay | None = None
         self._medium: Medium | None = None
+        self._tested: Overlay | None = None
         self._cover = Cover()
-        self.player, self._opener = MediumPlayer(self), Newest(self)
+        self.player, self._opener, self._tester = MediumPlayer(self), Newest(self), Newest(self)
         self.view, self.legend, self.timeline = StimulusView(), Legend(), Timeline()
         self.editor = RegionEditor(self.view, self.timeline, workspace)
         self.about = shrinking(label(role="muted", wrap=True))
@@ -54,6 +56,7 @@ class Stage(QWidget):
         below = row((self.about, 1), self.legend)
         self.setLayout(column(tools, (self.view, 1), below, self.timeline, spacing=4))
         self.as_depth.hide()
+        self.layers["clusters"].hide()
 
         workspace.releasing.connect(self._release)
         workspace.opened.connect(self.timeline.reset)
@@ -74,6 +77,7 @@ class Stage(QWidget):
         self.overlay, self._medium = overlay, None
         self.player.drop()
         self._opener.drop()
+        self._tester.drop()
         self.view.show_heat()
         self.view.show_marks([])
         self.view.show_captions()
@@ -89,9 +93,8 @@ class Stage(QWidget):
 
     def show_overlay(self, overlay: Overlay) -> None:
         """Of the same scene, with another selection."""
-        self.overlay, scene = overlay, overlay.scene
-        about = overlay.describe() if scene.traces() else "no trials count for it"
-        self.about.setText(f"{scene.name}: {about}")
+        self.overlay = overlay
+        self.layers["clusters"].setVisible(overlay.is_signed)
         self._follow_layers()
 
     def shown_layers(self, is_replay: bool) -> list[str]:
@@ -121,10 +124,26 @@ class Stage(QWidget):
         self._seek()
 
     def _follow_layers(self) -> None:
+        """The map does not wait for the test of two groups: its clusters follow."""
         self._cover = Cover()
-        if self.overlay and self.overlay.scene.traces():
-            self._cover = true_cover(self.overlay, *map(self.shown_layers, (False, True)))
+        self._tester.drop()
+        if overlay := self.overlay:
+            about, layers = "no trials count for it", [*map(self.shown_layers, (False, True))]
+            if overlay.scene.traces():
+                about = overlay.describe()
+                if "clusters" in layers[0] and overlay is self._tested:
+                    about += f". {overlay.describe_test()}"
+                elif "clusters" in layers[0]:
+                    about += ". Testing the difference…"
+                    layers = [[name for name in each if name != "clusters"] for each in layers]
+                    self._tester.submit(lambda: overlay.difference, self._show_clusters)
+                self._cover = true_cover(overlay, *layers)
+            self.about.setText(f"{overlay.scene.name}: {about}")
         self._seek()
+
+    def _show_clusters(self, _: object) -> None:
+        self._tested = self.overlay
+        self._follow_layers()
 
     def _seek(self) -> None:
         if self._medium:

@@ -1,17 +1,19 @@
 """One stimulus at a time, beside its viewers, regions and notes."""
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QTabWidget
 
 from .....model.attention.overlays import Overlay
 from .....model.attention.scenes import Scene
 from .....model.attention.selection import Selection
+from ....reports.kinds import TIDY_TABLES
 from ...shell import Shell
 from ...widgets.basics import Action, card, column, menu_button, row
 from ...widgets.stimulus_list import StimulusList
 from ..page import Page
-from .exports import export_figure, export_replay
+from .exports import export_contrast, export_figure, export_replay, export_tidy_table
 from .notes_panel import NotesPanel
 from .regions_panel import RegionsPanel
 from .stage import Stage
@@ -26,9 +28,13 @@ class StimulusTab(Page):
             "Figure…": lambda: export_figure(shell, self.stage),
             "Replay…": lambda: export_replay(shell, self.stage),
             "Region table…": lambda: self.regions.export_table(),
+            "Test of the two groups…": lambda: export_contrast(shell, self.selection()),
             "Report…": shell.actions.write_report,
         }
         self.export = menu_button("Export", "export", exports)
+        self.tables = self.export.menu().addMenu("Tidy table, for R or JASP")
+        for name, title in TIDY_TABLES.items():
+            self.tables.addAction(f"{title}…", partial(self._export_table, name))
         self.stage: Stage = Stage(self.workspace, self.export)
         self.strip = StimulusList(self.workspace, shell.thumbnails, strip=True)
         self.viewers = ViewersPanel(self.workspace)
@@ -58,6 +64,9 @@ class StimulusTab(Page):
     def selection(self) -> Selection:
         line = self.stage.timeline
         return replace(self.viewers.selection(), start_s=line.start_s, end_s=line.end_s)
+
+    def _export_table(self, name: str) -> None:
+        export_tidy_table(self.shell, name, self.selection())
 
     def _follow_stimulus(self) -> None:
         if self.isVisible():

@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QCheckBox,
-    QComboBox,
     QGridLayout,
     QListWidget,
     QListWidgetItem,
@@ -16,14 +15,15 @@ from PySide6.QtWidgets import (
 )
 
 from .....model.attention.detection import Detector
-from .....model.attention.groups import OTHERS, Group, Groups
+from .....model.attention.groups import OTHERS
 from .....model.attention.scenes import Scene
 from .....model.attention.selection import Selection
 from ....state.workspace import Workspace
 from ...theme import colours
 from ...widgets.basics import Slider, column, label
+from .group_choice import EVERYONE, GroupChoice
 
-EVERYONE, CHOSEN, NOBODY, THE_REST = "Everyone", "Chosen below", "Nobody", "Everyone else"
+CHOSEN, NOBODY, THE_REST = "Chosen below", "Nobody", "Everyone else"
 SIGMA_SHARES = (1 / 300, 1 / 12)  # of the picture's longer side: up to 30° on the sphere
 
 
@@ -33,8 +33,6 @@ class ViewersPanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._finder: Groups | None = None
-        self._groups: dict[str, Group] = {}
         self._scene: Scene | None = None
         # What the sliders were moved to, by the study's own setting that each stands in for
         self._sigmas: dict[tuple[str, float], float] = {}
@@ -50,7 +48,8 @@ class ViewersPanel(QWidget):
             1,
             "Slower movement is a fixation, in degrees per second",
         )
-        self.group, self.minus, self.list = QComboBox(), QComboBox(), QListWidget()
+        self.group, self.list = GroupChoice(workspace, EVERYONE, CHOSEN), QListWidget()
+        self.minus = GroupChoice(workspace, NOBODY, THE_REST)
         self.minus.setToolTip("Show the difference between two groups' maps")
         self.list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.list.setToolTip("Click one viewer, or several with Ctrl and Shift")
@@ -59,9 +58,6 @@ class ViewersPanel(QWidget):
         choices = QGridLayout()
         choices.setColumnStretch(1, 1)
         for line, (title, box) in enumerate((("Map of", self.group), ("minus", self.minus))):
-            box.setSizeAdjustPolicy(
-                QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-            )
             choices.addWidget(label(title), line, 0)
             choices.addWidget(box, line, 1)
         parts = (self.sigma, self.by_speed, self.threshold, choices, (self.list, 1))
@@ -71,26 +67,21 @@ class ViewersPanel(QWidget):
         self.threshold.changed.connect(self._keep_threshold)
         self.by_speed.clicked.connect(self._keep_threshold)
         workspace.opened.connect(self._forget_sliders)
-        self.minus.activated.connect(self.changed)
-        self.group.activated.connect(self._follow_group)
+        self.minus.changed.connect(self.changed)
+        self.group.changed.connect(self._follow_group)
         self.list.itemSelectionChanged.connect(self._follow_list)
 
     def refresh(self) -> None:
         workspace, chosen = self._workspace, self._chosen()
-        self._finder = Groups(workspace.study)
-        self._groups = {label: self._finder.find(label) for label in self._finder.labels()}
-        for box, fixed in ((self.group, [EVERYONE, CHOSEN]), (self.minus, [NOBODY, THE_REST])):
-            before = box.currentText()
-            box.clear()
-            box.addItems([*fixed, *self._groups])
-            box.setCurrentText(before)
+        self.group.refresh()
+        self.minus.refresh()
         self.list.blockSignals(True)
         self.list.clear()
         self.list.addItems([each.name for each in workspace.participants])
         self.list.blockSignals(False)
-        group = self.group.currentText()
-        self._highlight(chosen if group == CHOSEN else self._groups.get(group, ()))
-        if group == CHOSEN and not self._chosen():
+        is_chosen = self.group.currentText() == CHOSEN
+        self._highlight(chosen if is_chosen else self.group.group or ())
+        if is_chosen and not self._chosen():
             self.group.setCurrentText(EVERYONE)
 
     def suit(self, scene: Scene) -> None:
@@ -120,10 +111,9 @@ class ViewersPanel(QWidget):
 
     def selection(self) -> Selection:
         """σ and the threshold are left to the study until the user chooses others."""
-        group = self._groups.get(self.group.currentText(), self._chosen()) or None
-        minus = self._groups.get(self.minus.currentText())
-        if group and self._finder and self.minus.currentText() == THE_REST:
-            minus = self._finder.find(OTHERS, first=group) or None
+        group, minus = self.group.group or self._chosen() or None, self.minus.group
+        if group and self.minus.currentText() == THE_REST:
+            minus = self._workspace.groups.find(OTHERS, first=group) or None
         chosen: dict[str, Any] = {}
         if scene := self._scene:
             unit = scene.surface.unit
@@ -168,7 +158,7 @@ class ViewersPanel(QWidget):
 
     def _follow_group(self) -> None:
         if self.group.currentText() != CHOSEN:
-            self._highlight(self._groups.get(self.group.currentText(), ()))
+            self._highlight(self.group.group or ())
         self.changed.emit()
 
     def _follow_list(self) -> None:
