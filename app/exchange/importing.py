@@ -147,7 +147,7 @@ class _Import:
                 for trial in batch:
                     importer.add(trial)
             self._require_trials(importer, files, sources, bool(manifest))
-            importer.finish(is_merge=is_merge)
+            importer.finish()
             if is_new:
                 _take_settings(study, manifest, importer.still_lengths_s)
             if manifest:

@@ -1,14 +1,10 @@
 """Storing the trials that a reader yields. Those that the study has are passed over."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import get_args
-
-import numpy as np
 
 from ...capture.errors import SalScopeError, listed
-from ...capture.geometry.sphere import to_vectors
 from ...capture.reporting import report
 from ...capture.stimuli.medium import Medium
 from ...capture.study import imports
@@ -16,15 +12,13 @@ from ...capture.study.annotations import annotations
 from ...capture.study.exclusions import StandingExclusion
 from ...capture.study.records import Participant, Trial
 from ...capture.study.withdrawn import Withdrawn, digest_of
-from ...capture.trace import Signal, Trace
 from ...capture.wording import counted
-from .clocks import Span, onset_of, spans_of, whole
+from .clocks import onset_of
 from .dataset import PREFIX_ADVICE, ImportedTrial
+from .known_trials import LABEL, KnownTrials
 from .manifest import Manifest, TrialEntry
 from .stimulus_files import StimulusFiles, projection_of
-from .traces import FitCheck, time_order
-
-LABEL = "source_trial"  # the detail that keeps a source's own name for a trial
+from .traces import FitCheck
 
 
 class TrialImporter:
@@ -38,17 +32,10 @@ class TrialImporter:
         self._withdrawn = Withdrawn(files.study)
         self._has_standing_exclusions = bool(annotations(files.study, StandingExclusion))
         self._earlier_people = {each.name: each for each in files.study.participants()}
-        self._earlier: dict[tuple[str, str], list[Trial]] = defaultdict(list)
-        for each in files.study.trials():
-            self._earlier[each.participant, each.stimulus].append(each)
-        self._added: dict[tuple[str, str], list[int]] = defaultdict(list)
-        self._matched: dict[int, str] = {}  # earlier trials that the source has too, and whose
-        self._people: dict[str, Participant] = {}  # as the source describes them
-        self._clashes: dict[str, str] = {}
-        self._stock_ids: set[str] = set()
-        self._moved: list[str] = []
-        self._joined = 0
         self._fit = FitCheck()
+        self._known = KnownTrials(files.study, import_id, self._fit, is_merge=format == "study")
+        self._people: dict[str, Participant] = {}  # as the source describes them
+        self._stock_ids: set[str] = set()
         self.left_out: set[str] = set()  # the source's IDs of those who have withdrawn
         self.unknown: dict[str, str] = {}  # stimuli without a file, and where they stand
         self.trial_ids: dict[int, int] = {}  # the study's, by the manifest's
@@ -58,7 +45,7 @@ class TrialImporter:
     @property
     def count(self) -> int:
         """Of the new trials."""
-        return sum(map(len, self._added.values()))
+        return sum(map(len, self._known.added.values()))
 
     def add(self, trial: ImportedTrial) -> None:
         entry = self._manifest.entry_for(trial) if self._manifest else None
@@ -75,24 +62,25 @@ class TrialImporter:
             trial = replace(trial, onset_s=0.0)
         self.has_positions = self.has_positions or any(t.tracked.any() for t in trial.traces)
         self._note(person, trial)
-        trial_id = self._known_id((person.name, stimulus), trial, entry, medium)
+        trial_id = self._known.id_of((person.name, stimulus), trial, entry, medium)
         if trial_id is None:
             trial_id = self._store(person.name, stimulus, trial, entry, medium)
         if entry:
             self.trial_ids.setdefault(entry.id, trial_id)
 
-    def finish(self, *, is_merge: bool) -> None:
+    def finish(self) -> None:
         """Refuse clashing IDs and gaze that does not fit. Then say what was done unasked."""
-        namesakes = {name for (name, _), ids in self._added.items() if ids}
-        namesakes &= self._earlier_people.keys() - self._matched.values()
-        if is_merge and (names := sorted({*namesakes, *self._clashes})):
+        clashes = self._known.clashes
+        namesakes = {name for (name, _), ids in self._known.added.items() if ids}
+        namesakes &= self._earlier_people.keys() - self._known.matched.values()
+        if self._format == "study" and (names := sorted({*namesakes, *clashes})):
             raise SalScopeError(
                 f"Both studies have a participant {listed(names, 30)}. {PREFIX_ADVICE}"
             )
-        if self._clashes:
+        if clashes:
             raise SalScopeError(
-                f"The study already has other samples of participant {listed(self._clashes, 30)}, "
-                f"such as {next(iter(self._clashes.values()))}. {PREFIX_ADVICE}"
+                f"The study already has other samples of participant {listed(clashes, 30)}, "
+                f"such as {next(iter(clashes.values()))}. {PREFIX_ADVICE}"
             )
         if names := sorted(namesakes & self._stock_ids):
             raise SalScopeError(
@@ -102,8 +90,6 @@ class TrialImporter:
         self._fit.require_fit()
         for text in [*self._add_fields(), *self._remarks(sorted(namesakes))]:
             report("message", text=text)
-
-    # Who
 
     def _person(self, trial: ImportedTrial, entry: TrialEntry | None) -> Participant:
         known = entry and self._manifest and self._manifest.people.get(entry.participant)
@@ -149,74 +135,6 @@ class TrialImporter:
                     differing.append(f"{field} of {name}")
         return [f"The study keeps its own {listed(differing)}."] if differing else []
 
-    # Trials that the study has
-
-    def _known_id(
-        self, pair: tuple[str, str], trial: ImportedTrial, entry: TrialEntry | None, medium: Medium
-    ) -> int | None:
-        """Of the stored trial that this is, or adds a signal to, or clashes with."""
-        unmatched = [each for each in self._earlier[pair] if each.id not in self._matched]
-        for each in unmatched:
-            if self._holds(each, trial.traces):
-                self._matched[each.id] = each.participant
-                return each.id
-        if not entry and (self._added[pair] or self._earlier[pair]):  # a file's second copy?
-            for each in self._study.trials(pair[1], participant=pair[0]):
-                if self._holds(each, trial.traces):
-                    return each.id
-        rivals = [each for each in unmatched if (each.status, each.purpose) == ("complete", "real")]
-        if not rivals or (entry or trial).status != "complete":
-            return None
-        if entry and entry.purpose != "real":
-            return None
-        stored = self._same_showing(rivals, trial)
-        if stored and self._join(stored, trial, medium):
-            self._matched[stored.id] = stored.participant
-            return stored.id
-        self._clashes.setdefault(pair[0], f"{pair[0]} on {pair[1]} ({trial.origin})")
-        return rivals[0].id
-
-    def _holds(self, stored: Trial, traces: list[Trace]) -> bool:
-        return all(_is_same(self._study.raw_trace(stored, t.signal), t, stored) for t in traces)
-
-    def _same_showing(self, rivals: list[Trial], trial: ImportedTrial) -> Trial | None:
-        """Among several, by the source's label, or else by the time that they share."""
-        if trial.label and (named := [t for t in rivals if t.details.get(LABEL) == trial.label]):
-            return named[0]
-        if len(rivals) > 1:
-            span = whole(spans_of(trial.traces))
-            rivals = [each for each in rivals if whole(self._spans(each)).overlaps(span)]
-        return rivals[0] if len(rivals) == 1 else None
-
-    def _spans(self, stored: Trial) -> list[Span]:
-        return spans_of(self._study.raw_trace(stored, signal) for signal in get_args(Signal))
-
-    def _join(self, stored: Trial, trial: ImportedTrial, medium: Medium) -> bool:
-        """Add the signals that a stored trial lacks, as when head and eye come in two files."""
-        lacking = [t for t in trial.traces if not len(self._study.samples(stored.id, t.signal))]
-        shared = [trace for trace in trial.traces if trace not in lacking]
-        if not self._holds(stored, shared) or (self._format == "study" and not shared):
-            return False  # in two studies, an ID alone does not make one person
-        spans, span = self._spans(stored), whole(spans_of(trial.traces))
-        shift_s, onset_s = 0.0, stored.onset_s
-        if trial.onset_s is not None:
-            shift_s = stored.onset_s - trial.onset_s
-        elif not whole(spans).is_near(span) and whole(spans).is_near(span.shifted(onset_s)):
-            shift_s = stored.onset_s  # its times count from the onset, as an export's do
-        else:
-            is_running = trial.is_on_running_clock or bool(onset_s and span.start_s >= onset_s)
-            onset_s = onset_of(replace(trial, is_on_running_clock=is_running), medium, spans)
-        if onset_s != stored.onset_s:
-            self._moved.append(f"{stored.participant} on {stored.stimulus}, at {onset_s:.10g} s")
-        for trace in (each for each in lacking if len(each.time_s)):
-            shifted = replace(trace, time_s=trace.time_s + shift_s)
-            imports.add_signal(self._study, self._import_id, stored, shifted, onset_s)
-        self._fit.add(trial, medium, onset_s - shift_s)
-        self._joined += 1
-        return True
-
-    # New trials
-
     def _store(
         self,
         participant: str,
@@ -239,12 +157,12 @@ class TrialImporter:
             if samples is not None and len(samples):
                 study.append_samples(trial_id, channel, samples)
         if onset_s and trial.onset_s is None:
-            self._moved.append(f"{participant} on {stimulus}, at {onset_s:.10g} s")
+            self._known.moved.append(f"{participant} on {stimulus}, at {onset_s:.10g} s")
         if not entry:
             self._fit.add(trial, medium, onset_s)
         if not medium.is_moving:
             self.still_lengths_s.append(max(each.end_s for each in trial.traces) - onset_s)
-        self._added[participant, stimulus].append(trial_id)
+        self._known.added[participant, stimulus].append(trial_id)
         return trial_id
 
     def _remarks(self, namesakes: list[str]) -> list[str]:
@@ -255,14 +173,18 @@ class TrialImporter:
                 f"Left out, as they have withdrawn from this study: {who}. Another person with "
                 "such an ID needs a --prefix."
             )
-        if self._moved:
+        if self._known.moved:
             remarks.append(
                 f"On a running clock, and moved to start at their first sample: "
-                f"{counted(len(self._moved), 'trial')}, such as {self._moved[0]}."
+                f"{counted(len(self._known.moved), 'trial')}, such as {self._known.moved[0]}."
             )
-        if self._joined:
-            remarks.append(f"Added a signal to {counted(self._joined, 'trial')} of the study.")
-        repeats = [f"{who} on {what}" for (who, what), ids in self._added.items() if len(ids) > 1]
+        if self._known.joined:
+            remarks.append(
+                f"Added a signal to {counted(self._known.joined, 'trial')} of the study."
+            )
+        repeats = [
+            f"{who} on {what}" for (who, what), ids in self._known.added.items() if len(ids) > 1
+        ]
         if repeats and not self._manifest:
             remarks.append(f"Shown more than once to one person: {listed(repeats, 5)}.")
         people = list(self._earlier_people | self._people)
@@ -289,18 +211,3 @@ def _on_surface(trial: ImportedTrial, medium: Medium) -> ImportedTrial:
     if surface == trial.traces[0].surface:
         return trial
     return replace(trial, traces=[replace(trace, surface=surface) for trace in trial.traces])
-
-
-def _is_same(stored: Trace, given: Trace, trial: Trial) -> bool:
-    """To within what a format's rounding and its origin of time change."""
-    if len(stored.time_s) != len(given.time_s) or not len(stored.time_s):
-        return len(stored.time_s) == len(given.time_s)
-    orders = [time_order(each.time_s, each.points) for each in (stored, given)]
-    drift_s = np.ptp(stored.time_s[orders[0]] - given.time_s[orders[1]])
-    if drift_s > 1e-5 and trial.session_id is None:  # a recording's export counts by its frames
-        return False
-    vectors = [
-        to_vectors(given.surface.to_degrees(each.points[order]))
-        for each, order in zip((stored, given), orders, strict=True)
-    ]
-    return bool(np.allclose(vectors[0], vectors[1], rtol=0, atol=1e-4, equal_nan=True))

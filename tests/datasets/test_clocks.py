@@ -134,8 +134,8 @@ def test_two_files_of_one_id_do_not_run_into_one_trial(tmp_path, stimuli, write_
 def write_gazepoint(folder, *showings):
     """Each showing is a stimulus and its times."""
     rows = [
-        f"{number},{name},{time_s},0.5,0.5,{times_s[0]},{time_s - times_s[0]:.1f},{number},1,0,0,1"
-        for number, (name, times_s) in enumerate(showings)
+        f"{n},{name},{time_s},.5,.5,{times_s[0]},{time_s - times_s[0]:.1f},{n},1,.5,.5,1"
+        for n, (name, times_s) in enumerate(showings)
         for time_s in times_s
     ]
     header = "MEDIA_ID,MEDIA_NAME,TIME,FPOGX,FPOGY,FPOGS,FPOGD,FPOGID,FPOGV,BPOGX,BPOGY,BPOGV"
