@@ -14,6 +14,7 @@ from ...capture.errors import SalScopeError, listed
 from ...capture.stimuli.fingerprint import Fingerprint
 from ...capture.stimuli.kinds import KINDS, Kind, kind_with
 from ...capture.stimuli.medium import Medium
+from ...capture.study.analysis import Analysis
 from ...capture.study.annotations import annotations
 from ...capture.study.exclusions import Exclusion
 from ...capture.study.records import Split, Stimulus, Trial
@@ -141,18 +142,21 @@ def scenes_of(
     signal = signal or next(iter(sphere_signals(study)), "head")
     spheres = [each for each in stimuli if KINDS[each.kind].surface == "sphere"]
     planes = [each for each in stimuli if KINDS[each.kind].surface == "plane"]
-    scenes = {}
+    scenes, analysis = {}, study.analysis
     wanted: list[tuple[list[Stimulus], Signal]] = [(spheres, signal), (planes, "head")]
     for some, own_signal in (*wanted, (planes, "eye")):
         for stimulus, trials, simulated in watched(study, own_signal, some) if some else ():
-            scene = scene_without_trials(study, stimulus, own_signal)
+            scene = scene_without_trials(study, stimulus, own_signal, analysis)
             traces = partial(read_traces, study, trials, own_signal)
             scenes[scene.name] = replace(scene, traces=traces, simulated=simulated)
     return [scenes[each.name] for each in stimuli if each.name in scenes]
 
 
-def scene_without_trials(study: Study, stimulus: Stimulus, signal: Signal) -> Scene:
-    surface, analysis, is_gaze = study.surface(stimulus.name), study.analysis, signal == "eye"
+def scene_without_trials(
+    study: Study, stimulus: Stimulus, signal: Signal, analysis: Analysis | None = None
+) -> Scene:
+    surface, is_gaze = study.surface(stimulus.name), signal == "eye"
+    analysis = analysis or study.analysis
     return Scene(
         stimulus.name,
         surface,
