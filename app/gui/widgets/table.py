@@ -15,6 +15,7 @@ Row = dict[str, Any]  # a true "muted" grays the row
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 ROW_HEIGHT_PX = 24
+MEASURED_ROWS, WIDEST_TEXT_PX = 30, 240
 FILLER_CLAIM_PX = 130  # text up to this width is never cut short
 
 
@@ -108,7 +109,7 @@ class Table(QTableView):
         self.verticalHeader().setMinimumSectionSize(ROW_HEIGHT_PX)
         header = self.horizontalHeader()
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        header.setResizeContentsPrecision(30)
+        header.setResizeContentsPrecision(MEASURED_ROWS)
         header.setMinimumSectionSize(44)
         header.setMaximumSectionSize(2000)
         header.setHighlightSections(False)
@@ -134,6 +135,8 @@ class Table(QTableView):
         header = self.horizontalHeader()
         self._rows.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
         self.resizeColumnsToContents()
+        if len(rows) > MEASURED_ROWS:
+            self._widen_text_columns()
         self._filler = next((place for place, each in enumerate(columns) if each.fills), 0)
         self._filler_width_px = min(self.columnWidth(self._filler), FILLER_CLAIM_PX)
         self._share_width()
@@ -149,6 +152,16 @@ class Table(QTableView):
                 painter.setPen(QColor(colours().muted))
                 layout = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.viewport().rect().adjusted(12, 0, -12, 0), layout, self._hint)
+
+    def _widen_text_columns(self) -> None:
+        """Qt measures only the first rows, and a long table may have its longest text further on."""
+        for place, each in enumerate(self._rows.columns):
+            if each.number_format is None:
+                longest = max(
+                    (str(row.get(each.key) or "") for row in self.rows), key=len, default=""
+                )
+                wanted_px = min(self.fontMetrics().horizontalAdvance(longest) + 20, WIDEST_TEXT_PX)
+                self.setColumnWidth(place, max(self.columnWidth(place), wanted_px))
 
     def _share_width(self) -> None:
         others_px = self.horizontalHeader().length() - self.columnWidth(self._filler)
