@@ -42,6 +42,7 @@ class Welcome(QWidget):
 
     def show_recent(self, folders: Sequence[Path]) -> None:
         while (item := self._recent.takeAt(0)) and (widget := item.widget()):
+            widget.hide()
             widget.deleteLater()
         self._recent_heading.setVisible(bool(folders))
         for folder in folders:

@@ -143,6 +143,7 @@ class Window(QMainWindow):
     def _show_welcome(self) -> None:
         self.setWindowTitle("SalScope")
         self.banner.hide()
+        self.statusBar().clearMessage()
         self.welcome.show_recent(self._recent())
         self._stack.setCurrentWidget(self.welcome)
         self._check_rail(None)

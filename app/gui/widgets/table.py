@@ -154,13 +154,12 @@ class Table(QTableView):
                 painter.drawText(self.viewport().rect().adjusted(12, 0, -12, 0), layout, self._hint)
 
     def _widen_text_columns(self) -> None:
-        """Qt measures only the first rows, and a long table may have its longest text further on."""
+        """Qt measures only the first rows, and the longest text may come later."""
         for place, each in enumerate(self._rows.columns):
             if each.number_format is None:
-                longest = max(
-                    (str(row.get(each.key) or "") for row in self.rows), key=len, default=""
-                )
-                wanted_px = min(self.fontMetrics().horizontalAdvance(longest) + 20, WIDEST_TEXT_PX)
+                texts = {each.text(row) for row in self.rows}
+                longest_px = max(map(self.fontMetrics().horizontalAdvance, texts))
+                wanted_px = min(longest_px + 20, WIDEST_TEXT_PX)
                 self.setColumnWidth(place, max(self.columnWidth(place), wanted_px))
 
     def _share_width(self) -> None:
