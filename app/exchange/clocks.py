@@ -36,6 +36,8 @@ def spans_of(traces: Iterable[Trace]) -> list[Span]:
 
 
 def whole(spans: list[Span]) -> Span:
+    if len(spans) == 1:
+        return spans[0]
     starts_s, ends_s = zip(*spans or [Span(0, 0)], strict=True)
     return Span(min(starts_s), max(ends_s))
 

@@ -116,7 +116,8 @@ def add_stimuli(
         for each in checked:  # the very file that went missing from the study is put back
             if each.sha256 in lost and each.path.is_file():
                 shutil.copyfile(each.path, lost[each.sha256])
-        if stereo := [each.name for each in new if _medium_of(each).is_stereo]:
+        opened = {each.path: each for each in media}  # which need not be read again
+        if stereo := [s.name for s in new if (opened.get(s.path) or _medium_of(s)).is_stereo]:
             report("message", text=f"Stereo, with a picture for each eye: {listed(stereo)}.")
     if duplicates:
         note = "Duplicates, each kept on its original's side of the train/test split:"

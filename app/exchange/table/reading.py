@@ -194,8 +194,8 @@ def _require_durations(parts: Parts) -> None:
 
 def _projection(stimulus: str, parts: Parts, request: Request) -> Projection:
     """By the columns that there are, or those that are filled, or else by the stimulus."""
-    rows = next(iter(parts.values()))[1]
-    given = [each for each in POSITIONS if each in _fields(rows)]
+    fields = _fields(rows := next(iter(parts.values()))[1])
+    given = [each for each in POSITIONS if each in fields]
     if len(given) > 1:
         given = [each for each in given if not np.isnan(rows[each]).all()] or given
     if len(given) > 1 and (medium := request.stimuli.medium(stimulus)):

@@ -1,10 +1,10 @@
-"""What to do with images that are not 2:1."""
+"""What to do with pictures of the sphere that are not 2:1."""
 
 from PySide6.QtWidgets import QComboBox
 
 from ....capture.stimuli.layout import FITS
 
-FIT_TITLE = "Images not 2:1"
+FIT_TITLE = "Spheres not 2:1"
 
 
 class FitChoice(QComboBox):
