@@ -8,7 +8,6 @@ import click
 
 from ...capture.reporting import report
 from ...capture.study.store import Study
-from ...capture.trace import Signal
 from ...model.attention.marks import LAYERS
 from ..reports.figure_files import KINDS, write_figures
 from ..reports.report import write_report
@@ -95,14 +94,20 @@ def replay(folder: Path, stimulus: str, out: Path, **flags: Any) -> None:
 @click.option("--out", required=True, type=PATH, metavar="FILE.html")
 @models_option
 @signal_option
-@click.option("--include-private", is_flag=True, help="List who was excluded, and why.")
-def report_(
-    folder: Path, out: Path, models: tuple[str, ...], signal: Signal | None, include_private: bool
-) -> None:
-    """Write methods, exclusions, findings, maps and scores as one self-contained page.
+@click.option(
+    "--by",
+    multiple=True,
+    metavar="FIELD",
+    help="Test the maps by this.  [default: each condition that has two values]",
+)
+@click.option(
+    "--include-private", is_flag=True, help="Add private fields, and who was excluded and why."
+)
+def report_(folder: Path, out: Path, models: tuple[str, ...], **flags: Any) -> None:
+    """Write methods, groups, answers, findings, maps and scores as one self-contained page.
 
     Without --model, it scores the runs in STUDY/runs.
     """
     with Study(folder) as study:
-        write_report(study, out, models or None, signal, include_private=include_private)
+        write_report(study, out, models or None, **flags)
     report("message", text=f"Wrote {out}.")

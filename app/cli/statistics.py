@@ -44,6 +44,7 @@ def contrast(folder: Path, by: str | None, out: Path | None, as_json: bool, **fl
     Give --by, or else --participants and --minus. `salscope figures` outlines the clusters.
     """
     from ...model.statistics import contrast as testing
+    from ...model.statistics.difference import p_text
     from ..reports.tables import as_text, check_table_path, write_table
 
     if out:
@@ -55,8 +56,12 @@ def contrast(folder: Path, by: str | None, out: Path | None, as_json: bool, **fl
     report("contrast", summary=summary, rows=rows)
     if out:
         write_table(rows, out)
+
+    def shown(key: str, value: Any) -> Any:
+        return p_text(value) if key.startswith("p_") else value
+
     lines = [
-        as_text([{key: row[key] for key in SHOWN if key in row} for row in rows]),
+        as_text([{key: shown(key, row[key]) for key in SHOWN if key in row} for row in rows]),
         "",
         "{} against {}; {signal}, σ {sigma}.".format(*summary["groups"], **summary),
         "p_value is corrected within each stimulus, and p_adjusted across them too.",

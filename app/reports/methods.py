@@ -10,12 +10,17 @@ from ...capture.study.annotations import annotations
 from ...capture.study.exclusions import Exclusion
 from ...capture.study.protocol import Protocol
 from ...capture.study.records import Trial
+from ...capture.study.regions import Region
 from ...capture.study.results import counted_trials, repeated_trials, simulated_names
 from ...capture.study.sessions import Session, design_versions, sessions
 from ...capture.study.store import Study
 from ...capture.wording import counted
 from ...model.attention.detection import Detector
+from ...model.attention.quality import TrialQuality
 from ...model.attention.scenes import Scene
+from ...model.statistics.contrast import POOLED, Contrast
+from ...model.statistics.difference import LEVEL
+from .group_tables import GroupSummary
 
 DEVICES = {
     "openvr": "a headset through OpenVR",
@@ -32,16 +37,21 @@ SHOWINGS = {
 EQUAL_WITHIN = 1.1  # trials whose lengths differ by less have one typical length
 
 
-def methods_paragraph(study: Study, scenes: Sequence[Scene]) -> str:
-    """Each protocol is described for the trials that SalScope ran by it."""
+def trials_behind(study: Study, scenes: Sequence[Scene]) -> list[Trial]:
     by_name = {scene.name: scene for scene in scenes}
-    trials = [
+    return [
         trial
         for signal in dict.fromkeys(scene.signal for scene in scenes)
         for trial in counted_trials(study, signal)
         if trial.stimulus in by_name and by_name[trial.stimulus].signal == signal
     ]
-    sentences = [_who_saw_what(study, scenes, trials), *_procedures(study, trials, by_name)]
+
+
+def methods_paragraph(study: Study, scenes: Sequence[Scene]) -> str:
+    """Each protocol is described for the trials that SalScope ran by it."""
+    by_name, trials = {scene.name: scene for scene in scenes}, trials_behind(study, scenes)
+    sentences = [_who_saw_what(study, scenes, trials), *GroupSummary(study, trials).sentences()]
+    sentences += _procedures(study, trials, by_name)
     if imported := [trial.source for trial in trials if trial.session_id is None]:
         formats = listed(sorted(set(imported)))
         sentences.append(
@@ -55,8 +65,40 @@ def methods_paragraph(study: Study, scenes: Sequence[Scene]) -> str:
     if repeats := repeated_trials(study):
         there_were = counted(repeats, "repeated showing")
         sentences.append(f"{SHOWINGS[study.analysis.showings]} ({there_were}).")
+    if regions := [each for each in annotations(study, Region) if each.stimulus in by_name]:
+        sentences.append(
+            f"Dwell, first entry and visits were measured for {counted(len(regions), 'region')}, "
+            "from all tracked time."
+        )
     sentences.append(f"{_trials_were(len(annotations(study, Exclusion)))} excluded.")
     return " ".join(sentences)
+
+
+def flags_sentence(checked: Sequence[TrialQuality]) -> str:
+    if not (flagged := [each for each in checked if each.flags]):
+        return "The quality rules flagged no trial."
+    flags = Counter(flag for each in flagged for flag in each.flags)
+    which = listed((f"{flag}: {count}" for flag, count in flags.most_common()), len(flags))
+    return (
+        f"The quality rules flagged {len(flagged)} of {counted(len(checked), 'complete trial')} "
+        f"({which}), and {sum(each.excluded is None for each in flagged)} of these were kept."
+    )
+
+
+def contrast_sentences(result: Contrast) -> str:
+    """How two groups' maps were compared, and with what result."""
+    tests, about = result.differences, result.about
+    is_paired = any(each.paired for each in tests.values())
+    differing = [name for name, p_value in result.p_adjusted().items() if p_value <= LEVEL]
+    where = "in each person's mean map" if POOLED in tests else "on each stimulus"
+    outcome = f"They differed on {listed(differing)}." if differing else "They differed on none."
+    return (
+        f"Maps of {' and '.join(about['groups'])} were compared {where} by a cluster-based "
+        f"permutation test (Maris and Oostenveld 2007) with {about['permutations']:,} relabellings "
+        f"of the participants{', paired where they were in both' * is_paired}. Clusters formed "
+        "where t passed its two-sided 5% level, and their mass was the sum of t by area. "
+        f"p-values were corrected across stimuli by the largest mass, at {LEVEL:.0%}. {outcome}"
+    )
 
 
 def _who_saw_what(study: Study, scenes: Sequence[Scene], trials: Sequence[Trial]) -> str:

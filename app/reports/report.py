@@ -1,19 +1,19 @@
 """A study written up as one self-contained HTML page."""
 
-from base64 import b64encode
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.metadata import version
-from io import BytesIO
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, StrictUndefined
-from PIL import Image
 
 from ... import resources
 from ...capture.errors import SalScopeError
 from ...capture.folders import staged_file
-from ...capture.render.colours import heat_colours, with_heat
+from ...capture.render.colours import heat_colours
 from ...capture.reporting import track
 from ...capture.study.annotations import annotations
 from ...capture.study.exclusions import Exclusion
@@ -23,18 +23,24 @@ from ...capture.study.withdrawal import is_flagged
 from ...capture.trace import Signal
 from ...capture.wording import counted
 from ...model.attention.findings import find
+from ...model.attention.marks import outline_marks
 from ...model.attention.overlays import Overlay
+from ...model.attention.quality import check_quality
 from ...model.attention.scenes import Scene, require_scenes
 from ...model.evaluation.evaluate import evaluate
+from ...model.statistics.contrast import Contrast, contrast
+from ...model.statistics.difference import LEVEL, p_text
 from ...model.training.study_runs import runs_in
 from . import score_tables
 from .canvas import figure_style, rendered
 from .charts import findings_figure, scores_figure
-from .methods import methods_paragraph
+from .group_tables import GroupSummary
+from .methods import contrast_sentences, flags_sentence, methods_paragraph, trials_behind
+from .model_origins import origin_of
+from .page_maps import Entry, PredictedMaps, embedded, map_entry
 from .region_table import region_table
 from .tables import Row, cell_text
 
-MAP_WIDTH_PX = 640
 # key → its heading and format
 REGION_COLUMNS = {
     "stimulus": ("Stimulus", "{}"),
@@ -55,22 +61,32 @@ def write_report(
     models: Sequence[str | PathLike[str]] | None = None,
     signal: Signal | None = None,
     *,
+    by: Sequence[str] = (),
     include_private: bool = False,
 ) -> None:
     """Without `models`, it scores the runs in the study's own `runs` folder.
 
-    It names nobody, unless `include_private` lists each exclusion with its participant and reason.
+    It tests the maps `by` these factors, or else by each condition that has two values. It names
+    nobody, unless `include_private` adds private fields, and who was excluded and why.
     """
     if Path(out).suffix.lower() not in (".html", ".htm"):
         raise SalScopeError(f"{out} must end in .html.")
     scenes = require_scenes(study, signal)
     with staged_file(Path(out)) as scratch, figure_style():
         chosen = _own_runs(study) if models is None else models
-        summary = evaluate(study, *chosen, signal=signal, require_a_model=False).summary()
+        groups = GroupSummary(study, trials_behind(study, scenes), include_private)
+        contrasts = [contrast(study, name, signal=signal) for name in by] or _usual_contrasts(
+            study, groups, signal
+        )
+        predicted = PredictedMaps()
+        scored = evaluate(study, *chosen, signal=signal, keep=predicted, require_a_model=False)
+        summary = scored.summary()
+        labels = {name: each["label"] for name, each in summary["models"].items()}
         findings, exclusions = find(study, signal), _exclusions(study)
-        has_regions = {each.stimulus for each in annotations(study, Region)} & {
-            s.name for s in scenes
-        }
+        regions = defaultdict(list)
+        for region in annotations(study, Region):
+            regions[region.stimulus].append(region)
+        has_regions = any(regions[scene.name] for scene in scenes)
         environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
         environment.filters["cell"] = cell_text
         environment.globals["filled_columns"] = _filled_columns
@@ -81,17 +97,26 @@ def write_report(
             has_videos=any(scene.is_moving for scene in scenes),
             simulated=findings.simulated,
             methods=methods_paragraph(study, scenes),
+            groups=groups.measure_rows(signal),
+            answers=groups.answer_rows(),
+            contrasts=[_contrast_entry(each, scenes) for each in contrasts],
+            origins={labels[name]: origin_of(name) for name in scored.labels},
+            flagged=flags_sentence(check_quality(study)),
             excluded=_count_of(exclusions),
             exclusions=exclusions if include_private else [],
             verdict=findings.verdict(),
-            findings=_embedded(rendered(findings_figure(findings), "png", 160), "png"),
+            findings=embedded(rendered(findings_figure(findings), "png", 160), "png"),
             regions=_readable(region_table(study, signal=signal)) if has_regions else [],
-            scores=_embedded(rendered(scores_figure(summary), "png", 200), "png"),
+            scores=embedded(rendered(scores_figure(summary), "png", 200), "png"),
             overall=score_tables.scored_rows(summary),
             scanpaths=score_tables.scanpath_rows(summary),
             notes=score_tables.notes(summary),
             scale=", ".join("#{:02x}{:02x}{:02x}".format(*rgb) for rgb in heat_colours()[::17]),
-            maps=[_map_entry(scene) for scene in track(scenes, "Drawing maps")],
+            maps=[
+                entry
+                for scene in track(scenes, "Drawing maps")
+                for entry in _maps_of(scene, regions[scene.name], predicted, labels)
+            ],
         )
         scratch.write_text(page, "utf-8")
 
@@ -128,15 +153,39 @@ def _readable(regions: Sequence[Row]) -> list[Row]:
     ]
 
 
-def _map_entry(scene: Scene) -> dict[str, object]:
-    overlay = Overlay(scene)
-    density = overlay.map()
-    peak, data = float(density.max()), BytesIO()
-    pixels = with_heat(overlay.pixels(MAP_WIDTH_PX), density / (peak or 1))
-    Image.fromarray(pixels).save(data, "jpeg", quality=80)
-    image = _embedded(data.getvalue(), "jpeg")
-    return {"name": scene.name, "category": scene.category, "peak": peak, "image": image}
+def _maps_of(
+    scene: Scene, regions: Sequence[Region], predicted: PredictedMaps, labels: dict[str, str]
+) -> list[Entry]:
+    """People's, and that of each model which was scored on it."""
+    overlay, others = Overlay(scene.in_memory()), predicted.by_stimulus[scene.name].items()
+    return [
+        map_entry(overlay, overlay.map(), regions),
+        *(entry | {"note": f"predicted by {labels[model]}"} for model, entry in others),
+    ]
 
 
-def _embedded(data: bytes, kind: str) -> str:
-    return f"data:image/{kind};base64,{b64encode(data).decode()}"
+def _usual_contrasts(study: Study, groups: GroupSummary, signal: Signal | None) -> list[Contrast]:
+    """Those that there are enough viewers for."""
+    found = []
+    for name in groups.conditions():
+        if len(groups.values_of(name)) == 2:
+            with suppress(SalScopeError):
+                found.append(contrast(study, name, signal=signal))
+    return found
+
+
+def _contrast_entry(result: Contrast, scenes: Sequence[Scene]) -> dict[str, Any]:
+    """With a map of each stimulus on which the groups differ."""
+    adjusted, maps = result.p_adjusted(), []
+    for scene in scenes:
+        if adjusted.get(scene.name, 1) <= LEVEL:
+            overlay = Overlay(scene.in_memory(), result.selection)
+            marks = outline_marks(result.differences[scene.name].outlines())
+            maps.append(map_entry(overlay, overlay.map(), marks=marks))
+    rows = [
+        {"Stimulus": name, "Viewers": "{} and {}".format(*each.counts)}
+        | {"p within the stimulus": p_text(each.p_value), "p across all": p_text(adjusted[name])}
+        for name, each in result.differences.items()
+    ]
+    text = contrast_sentences(result)
+    return {"groups": result.about["groups"], "text": text, "rows": rows, "maps": maps}

@@ -17,10 +17,9 @@ from ...capture.errors import SalScopeError, listed
 from ...capture.folders import staged_file
 from ...capture.reporting import track
 from ...capture.study.annotations import annotations
-from ...capture.study.factors import answers_by_trial, trial_factors
+from ...capture.study.factors import answers_by_trial, counted_responses, trial_factors
 from ...capture.study.regions import Region
 from ...capture.study.results import counted_trials, simulated_names
-from ...capture.study.sessions import responses, sessions
 from ...capture.study.store import Study
 from ...capture.trace import Signal, Trace
 from ...model.attention.groups import holds
@@ -35,6 +34,7 @@ from .kinds import TIDY_KINDS, TIDY_TABLES
 
 Columns = dict[str, Any]  # name → its values, all equally many
 QUALITY = ("lost_share", "longest_gap_s", "precision_deg", "data_loss_share", "dropped_frames")
+ANSWER = ("question", "value", "response_time_s", "block")
 MOST_BINS = 10_000  # of one trial
 
 
@@ -91,7 +91,7 @@ def tidy_table(
             checked = quality[head["trial"]]
             part |= {key: [getattr(checked, key)] for key in QUALITY}
             part["flags"] = [", ".join(checked.flags)]
-    factors = trial_factors(study, study.trials())
+    factors = trial_factors(study)
     return _joined(heads, parts, [factors[head["trial"]] for head in heads], tails)
 
 
@@ -181,34 +181,18 @@ def _time_course(bins: pa.Table) -> pa.Table:
 
 def _responses(study: Study, selection: Selection) -> pa.Table:
     """Those about a trial that counts, and the others of the people who have one."""
-    counted = {trial.id: trial for trial in counted_trials(study)}
+    counted, factors = counted_trials(study), trial_factors(study)
     people = {each.name: each for each in study.participants()}
-    owners, factors = (
-        {s.id: s.participant for s in sessions(study)},
-        trial_factors(study, [*counted.values()]),
-    )
     heads, parts, joined, tails = [], [], [], []
     for side in selection.sides():
-        chosen = {id_: t for id_, t in counted.items() if holds(side.group, t.participant, id_)}
-        members = {trial.participant for trial in chosen.values()}
-        for each in responses(study):
-            who, trial = owners[each.session_id], chosen.get(each.trial_id or 0)
-            if trial or (each.trial_id is None and who in members):
-                heads.append(
-                    {
-                        "participant": who,
-                        "stimulus": trial and trial.stimulus,
-                        "trial": each.trial_id,
-                    }
-                )
-                parts.append(
-                    {
-                        key: [getattr(each, key)]
-                        for key in ("question", "value", "response_time_s", "block")
-                    }
-                )
-                joined.append(factors[trial.id] if trial else people[who].fields)
-                tails.append({"selection": side.group_name, "simulated": people[who].simulated})
+        chosen = [trial for trial in counted if holds(side.group, trial.participant, trial.id)]
+        stimuli: dict[int | None, str] = {trial.id: trial.stimulus for trial in chosen}
+        for who, each in counted_responses(study, chosen):
+            trial_id = each.trial_id
+            heads.append({"participant": who, "stimulus": stimuli.get(trial_id), "trial": trial_id})
+            parts.append({key: [getattr(each, key)] for key in ANSWER})
+            joined.append(factors[trial_id] if trial_id else people[who].fields)
+            tails.append({"selection": side.group_name, "simulated": people[who].simulated})
     if not parts:
         raise SalScopeError("Nobody whose trials count has answered a question.")
     return _joined(heads, parts, joined, tails)

@@ -43,12 +43,13 @@ class Groups:
     """Those that a study has now."""
 
     def __init__(self, study: Study) -> None:
-        trials = study.trials_where("purpose = 'real' AND status = 'complete'")
+        select = "SELECT id, participant FROM trials WHERE purpose = 'real' AND status = 'complete'"
         self._people = {each.name for each in study.participants()}
-        self._owners = {trial.id: trial.participant for trial in trials}
+        self._owners: dict[int, str] = dict(study.query(select))
         self._trials: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
-        for trial_id, factors in trial_factors(study, trials).items():
-            for name, value in factors.items():
+        factors = trial_factors(study)
+        for trial_id in self._owners:
+            for name, value in factors[trial_id].items():
                 self._trials[name][value].add(trial_id)
 
     def values(self) -> dict[str, list[str]]:

@@ -167,6 +167,11 @@ def region_marks(region: Region, surface: Surface, time_s: float = 0) -> list[Ma
     return [Line(outline, region.colour, 2.0), Label(top, region.name, region.colour)]
 
 
+def outline_marks(lines: Sequence[Array]) -> list[Mark]:
+    """Of clusters."""
+    return [Line(each, "#ffffff", 2.5) for each in lines]
+
+
 def places_of(points: Array, projection: Projection) -> Array:
     """From (0, 0) at the top left to (1, 1)."""
     if isinstance(projection, Camera):

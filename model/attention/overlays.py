@@ -12,7 +12,7 @@ from ...capture.arrays import Array, Pixels
 from ...capture.errors import SalScopeError
 from ...capture.stimuli.playback import Reel
 from .fixations import Fixations
-from .marks import Line, Mark, Viewer, replay_marks, scanpath_marks, viewers_of
+from .marks import Mark, Viewer, outline_marks, replay_marks, scanpath_marks, viewers_of
 from .scenes import Scene
 from .selection import BRIEF_S, EVERYONE, Selection
 
@@ -101,7 +101,7 @@ class Overlay:
             window_s = self.selection.start_s, self.selection.end_s
             marks = scanpath_marks(self.viewers, layers, *window_s)
         if "clusters" in layers and self.difference:
-            marks += [Line(each, "#ffffff", 2.5) for each in self.difference.outlines(time_s)]
+            marks += outline_marks(self.difference.outlines(time_s))
         return marks
 
     @cached_property

@@ -25,6 +25,13 @@ WIDEST_PX = 256
 MOST_TIMES = 120  # a longer video is tested in longer stretches
 
 
+def p_text(p_value: float) -> str:
+    """Never 0, as no test by permutations can give that."""
+    return np.format_float_positional(
+        p_value, 2 if p_value < 0.01 else 3, fractional=False, trim="-"
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Difference:
     """The test of one stimulus."""
@@ -43,8 +50,8 @@ class Difference:
     def describe(self) -> str:
         test = "Paired cluster test" if self.paired else "Cluster test"
         if self.p_value > LEVEL:
-            return f"{test}: no significant difference (p = {self.p_value:.2g})"
-        return f"{test}: outlined where they differ (p = {self.p_value:.2g} within this stimulus)"
+            return f"{test}: no significant difference (p = {p_text(self.p_value)})"
+        return f"{test}: outlined where they differ (p = {p_text(self.p_value)} on this stimulus)"
 
     def clusters(self) -> list[dict[str, Any]]:
         """The significant ones and the strongest, from the strongest."""
