@@ -8,6 +8,7 @@ from ..capture.stimuli.clip import Clip
 from ..capture.stimuli.finding import find_media
 from ..capture.stimuli.panorama import Panorama
 from ..capture.stimuli.photo import Photo
+from ..capture.streams.settings import GazeStream
 from ..capture.study.analysis import Analysis
 from ..capture.study.annotations import Note, Tag, annotate, annotations
 from ..capture.study.catalogue import add_images, new_study

@@ -17,6 +17,7 @@ from ..capture.session.directions import read_directions
 from ..capture.session.display import DisplayCopies, prepare_stimuli, slow_advice
 from ..capture.session.plan import left_out
 from ..capture.session.recorder import needs_sound
+from ..capture.streams.library import describe_library
 from ..capture.study.protocol import Protocol
 from ..capture.study.store import Study
 from ..capture.wording import counted
@@ -34,8 +35,8 @@ class Check(NamedTuple):
 
 
 def check_setup(study: Study | None = None) -> Iterator[Check]:
-    """Check graphics, both VR runtimes, the GPU and the disk, and a study's stimuli and sound."""
-    yield from map(_probe_apart, ("OpenGL", "OpenVR", "OpenXR", "GPU"))
+    """Check graphics, both VR runtimes, LSL, GPU and disk, and a study's stimuli and sound."""
+    yield from map(_probe_apart, ("OpenGL", "OpenVR", "OpenXR", "LSL", "GPU"))
     yield _check_disk(study.folder if study else Path.cwd())
     if study:
         yield from _check_stimuli(study)
@@ -149,6 +150,7 @@ PROBES: dict[str, Callable[[], str]] = {
     "OpenGL": _probe_graphics,
     "OpenVR": lambda: _probe_headset("openvr"),
     "OpenXR": lambda: _probe_headset("openxr"),
+    "LSL": describe_library,
     "GPU": _probe_cuda,
     "Sound": _probe_sound,
 }

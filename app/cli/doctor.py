@@ -24,7 +24,7 @@ from .options import PATH, json_option
 )
 @json_option
 def doctor(folder: Path | None, device: str | None, as_json: bool) -> None:
-    """Check graphics, VR runtimes, GPU and disk, and say how to fix each.
+    """Check graphics, VR runtimes, LSL, GPU and disk, and say how to fix each.
 
     Given a study, also prepare its stimuli, time its videos and try the sound device.
     One VR runtime is enough.

@@ -1,6 +1,7 @@
 """Running a study."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,10 +10,11 @@ from ...capture.devices.open_gaze import USUAL_ADDRESS
 from ...capture.errors import SalScopeError
 from ...capture.session import recorder
 from ...capture.session.display import prepare_stimuli
+from ...capture.streams.settings import GazeStream
 from ...capture.study.store import Study
 from ..doctor import describe_stimuli, require_packages
 from .listeners import orders, take_typed_orders
-from .options import study_argument
+from .options import given, settings_options, study_argument
 
 KEYS = (
     "Enter presses for the participant. Other commands: pause, resume, skip, redo, recentre, "
@@ -28,6 +30,7 @@ KEYS = (
 @click.option("--pilot", is_flag=True, help="Keep these trials out of the results.")
 @click.option("--fast", is_flag=True, help="Run the simulated viewer as fast as it can go.")
 @click.option("--tracker", default=USUAL_ADDRESS, metavar="HOST:PORT", help="Of Gazepoint Control.")
+@settings_options(GazeStream)
 def record(
     folder: Path,
     participant: str,
@@ -36,8 +39,12 @@ def record(
     pilot: bool,
     fast: bool,
     tracker: str,
+    **flags: Any,
 ) -> None:
-    """Record a participant's next day, or go on where they stopped."""
+    """Record a participant's next day, or go on where they stopped.
+
+    The --gaze flags and --least-confidence are for --device lsl.
+    """
     with Study(folder) as study:
         if device != "simulated":
             require_packages()
@@ -51,7 +58,7 @@ def record(
             pilot=pilot,
             fields=named,
             fast=fast,
-            tracker=tracker,
+            tracker=GazeStream(**given(flags, GazeStream)) if device == "lsl" else tracker,
             orders=orders,
         )
 

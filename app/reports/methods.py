@@ -27,6 +27,7 @@ DEVICES = {
     "openxr": "a headset through OpenXR",
     "desktop": "a screen, with the mouse standing in for the viewer",
     "gazepoint": "a Gazepoint eye tracker",
+    "lsl": "an eye tracker through Lab Streaming Layer",
     "simulated": "a simulated device",
 }
 SHOWINGS = {

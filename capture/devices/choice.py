@@ -1,6 +1,7 @@
 """Devices by name. Each is imported only when chosen: OpenVR and OpenXR cannot share a process."""
 
 from ..errors import SalScopeError, listed
+from ..streams.settings import GazeStream
 from ..study.protocol import Protocol
 from .base import Device
 from .open_gaze import USUAL_ADDRESS
@@ -9,16 +10,18 @@ DEVICES = {
     "openvr": "Vive or Index (SteamVR)",
     "openxr": "OpenXR headset",
     "gazepoint": "Gazepoint eye tracker",
+    "lsl": "Eye tracker over LSL",
     "desktop": "This screen and mouse",
     "simulated": "Simulated viewer",
 }
 HEADSETS = ("openvr", "openxr")
+TRACKERS = ("gazepoint", "lsl")  # at a flat screen
 
 
 def devices_for(*, all_flat: bool) -> list[str]:
     """Those that can show a study's stimuli, with the usual one first."""
-    others = [name for name in DEVICES if name != "gazepoint"]
-    return ["gazepoint", *others] if all_flat else others
+    others = [name for name in DEVICES if name not in TRACKERS]
+    return [*TRACKERS, *others] if all_flat else others
 
 
 def is_at_screen(name: str, *, all_flat: bool) -> bool:
@@ -33,9 +36,12 @@ def make_device(
     all_flat: bool = False,
     seed: int = 0,
     fast: bool = False,
-    tracker: str = USUAL_ADDRESS,
+    tracker: str | GazeStream = USUAL_ADDRESS,
 ) -> Device:
-    """`seed` and `fast` are for the simulated viewer, and `tracker` is Gazepoint's address."""
+    """`seed` and `fast` are for the simulated viewer.
+
+    `tracker` is Gazepoint's address, or how to read a tracker over LSL.
+    """
     if name not in (suited := devices_for(all_flat=all_flat)):
         fault = f"There is no device {name}"
         if name in DEVICES:
@@ -51,11 +57,15 @@ def make_device(
         return SimulatedHeadset(seed, fast=fast, eye_gaze=protocol.eye_gaze)
     if fast:
         raise SalScopeError("Only the simulated device can run faster than real time.")
+    if name == "lsl":
+        from ..streams.tracker import StreamedTracker
+
+        return StreamedTracker(tracker if isinstance(tracker, GazeStream) else GazeStream())
     if is_at_screen(name, all_flat=all_flat):
         from .gazepoint import GazepointDevice
         from .monitor import MouseDevice
 
-        return GazepointDevice(tracker) if name == "gazepoint" else MouseDevice()
+        return GazepointDevice(str(tracker)) if name == "gazepoint" else MouseDevice()
     if name == "openxr":
         from .openxr import OpenXRDevice
 

@@ -14,6 +14,8 @@ from ..playback.soundtrack import Soundtrack
 from ..playback.speaker import Speaker
 from ..reporting import DISCONNECTED, report, stop_requested
 from ..stimuli.clip import Clip
+from ..streams.broadcast import Broadcast
+from ..streams.settings import GazeStream
 from ..study.designs import draw
 from ..study.protocol import Protocol
 from ..study.records import Event, Participant, Stimulus, named_fields
@@ -40,7 +42,7 @@ def record(
     pilot: bool = False,
     fields: Mapping[str, str] | None = None,
     fast: bool = False,
-    tracker: str = USUAL_ADDRESS,
+    tracker: str | GazeStream = USUAL_ADDRESS,
     orders: SimpleQueue[str] | None = None,
 ) -> None:
     """Record what is left of a participant's next day, adding them if they are new.
@@ -71,11 +73,12 @@ def record(
                 report("message", text=slow_advice(speeds))
             if needs_sound(stimuli, protocol):
                 speaker = cleanup.enter_context(Speaker())
-        if stop_requested():
+        broadcast = cleanup.enter_context(Broadcast(visit, device, chosen, reporter.events.append))
+        if stop_requested() or not broadcast.await_listener(orders or SimpleQueue()):
             return
         cleanup.enter_context(chosen)
         writer = Writer(study, visit)
-        recorder = _Recorder(visit, chosen, writer, reporter, orders or SimpleQueue())
+        recorder = _Recorder(visit, chosen, writer, broadcast, reporter, orders or SimpleQueue())
         screen = recorder.machine.apparatus.screen
         has_screen = any(stimulus.is_flat for stimulus in stimuli)
         rig = Rig(device, chosen.model, astuple(screen) if has_screen else None)
@@ -118,10 +121,11 @@ class _Recorder:
         visit: Visit,
         device: Device,
         writer: Writer,
+        broadcast: Broadcast,
         reporter: StatusReporter,
         orders: SimpleQueue[str],
     ) -> None:
-        self._visit, self._device = visit, device
+        self._visit, self._device, self._broadcast = visit, device, broadcast
         self._writer, self._reporter, self._orders = writer, reporter, orders
         self.machine = TrialMachine(visit, _apparatus(device, visit.protocol, self._put), self._put)
         self._orphaned = False
@@ -189,6 +193,7 @@ class _Recorder:
 
     def _put(self, record: Record) -> None:
         self._writer.put(record)
+        self._broadcast.put(record)
         if isinstance(record, Log):
             self._reporter.events.append(record.event)
         elif isinstance(record, End):

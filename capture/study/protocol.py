@@ -81,6 +81,19 @@ class Protocol(Settings):
         title="Screen distance",
         description="From the eyes to that screen, in cm.",
     )
+    lsl: bool = Field(
+        False,
+        title="Send over LSL",
+        description="Send markers, head and gaze over Lab Streaming Layer, to line them up with "
+        "EEG. Anyone on the lab's network can read them.",
+    )
+    lsl_wait_s: float = Field(
+        60.0,
+        ge=0,
+        le=3600,
+        title="Wait for LSL listener",
+        description="With LSL, the longest wait for LabRecorder before a session, in seconds.",
+    )
 
     @property
     def screen(self) -> "Screen":

@@ -173,5 +173,5 @@ def test_the_doctor_reports_in_the_window(window, study, until):
     dialog = record_page(window, study, "openvr").open_doctor()
     until(dialog.directions.isEnabled)
     names = [check["name"] for check in dialog.checks]
-    assert names == ["OpenGL", "OpenVR", "OpenXR", "GPU", "Disk", "Stimuli"]
+    assert names == ["OpenGL", "OpenVR", "OpenXR", "LSL", "GPU", "Disk", "Stimuli"]
     dialog.close()

@@ -10,8 +10,10 @@ from .....capture.devices.choice import DEVICES, devices_for
 from .....capture.devices.open_gaze import USUAL_ADDRESS
 from .....capture.session.plan import Visit
 from .....capture.study.records import Participant
+from ....cli.options import settings_flags
 from ...widgets.basics import row
 from .last_session import LastSession
+from .stream_button import StreamButton
 
 DOT_S = 3  # about what it takes to find the dot again
 
@@ -37,11 +39,12 @@ class SetupForm(QWidget):
         self.tracker = QLineEdit(USUAL_ADDRESS)
         self.tracker.setToolTip("The address and port of Gazepoint Control")
         self.tracker.setFixedWidth(130)
+        self.stream = StreamButton()
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
         form.addRow("Participant", row((self.participant, 1), self.pilot))
         form.addRow("Fields", self.fields)
-        form.addRow("Device", row((self.device, 1), self.tracker))
+        form.addRow("Device", row((self.device, 1), self.tracker, self.stream))
         self.suit(all_flat=False)
         self.participant.currentTextChanged.connect(self._show_known)
         self.device.currentIndexChanged.connect(self._follow_device)
@@ -59,7 +62,7 @@ class SetupForm(QWidget):
             for name in devices_for(all_flat=all_flat):
                 self.device.addItem(DEVICES[name], name)
             self.device.blockSignals(False)
-        self.tracker.setHidden(self.device.currentData() != "gazepoint")
+        self._show_tracker()
 
     def offer(self, participants: list[Participant], name: str = "") -> None:
         """List the known ones, and enter `name` or else the next free ID."""
@@ -86,8 +89,13 @@ class SetupForm(QWidget):
             f"--device={self.device.currentData()}",
             *(f"--field={each}" for each in fields if self.fields.isModified()),
             f"--tracker={self.tracker.text().strip()}",
+            *settings_flags(self.stream.settings),
             *(["--pilot"] if self.pilot.isChecked() else []),
         ]
+
+    def _show_tracker(self) -> None:
+        self.tracker.setHidden(self.device.currentData() != "gazepoint")
+        self.stream.setHidden(self.device.currentData() != "lsl")
 
     def _free_id(self) -> str:
         letter = "S" if self.device.currentData() == "simulated" else "P"
@@ -97,7 +105,7 @@ class SetupForm(QWidget):
 
     def _follow_device(self) -> None:
         """A rehearsal should not use up a person's ID."""
-        self.tracker.setHidden(self.device.currentData() != "gazepoint")
+        self._show_tracker()
         is_ours = self.name == self.participant.itemText(0)
         self.offer(list(self._known.values()), "" if is_ours else self.name)
 
