@@ -1,9 +1,13 @@
 """The Python API: `from salscope.app import api`. The commands call these same functions."""
 
 from ..capture.errors import SalScopeError
+from ..capture.experiment.experiment import Block, Experiment
+from ..capture.experiment.files import read_design
 from ..capture.reporting import listening
 from ..capture.session.display import prepare_stimuli
+from ..capture.session.preview import design_faults, preview
 from ..capture.session.recorder import record
+from ..capture.session.rehearsal import rehearse
 from ..capture.stimuli.clip import Clip
 from ..capture.stimuli.finding import find_media
 from ..capture.stimuli.panorama import Panorama
@@ -12,6 +16,8 @@ from ..capture.streams.settings import GazeStream
 from ..capture.study.analysis import Analysis
 from ..capture.study.annotations import Note, Tag, annotate, annotations
 from ..capture.study.catalogue import add_images, new_study
+from ..capture.study.dealing import deal_participants
+from ..capture.study.design_files import save_design, use_design
 from ..capture.study.exclusions import exclude, include, trials_of
 from ..capture.study.factors import set_stimulus_fields
 from ..capture.study.fields import field_privacy, mark_field
@@ -21,6 +27,7 @@ from ..capture.study.quality_rules import QualityRules
 from ..capture.study.records import Participant
 from ..capture.study.regions import Region
 from ..capture.study.removal import remove_stimuli, restore_stimuli
+from ..capture.study.sessions import responses
 from ..capture.study.store import Study
 from ..capture.study.summary import summarise
 from ..capture.study.withdrawal import withdraw

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from .errors import SalScopeError
+from .errors import SalScopeError, listed
 
 
 class Settings(BaseModel):
@@ -26,6 +26,11 @@ class Settings(BaseModel):
             fault = error.errors()[0]
             name = str(fault["loc"][0]) if fault["loc"] else "Settings"
             title = getattr(type(self).model_fields.get(name), "title", None) or name
+            if fault["type"] == "missing":
+                raise SalScopeError(f"It needs a value for {name}.") from error
+            if fault["type"] == "extra_forbidden":
+                known = listed(type(self).model_fields, 30)
+                raise SalScopeError(f"There is no setting {name}. There is {known}.") from error
             reason = fault["msg"].removeprefix("Input ").removeprefix("Value error, ")
             raise SalScopeError(f"{title} cannot be {fault['input']!r}: {reason}.") from error
 

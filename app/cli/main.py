@@ -18,6 +18,7 @@ COMMANDS = {
     "add": ("study:add", "Add images and videos to a study."),
     "remove": ("study:remove", "Take stimuli that have no trials out of a study."),
     "set": ("study:set_settings", "Change a study's protocol or analysis settings."),
+    "design": ("design:design", "Check, list, change, copy or rehearse a study's design."),
     "prepare": ("record:prepare", "Check the stimuli and make their display copies."),
     "doctor": ("doctor:doctor", "Check this computer and its headset, and say what to fix."),
     "record": ("record:record", "Record a participant, or go on where they stopped."),

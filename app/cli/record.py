@@ -18,7 +18,7 @@ from .options import given, settings_options, study_argument
 
 KEYS = (
     "Enter presses for the participant. Other commands: pause, resume, skip, redo, recentre, "
-    "calibrate (at a screen), rate 1-5, note TEXT, stop."
+    "calibrate, rate ANSWER, note TEXT, stop."
 )
 
 

@@ -59,12 +59,19 @@ answers_option = click.option(
 @projection_option
 @fit_option
 @answers_option
+@click.option("--design", metavar="TEMPLATE|FILE", help="See `salscope design --help`.")
 @settings_options(Protocol)
-def new(folder: Path, stimuli: Path, **flags: Any) -> None:
+def new(folder: Path, stimuli: Path, design: str | None, **flags: Any) -> None:
     """Make a study from a folder of images and videos. Its subfolders become categories."""
     surfaces = {name: flags[name] for name in ("fit", "projection", "answers")}
-    with new_study(folder, stimuli, Protocol(**given(flags, Protocol)), **surfaces) as study:
-        changed = study.protocol.model_dump(exclude_defaults=True)
+    chosen = Protocol(**given(flags, Protocol))
+    with new_study(folder, stimuli, chosen, design=design, **surfaces) as study:
+        if design:
+            from ...capture.session.preview import design_faults
+            from .design import announce
+
+            announce(design_faults(study))
+        changed = chosen.model_dump(exclude_defaults=True)
         if unused := sorted(irrelevant(study.kinds) & changed.keys()):
             report("message", text=no_use_for(unused, study.kinds))
         click.echo(describe(study))

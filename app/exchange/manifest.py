@@ -41,6 +41,9 @@ PUBLIC_DETAILS = (
     "dropped_frames",
     "late_frames",
     "block",
+    "repeat",
+    "factors",
+    "ended_by",
     "lost_s",
     "shown_size_px",
 )
@@ -75,6 +78,8 @@ class SessionEntry(_Part):
     rig: Rig
     design: Design
     started_utc: str = ""
+    pilot: bool = False
+    group: dict[str, str] = {}
     steps: list[tuple[str, dict[str, Any]]] = []
 
 

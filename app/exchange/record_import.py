@@ -67,7 +67,16 @@ class RecordImporter:
             return self.stimuli.get(name, name)
 
         design = replace(entry.design, days=[[*map(renamed, day)] for day in entry.design.days])
-        id_ = sessions.start_session(self.study, participant, entry.rig, design, entry.started_utc)
+        design = replace(design, fields={renamed(n): own for n, own in design.fields.items()})
+        id_ = sessions.start_session(
+            self.study,
+            participant,
+            entry.rig,
+            design,
+            entry.started_utc,
+            pilot=entry.pilot,
+            group=entry.group,
+        )
         steps = [
             (kind, {k: renamed(v) if k == "stimulus" else v for k, v in details.items()})
             for kind, details in entry.steps

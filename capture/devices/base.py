@@ -1,14 +1,16 @@
 """What every device does: show a view, and say where the participant faces."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from enum import Enum
 from queue import SimpleQueue
 from typing import Literal, NamedTuple, Self
 
+from ..arrays import Array
 from ..playback.players import Player
+from ..render.card import Card
 from ..stimuli.layout import Layout
 from ..stimuli.medium import Medium
 from ..surfaces.sphere import SPHERE
@@ -18,7 +20,19 @@ from .poses import UPRIGHT, Quaternion
 # Tracking results, by OpenVR's numbers for every device.
 TRACKED, OUT_OF_RANGE, ROTATION_ONLY = 200, 201, 300
 
-Phase = Literal["dot", "picture", "rest", "rating", "pause", "end", "calibration", "miscalibrated"]
+Phase = Literal[
+    "dot",
+    "picture",
+    "message",
+    "consent",
+    "question",
+    "check",
+    "rest",
+    "pause",
+    "end",
+    "calibration",
+    "miscalibrated",
+]
 
 COMMANDS = "press pause resume skip redo recentre calibrate rate note stop".split()  # noqa: SIM905
 
@@ -105,6 +119,9 @@ class View(NamedTuple):
     screen: Phase | Literal["facing"]  # the dot, while a press would count
     turn_deg: float = 0.0  # added to a longitude in the room, gives the longitude on the screen
     time_s: float = 0.0  # in the stimulus
+    card: Card | None = None
+    mark: Place | None = None  # on the card: a pointer, or a dot to look at
+    is_on_option: bool = False
 
 
 @dataclass(frozen=True)
@@ -117,6 +134,8 @@ class Slide:
     layout: Layout | None = None  # of the player's pictures on the sphere
     medium: Medium | None = None  # that they come from
     start_lon_deg: float = 0.0
+    # For a simulated viewer who searches: where the target is at a time, or None if nowhere
+    seeking: Callable[[float], Array | None] | None = None
 
 
 def fitted_px(size_px: tuple[int, int], screen_px: tuple[int, int]) -> tuple[int, int]:

@@ -20,7 +20,7 @@ KEYS = {
     Qt.Key.Key_Space: Command("press"),
     Qt.Key.Key_C: Command("calibrate"),
     Qt.Key.Key_Return: Command("press"),
-    **{Qt.Key(ord(digit)): Command("rate", digit) for digit in "12345"},
+    **{Qt.Key(ord(digit)): Command("rate", digit) for digit in "0123456789"},
 }
 
 
@@ -41,7 +41,8 @@ class _Window(QWindow):
         if event.type() == QEvent.Type.MouseButtonPress:
             self._commands.append(Command("press"))
         elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
-            self._commands += [command for key, command in KEYS.items() if key == event.key()]
+            is_held = event.isAutoRepeat()  # which would answer one question after another
+            self._commands += [c for key, c in KEYS.items() if key == event.key() and not is_held]
         return super().event(event)
 
 

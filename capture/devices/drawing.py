@@ -10,6 +10,8 @@ from ..arrays import Array
 from ..errors import explained
 from ..geometry.rotations import facing
 from ..render.camera import Camera
+from ..render.card import HALF_SIZE, Card, direction_of
+from ..render.card_painting import SIZE_PX, paint_card
 from ..render.context import current_context
 from ..render.placement import Placement
 from ..render.renderer import Dot, Renderer
@@ -36,7 +38,9 @@ class DrawingDevice(Device):
         self._framebuffer = GL.glGenFramebuffers(1)
         self._signs = {screen: Texture(sign(screen, self.hint)) for screen in ("dot", *WORDS)}
         self._signs["facing"] = self._signs["dot"]
+        self._signs["miscalibrated"] = self._signs["pause"]
         self._textures: PlaneTextures | None = None
+        self._card: tuple[Card, Texture] | None = None
         self._is_undrawn = False
         return context
 
@@ -82,8 +86,29 @@ class DrawingDevice(Device):
         camera = Camera(turned(view.turn_deg, rotation), tangents)
         if self.draws_picture(view):
             self._renderer.draw(camera, self.picture(), placement=self._placement, eye=EYES[eye])
-        if view.screen != "picture":
+        if view.card:
+            self.draw_card(view, camera, HALF_SIZE, SIZE_PX)
+        elif view.screen != "picture":
             self._renderer.draw(camera, self._signs[view.screen], dot=DOTS.get(view.screen))
+
+    def draw_card(
+        self, view: View, camera: Camera, half_size: tuple[float, float], size_px: tuple[int, int]
+    ) -> None:
+        assert view.card
+        if not self._card or self._card[0] != view.card:
+            if self._card:
+                self._card[1].delete()
+            pixels = paint_card(view.card, size_px)
+            self._card = view.card, Texture(pixels, mipmaps=not self.screen_px, wraps=False)
+        placement, dot = Placement(half_size=half_size), mark_of(view, half_size)
+        self._renderer.draw(camera, self._card[1], placement=placement, dot=dot)
+
+
+def mark_of(view: View, half_size: tuple[float, float] = HALF_SIZE) -> Dot | None:
+    if not view.mark:
+        return None
+    centre_deg = direction_of(view.mark, half_size)
+    return Dot(centre_deg, 1.0, DOTS["facing"].rgb) if view.is_on_option else Dot(centre_deg, 0.5)
 
 
 def turned(turn_deg: float, rotation: Matrix | Array) -> Array:

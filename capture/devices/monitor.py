@@ -4,10 +4,13 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from queue import SimpleQueue
 
+import numpy as np
 from OpenGL import GL
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCursor
 
+from ..render.camera import Camera
+from ..render.card import HALF_SIZE
 from ..render.signs import flat_sign
 from ..render.textures import Texture
 from .base import FIVE_DOTS, Aim, Command, Fault, Frame, Look, Place, View, fitted_px
@@ -74,8 +77,12 @@ class MonitorDevice(FullScreenDevice):
             width, height = fitted_px(self._slide.medium.size_px, size_px)
             GL.glViewport((size_px[0] - width) // 2, (size_px[1] - height) // 2, width, height)
             self._renderer.draw(None, self.picture())
-        if view.screen != "picture":
-            GL.glViewport(0, 0, *size_px)
+        GL.glViewport(0, 0, *size_px)
+        if view.card:
+            right, top = HALF_SIZE[0], HALF_SIZE[0] * size_px[1] / size_px[0]
+            camera = Camera(np.eye(3), (-right, -top, right, top))
+            self.draw_card(view, camera, (right, top), size_px)
+        elif view.screen != "picture":
             self._renderer.draw(None, self._sign_for(view.screen))
 
     def _sign_for(self, screen: str) -> Texture:

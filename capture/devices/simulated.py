@@ -2,13 +2,26 @@
 
 import time
 from abc import abstractmethod
-from math import ceil
+from math import ceil, inf
 
 import numpy as np
 
 from ..arrays import Array
 from ..geometry.screen import Screen
-from .base import CENTRE, FIVE_DOTS, Aim, Command, Device, Frame, Look, Slide, View, fitted_px
+from ..render.card import direction_of
+from .base import (
+    CENTRE,
+    FIVE_DOTS,
+    Aim,
+    Command,
+    Device,
+    Frame,
+    Look,
+    Place,
+    Slide,
+    View,
+    fitted_px,
+)
 from .poses import quaternion_facing
 from .simulated_gaze import fixate
 from .simulated_viewer import look_around
@@ -17,6 +30,8 @@ PRESS_EVERY_FRAMES = 18
 GLANCE_S = 4.0  # a video on the sphere is looked at anew this often
 EYES_LEAD_S = 0.3  # on the sphere, the eyes rest where the head will be by then
 HEAD_LAG_S = 0.5  # on a virtual screen, the head follows the eyes within this
+LONGEST_SEARCH_S = 15.0
+TURNING_S = 0.4  # to a target, once it is found
 CALIBRATION_SD = 0.006  # this and the next are shares of the screen
 TREMOR_SD = 0.0004
 
@@ -35,7 +50,16 @@ class _SimulatedDevice(Device):
 
     def load(self, slide: Slide) -> None:
         self._rng = np.random.default_rng([self._seed, *slide.name.encode()])
-        self._plan(slide, np.arange(0, slide.player.duration_s + 1, self.period_s))
+        times_s = np.arange(0, slide.player.duration_s + 1, self.period_s)
+        self._plan(slide, times_s)
+        self._press_s = inf
+        if slide.seeking:
+            found_s = self._rng.uniform(0.15, 0.4) * min(slide.player.duration_s, LONGEST_SEARCH_S)
+            self._press_s = found_s + TURNING_S + self._rng.uniform(0.5, 0.9)
+            for index in np.flatnonzero((times_s > found_s) & (times_s < self._press_s + 2)):
+                if (target := slide.seeking(times_s[index])) is not None:
+                    share = min(1.0, (times_s[index] - found_s) / TURNING_S)
+                    self._turn_to(slide, index, target, share)
 
     def poll(self) -> Frame:
         self._frames += 1
@@ -46,14 +70,20 @@ class _SimulatedDevice(Device):
             time.sleep(max(0.0, self._epoch_s + self._frames * self.period_s - time.perf_counter()))
             time_s = time.perf_counter()
         if self._view.screen == "picture":
-            return self._watch(time_s, round(self._view.time_s / self.period_s))
+            frame = self._watch(time_s, round(self._view.time_s / self.period_s))
+            return frame._replace(pressed=True) if self._view.time_s > self._press_s else frame
         is_pressing = self._frames % PRESS_EVERY_FRAMES == 0
-        if is_pressing and self._view.screen == "rating":
-            self._keys.append(Command("rate", str(self._rng.integers(3, 6))))
+        if is_pressing and (card := self._view.card) and card.options:
+            chosen = 0 if self._view.screen == "consent" else self._rng.integers(len(card.options))
+            self._keys.append(Command("rate", card.options[chosen]))
+            is_pressing = False
         return self._wait(time_s, is_pressing)
 
     def show(self, view: View) -> None:
         self._view = view
+
+    def _near(self, dot: Place) -> Place:
+        return tuple(self._rng.normal(dot, CALIBRATION_SD).tolist())
 
     def _fixated_places(self, slide: Slide, times_s: Array) -> Array:
         assert slide.medium
@@ -64,6 +94,10 @@ class _SimulatedDevice(Device):
     @abstractmethod
     def _plan(self, slide: Slide, times_s: Array) -> None:
         """Settle where to look at each frame's time."""
+
+    @abstractmethod
+    def _turn_to(self, slide: Slide, index: int, target: Array, share: float) -> None:
+        """Move one frame's look this share of the way to a point on the surface."""
 
     @abstractmethod
     def _watch(self, time_s: float, index: int) -> Frame: ...
@@ -92,6 +126,10 @@ class SimulatedHeadset(_SimulatedDevice):
             eased = [np.convolve(axis, easing / easing.sum()) for axis in gaze_deg.T]
             head_deg = np.column_stack(eased)[: len(gaze_deg)]
         self._path_deg = np.hstack([head_deg, gaze_deg])
+
+    def _turn_to(self, slide: Slide, index: int, target: Array, share: float) -> None:
+        way_deg = np.tile(slide.surface.to_degrees(target), 2) - self._path_deg[index]
+        self._path_deg[index] += share * ((way_deg + 180) % 360 - 180)
 
     def _head_path_deg(self, slide: Slide) -> Array:
         medium, duration_s = slide.medium, slide.player.duration_s + 1
@@ -123,7 +161,11 @@ class SimulatedHeadset(_SimulatedDevice):
 
     def _wait(self, time_s: float, is_pressing: bool) -> Frame:
         ahead = quaternion_facing(-self._view.turn_deg, 0)
-        return Frame(time_s, ahead, gaze=ahead if self.records_gaze else None, pressed=is_pressing)
+        gaze = ahead
+        if self._view.screen == "check" and self._view.mark:
+            lon_deg, lat_deg = direction_of(self._near(self._view.mark))
+            gaze = quaternion_facing(lon_deg - self._view.turn_deg, lat_deg)
+        return Frame(time_s, ahead, gaze=gaze if self.records_gaze else None, pressed=is_pressing)
 
 
 class SimulatedTracker(_SimulatedDevice):
@@ -138,8 +180,13 @@ class SimulatedTracker(_SimulatedDevice):
 
     def _plan(self, slide: Slide, times_s: Array) -> None:
         assert slide.medium
-        filled = np.divide(fitted_px(slide.medium.size_px, self.screen_px), self.screen_px)
-        self._places = 0.5 + (self._fixated_places(slide, times_s) - 0.5) * filled
+        self._filled = np.divide(fitted_px(slide.medium.size_px, self.screen_px), self.screen_px)
+        self._places = 0.5 + (self._fixated_places(slide, times_s) - 0.5) * self._filled
+
+    def _turn_to(self, slide: Slide, index: int, target: Array, share: float) -> None:
+        if share == 1:  # the eyes jump
+            place = 0.5 + (slide.surface.to_places(target) - 0.5) * self._filled
+            self._places[index] = self._rng.normal(place, TREMOR_SD)
 
     def _watch(self, time_s: float, index: int) -> Frame:
         return Frame(time_s, looks=[Look(time_s, tuple(self._places[index].tolist()))])
@@ -147,6 +194,7 @@ class SimulatedTracker(_SimulatedDevice):
     def _wait(self, time_s: float, is_pressing: bool) -> Frame:
         screen, aims = self._view.screen, None
         if screen == "calibration":
-            aims = [Aim(dot, [tuple(self._rng.normal(dot, CALIBRATION_SD))]) for dot in FIVE_DOTS]
-        is_asked = screen in ("rest", "miscalibrated")
-        return Frame(time_s, pressed=is_asked, looks=[Look(time_s, CENTRE)], aims=aims)
+            aims = [Aim(dot, [self._near(dot)]) for dot in FIVE_DOTS]
+        is_asked = screen in ("rest", "message", "miscalibrated")
+        place = self._near(self._view.mark) if screen == "check" and self._view.mark else CENTRE
+        return Frame(time_s, pressed=is_asked, looks=[Look(time_s, place)], aims=aims)

@@ -12,8 +12,6 @@ WIDTH_PX = 2048
 GRAY, FAINT, WHITE = (128, 128, 128), (160, 160, 160), (255, 255, 255)
 
 WORDS = {
-    "rest": "Take a rest.\nPress when you are ready to go on.",
-    "rating": "How do you feel?\n1 is unwell, 5 is fine.\nPress that key, or say the number.",
     "pause": "One moment, please.",
     "end": "Thank you.",
 }

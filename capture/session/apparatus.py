@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from math import acos, cos, degrees, inf, nan, radians
 from typing import Any
 
-from ..devices.base import Frame, Slide
+from ..devices.base import Frame, Place, Slide
 from ..devices.poses import direction_deg
 from ..geometry.screen import Screen
 from .steps import Viewing
@@ -12,12 +12,16 @@ from .writer import Put
 
 LONGEST_BLINK_S = 1.0
 NOWHERE = (nan, nan)
+Point = tuple[float, float]  # on a stimulus, in its surface's unit
 
 
 class Apparatus(ABC):
     """The trial machine shows it every frame, and tells it when a trial begins and ends."""
 
     calibrates = False
+    tracks_eyes = True
+    needs_pointer = False  # drawn on a card, to aim with
+    card_screen: Screen  # that a card fills
     dwell_s = inf  # on the dot, which then counts as a press
     front_deg = 0.0  # where the dot is in the room
     warning = ""  # for the operator, about the running trial
@@ -43,6 +47,26 @@ class Apparatus(ABC):
     def turn_deg(self, viewing: Viewing) -> float:
         """Added to a longitude in the room, it gives the longitude on the stimulus."""
         return viewing.start_lon_deg - self.front_deg
+
+    def facing_deg(self) -> float:
+        """The longitude in the room at which a card is hung."""
+        return 0.0
+
+    def check_place(self, dot: Place) -> Place:
+        """Where a calibration dot lies on a card."""
+        return dot
+
+    @abstractmethod
+    def pointer(self, card_lon_deg: float) -> Place | None:
+        """Where on a card they point."""
+
+    @abstractmethod
+    def gaze(self, card_lon_deg: float) -> Place | None:
+        """Where on a card their eyes are."""
+
+    @abstractmethod
+    def point(self) -> Point | None:
+        """Where on the running stimulus they look: by the eyes, if those are tracked."""
 
     @abstractmethod
     def begin(self, viewing: Viewing, slide: Slide) -> dict[str, Any]:

@@ -3,23 +3,45 @@
 from math import cos, radians, tan
 from typing import Any
 
-from ..devices.base import Slide
+from ..devices.base import Place, Slide
 from ..devices.poses import Quaternion, direction_deg
 from ..geometry.screen import Screen
-from .apparatus import LONGEST_BLINK_S, NOWHERE, Apparatus
+from ..render.card import HALF_SIZE
+from .apparatus import LONGEST_BLINK_S, NOWHERE, Apparatus, Point
 from .steps import Viewing
 from .writer import Put, Samples
 
+CHECK_WIDTH = 0.6  # of a card's, which keeps the dots within 14° of its centre
 EDGE_OF_PLANE_DEG = 85.0  # further to the side, a direction hardly meets a virtual screen's plane
 
 
 class HeadsetApparatus(Apparatus):
     """A flat stimulus hangs at the dot, on a virtual screen that keeps its distance."""
 
+    needs_pointer = True
+    card_screen = Screen(2 * HALF_SIZE[0], 2 * HALF_SIZE[1], 1)
+
     def __init__(self, screen: Screen, put: Put, *, eyes: bool = False) -> None:
         super().__init__(screen, put)
+        self.tracks_eyes = eyes
         self._signals = ("head", "eye") if eyes else ("head",)
         self._points: dict[str, tuple[float, float]] = {}
+
+    def facing_deg(self) -> float:
+        return direction_deg(self.frame.quaternion)[0] if self.is_tracking else self.front_deg
+
+    def check_place(self, dot: Place) -> Place:
+        return 0.5 + (dot[0] - 0.5) * CHECK_WIDTH, dot[1]
+
+    def pointer(self, card_lon_deg: float) -> Place | None:
+        return self._on_card(self.frame.quaternion, card_lon_deg)
+
+    def gaze(self, card_lon_deg: float) -> Place | None:
+        return self.frame.gaze and self._on_card(self.frame.gaze, card_lon_deg)
+
+    def point(self) -> Point | None:
+        point = self._points.get(self._signals[-1], NOWHERE)
+        return None if point is NOWHERE else point
 
     def begin(self, viewing: Viewing, slide: Slide) -> dict[str, Any]:
         self._viewing, self._turn_deg = viewing, self.turn_deg(viewing)
@@ -62,9 +84,23 @@ class HeadsetApparatus(Apparatus):
         lon_deg, lat_deg = direction_deg(facing, self._turn_deg)
         if self._surrounds:
             return lon_deg, lat_deg
-        if max(abs(lon_deg), abs(lat_deg)) > EDGE_OF_PLANE_DEG:
+        if not (tangents := _on_plane(lon_deg, lat_deg)):
             return NOWHERE
         width, height = self._viewing.stimulus.width_px, self._viewing.stimulus.height_px
         distance_px = self.screen.distance_cm / self.screen.cm_per_px((width, height))
-        lon, lat = radians(lon_deg), radians(lat_deg)
-        return width / 2 + distance_px * tan(lon), height / 2 - distance_px * tan(lat) / cos(lon)
+        return width / 2 + distance_px * tangents[0], height / 2 - distance_px * tangents[1]
+
+    def _on_card(self, facing: Quaternion, card_lon_deg: float) -> Place | None:
+        if not (
+            self.is_tracking and (tangents := _on_plane(*direction_deg(facing, -card_lon_deg)))
+        ):
+            return None
+        return 0.5 + tangents[0] / HALF_SIZE[0] / 2, 0.5 - tangents[1] / HALF_SIZE[1] / 2
+
+
+def _on_plane(lon_deg: float, lat_deg: float) -> tuple[float, float] | None:
+    """Right and up, where a direction meets the plane that lies ahead at a distance of 1."""
+    if max(abs(lon_deg), abs(lat_deg)) > EDGE_OF_PLANE_DEG:
+        return None
+    lon, lat = radians(lon_deg), radians(lat_deg)
+    return tan(lon), tan(lat) / cos(lon)

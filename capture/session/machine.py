@@ -7,13 +7,28 @@ from math import inf
 from typing import Any
 
 from ..devices.base import CENTRE, Command, Fault, Frame, Phase, Slide, View
-from ..devices.poses import direction_deg, right_vector
+from ..devices.poses import right_vector
+from ..experiment import parts
+from ..render.card import Card
 from ..study.records import Event, Status, utc_now
 from .apparatus import Apparatus
 from .calibration import Accuracy, accuracy_of
 from .plan import Visit
-from .steps import Calibration, Rating, Rest, Step, Viewing
-from .writer import Answer, Begin, End, Log, Put, Samples
+from .prompts import Showing
+from .search import Search
+from .steps import (
+    Calibration,
+    Check,
+    Comfort,
+    Consent,
+    Prompt,
+    Question,
+    Recentring,
+    Rest,
+    Step,
+    Viewing,
+)
+from .writer import Answer, Begin, End, Entered, Log, Put, Samples
 
 LONGEST_FRAME_S = 1.0
 ALARM_S = 4.0  # how long a passing fault stays on the operator's page
@@ -28,10 +43,36 @@ class _Trial:
     viewing: Viewing
     slide: Slide
     onset_s: float
+    search: Search | None
     time_s: float = 0.0
     dropped_frames: int = 0
     lost_s: float = 0.0
     timed_out: bool = False  # the picture is gone, and the next frame says when
+
+
+def steps_on(apparatus: Apparatus, visit: Visit) -> list[Step]:
+    """The visit's steps that mean something there. Tracked eyes are calibrated or checked first."""
+    steps = [step for step in visit.steps if _suits(apparatus, step)]
+    first = next((n for n, step in enumerate(steps) if isinstance(step, Viewing)), None)
+    if first is None or not apparatus.tracks_eyes:
+        return steps
+    asked = [place + 1 for place, step in enumerate(steps[:first]) if isinstance(step, Consent)]
+    start = max(asked, default=0)
+    if apparatus.calibrates:
+        steps.insert(start, Calibration())
+    elif not any(isinstance(step, Check) for step in steps[:first]):
+        steps.insert(start, _check())
+    return steps
+
+
+def _suits(apparatus: Apparatus, step: Step) -> bool:
+    if isinstance(step, Recentring):
+        return not apparatus.calibrates
+    return apparatus.tracks_eyes or not isinstance(step, Check)
+
+
+def _check() -> Check:
+    return Check(card=Card(parts.Check().text))
 
 
 class TrialMachine:
@@ -40,9 +81,8 @@ class TrialMachine:
     def __init__(self, visit: Visit, apparatus: Apparatus, put: Put) -> None:
         self._visit, self._protocol, self._put = visit, visit.protocol, put
         self.apparatus = apparatus
-        self.steps: Sequence[Step] = visit.steps
-        if apparatus.calibrates:
-            self.steps = [Calibration(), *visit.steps]
+        self.steps = steps_on(apparatus, visit)
+        self._numbers = {step: number for number, step in enumerate(self.steps, 1)}
         self._queue = deque(self.steps)
         self.upcoming = visit.remaining
         self.slide: Slide | None = None  # of the first upcoming, once the device holds it
@@ -53,10 +93,12 @@ class TrialMachine:
         self._latest_onset_s: float | None = None
         self._accuracy: Accuracy | None = None
         self._is_started = self._is_paused = self._is_stopped = self._operator_pressed = False
-        self._step: Step | None = None  # that is on show, since `_step_s`
+        self._step: Step | None = None  # that is on show
+        self._showing: Showing | None = None  # of the latest card
+        self._is_poorly_calibrated = False
         self._view = View("dot")
         self._alarm, self._alarm_until_s = "", -inf
-        self._step_s = self._off_dot_s = 0.0
+        self._off_dot_s = 0.0
 
     @property
     def phase(self) -> Phase:
@@ -66,7 +108,7 @@ class TrialMachine:
             return "pause"
         if self._is_started:
             return "picture"
-        if self._is_calibrating() and self._accuracy:
+        if self._is_calibrating() and self._is_poorly_calibrated:
             return "miscalibrated"
         return self._queue[0].phase
 
@@ -84,12 +126,13 @@ class TrialMachine:
         if self.phase != "end":
             self._watch(stalled)
         if self._trial and self._trial.timed_out:
-            self._end(self._trial, "complete")
-            self._finish(self._queue[0])
+            self._complete(self._trial)
         elif has_lit_up and not self._trial:
             self._interrupt("not_begun")
         if self.phase == "calibration" and frame.aims is not None:
             self._judge(accuracy_of(frame.aims, self.apparatus.screen))
+        if (showing := self._on_show()) and showing.has_run_out:
+            self._run_out(showing)
         for command in commands:
             self.obey(command)
         if self._view.screen != "facing":
@@ -118,12 +161,11 @@ class TrialMachine:
             self._pause("paused")
         elif name == "resume":
             self._resume()
-        elif name == "rate" and isinstance(step, Rating) and text in step.answers:
-            self._answer(step, text)
-        elif name == "skip" and isinstance(step, Rating):
-            self._answer(step, None)
-        elif name == "skip" and not self._is_calibrating():
-            self._skip(self.upcoming[0])
+        elif name == "rate" and isinstance(step, Question) and phase != "pause":
+            if (option := step.card.option_typed(text)) is not None:
+                self._answer(step, step.value_of(option))
+        elif name == "skip":
+            self._pass_over(step)
         elif name == "redo" and not self._is_calibrating():
             self._redo()
         elif name in ("calibrate", "recentre") and phase != "picture":
@@ -138,12 +180,16 @@ class TrialMachine:
         """What the operator's page shows."""
         apparatus, frame, trial = self.apparatus, self.apparatus.frame, self._trial
         viewing, total = self.upcoming[0] if self.upcoming else None, len(self._visit.viewings)
-        duration_s = self.slide.player.duration_s if self.slide else self._protocol.seconds
+        duration_s = self._limit_s() if self.slide else self._protocol.seconds
         alarm = " ".join(fault.value for fault in Fault if fault in self.faults)
         if self._accuracy and self.phase == "miscalibrated":
             alarm = self._accuracy.advice
         return apparatus.status(self._view.turn_deg) | {
             "screen": self._view.screen,
+            "card": self._view.card and self._view.card.to_json(),
+            "mark": self._view.mark,
+            "is_on_option": self._view.is_on_option,
+            "step": self._numbers.get(self._queue[0]) if self._queue else None,
             "day": self._visit.day,
             "done": total - len(self.upcoming),
             "total": total,
@@ -165,63 +211,122 @@ class TrialMachine:
     # Steps
 
     def _announce_step(self) -> None:
-        if self.phase in ("pause", "end") or self._queue[0] is self._step:
+        if self.phase in ("pause", "end", "miscalibrated"):
+            self._step = None  # so that a card starts afresh
             return
-        self._step, self._step_s = self._queue[0], self.apparatus.frame.time_s
-        if isinstance(self._step, Rest):
+        if (step := self._queue[0]) is self._step:
+            return
+        self._step = step
+        if isinstance(step, Prompt):
+            last = self._showing if self._view.card else None
+            self._showing = Showing(step, self.apparatus, last)
+        name = step.name if isinstance(step, Question) else step.title
+        self._put(Entered(step.kind, name, self.apparatus.frame.time_s))
+        if isinstance(step, Rest):
             self._log("rest_started", "A rest started.")
-        elif isinstance(self._step, Rating):
+        elif isinstance(step, Comfort):
             self._log("comfort_asked", ASKING)
+
+    def _on_show(self) -> Showing | None:
+        """The card that the participant has before them."""
+        showing = self._showing
+        is_up = showing and self.phase == showing.step.phase and self._step is showing.step
+        return showing if is_up and self._queue[0] is self._step else None
 
     def _finish(self, step: Step) -> None:
         self._queue.remove(step)
+        self._step = None
         if isinstance(step, Viewing):
             self.upcoming.remove(step)
             self._unload()
-            if not self.upcoming:  # there is nothing left to rest for
-                self._queue = deque(each for each in self._queue if isinstance(each, Rating))
+            if not self.upcoming:  # there is nothing left to rest or calibrate for
+                self._queue = deque(e for e in self._queue if not isinstance(e, Rest | Check))
 
     def _press(self) -> None:
         self._operator_pressed = False
+        showing, accuracy = self._on_show(), self._accuracy
         if self._is_facing():
             self._is_started = True
-        elif self.phase == "rest":
-            self._log("rest_ended", "The rest ended.")
-            self._finish(self._queue[0])
-        elif (
-            self.phase == "miscalibrated"
-            and self._accuracy
-            and self._accuracy.error_deg is not None
-        ):
+        elif self._trial and self._trial.search:
+            self._trial.search.press()
+        elif self.phase == "miscalibrated" and accuracy and accuracy.error_deg is not None:
             self._log("calibration_accepted", "The poor calibration was accepted.")
+            self._is_poorly_calibrated = False
             self._finish(self._queue[0])
+        elif showing and showing.is_listening:
+            step = showing.step
+            if isinstance(step, Question):
+                if (option := showing.option()) is not None:
+                    self._answer(step, step.value_of(option))
+            elif isinstance(step, Recentring):
+                if self.apparatus.is_tracking:
+                    self._realign("recentre")
+                    self._finish(step)
+            elif not (step.seconds or isinstance(step, Check)):
+                self._run_out(showing)
 
-    def _answer(self, rating: Rating, value: str | None) -> None:
-        now_s, onset_s = self.apparatus.frame.time_s, self._latest_onset_s
-        since_s = None if onset_s is None else now_s - onset_s
-        took_s = now_s - self._step_s if value and self._step is rating else None
-        self._put(Answer(self._latest, rating.question, value, rating.block, took_s))
-        self._put(Log(Event(rating.question, value or "not rated", time_s=since_s), self._latest))
-        self._finish(rating)
+    def _run_out(self, showing: Showing) -> None:
+        if isinstance(step := showing.step, Check):
+            accuracy = accuracy_of(showing.aims(), self.apparatus.card_screen)
+            self._judge(accuracy)
+            return
+        if isinstance(step, Rest):
+            self._log("rest_ended", "The rest ended.")
+        self._finish(step)
+
+    def _pass_over(self, step: Step) -> None:
+        """Nobody can consent for the participant, or go on without a calibration."""
+        if isinstance(step, Consent | Calibration):
+            return
+        if isinstance(step, Question):
+            self._answer(step, None)
+        elif isinstance(step, Check):
+            self._log("check_skipped", "The operator skipped the calibration check.")
+            self._is_poorly_calibrated = False
+            self._finish(step)
+        elif step.viewing in self.upcoming:
+            self._skip(step.viewing)
+        else:
+            self._finish(step)
+
+    def _answer(self, question: Question, value: str | None) -> None:
+        now_s, showing = self.apparatus.frame.time_s, self._on_show()
+        took_s = showing.elapsed_s if value and showing else None
+        viewing = self._latest if isinstance(question, Comfort) else question.viewing
+        scores = question.scores(value)
+        self._put(Answer(viewing, question.name, value, question.block, took_s, now_s, scores))
+        if isinstance(question, Comfort):
+            since_s = None if self._latest_onset_s is None else now_s - self._latest_onset_s
+            self._put(Log(Event(question.name, value or "not rated", time_s=since_s), viewing))
+        if isinstance(question, Consent) and value != Consent.AGREED:
+            self.stop("declined", "The participant did not consent, so the recording ended.")
+        self._finish(question)
 
     def _realign(self, command: str) -> None:
-        if self.apparatus.calibrates:
+        apparatus = self.apparatus
+        if apparatus.calibrates or (command == "calibrate" and apparatus.tracks_eyes):
             self._resume()
-            self._accuracy = None
+            self._accuracy, self._is_poorly_calibrated = None, False
+            if apparatus.calibrates and isinstance(self._queue[0], Check):
+                self._queue.popleft()  # a calibration measures as much
             if not self._is_calibrating():
-                self._queue.appendleft(Calibration())
-        elif command == "recentre" and self.apparatus.is_tracking:
-            front_deg = self.apparatus.front_deg = direction_deg(self.apparatus.frame.quaternion)[0]
+                self._queue.appendleft(Calibration() if apparatus.calibrates else _check())
+        elif command == "recentre" and apparatus.is_tracking:
+            front_deg = apparatus.front_deg = apparatus.facing_deg()
             self._log("recentred", f"The dot is now at {front_deg:.1f}° in the room.")
 
     def _judge(self, accuracy: Accuracy) -> None:
-        self._accuracy = accuracy
+        step, now_s = self._queue[0], self.apparatus.frame.time_s
+        self._accuracy, self._is_poorly_calibrated = accuracy, accuracy.is_poor
         self._log("calibration", accuracy.message)
+        if isinstance(step, Check):
+            error = None if accuracy.error_deg is None else f"{accuracy.error_deg:g}"
+            self._put(Answer(None, parts.CHECK, error, step.block, None, now_s))
         if not accuracy.is_poor:
-            self._finish(self._queue[0])
+            self._finish(step)
 
     def _is_calibrating(self) -> bool:
-        return isinstance(self._queue[0], Calibration)
+        return isinstance(self._queue[0], Calibration | Check)
 
     def _is_facing(self) -> bool:
         """Whether a press would start the trial."""
@@ -231,6 +336,8 @@ class TrialMachine:
 
     def _view_for(self, period_s: float) -> View:
         apparatus, phase = self.apparatus, self.phase
+        if showing := self._on_show():
+            return showing.view()
         if phase != "picture":
             return View("facing" if self._is_facing() else phase, -apparatus.front_deg)
         assert self.slide
@@ -240,9 +347,11 @@ class TrialMachine:
         lit_s = apparatus.frame.time_s + period_s
         position_s = player.position_s(lit_s, self._trial.onset_s if self._trial else lit_s)
         due_s = position_s + period_s / 2  # so that each change comes with the nearest frame
-        if self._trial and due_s > player.duration_s:
-            self._trial.timed_out = True
-            return View("dot", -apparatus.front_deg, player.duration_s)
+        if (trial := self._trial) and (
+            due_s > self._limit_s() or (trial.search and trial.search.ended_by)
+        ):
+            trial.timed_out = True
+            return View("dot", -apparatus.front_deg, min(position_s, self._limit_s()))
         if not self._trial and due_s < 0:  # its sound is still on the way to the ears
             return View("facing", -apparatus.front_deg)
         player.advance(due_s)
@@ -250,15 +359,22 @@ class TrialMachine:
 
     # A trial
 
+    def _limit_s(self) -> float:
+        assert self.slide
+        return min(self.slide.player.duration_s, self.upcoming[0].show.seconds or inf)
+
     def _begin(self) -> None:
         assert self.slide
         viewing, onset_s = self.upcoming[0], self.apparatus.frame.time_s
-        viewing.showings += 1
-        self._trial = _Trial(viewing, self.slide, onset_s)
+        for each in self._visit.viewings:
+            each.showings += each.stimulus is viewing.stimulus
+        can_end = viewing.show.ends_on_press or viewing.target
+        search = Search(viewing, self.slide.surface) if can_end else None
+        self._trial = _Trial(viewing, self.slide, onset_s, search)
         self._latest, self._latest_onset_s = viewing, onset_s
         details = self.apparatus.begin(viewing, self.slide) | {
             "day": self._visit.day,
-            "block": viewing.block,
+            **viewing.trial_details(),
             "showing": viewing.showings,
             "onset_utc": utc_now(),
             "onset_monotonic_s": onset_s,
@@ -274,6 +390,8 @@ class TrialMachine:
         time_s = frame.time_s - trial.onset_s
         step_s, trial.time_s = time_s - trial.time_s, time_s
         self.apparatus.store()
+        if trial.search and not trial.timed_out:
+            trial.search.follow(time_s, self._view.time_s, self.apparatus.point())
         late_before = player.late_frames
         if not frame.faults and (shown := player.confirm(frame.time_s, trial.onset_s)):
             self._put(Samples(trial.viewing, "frames", [shown]))
@@ -288,6 +406,19 @@ class TrialMachine:
         if self.apparatus.warning:
             self._raise_alarm(self.apparatus.warning)
         return step_s > LONGEST_FRAME_S
+
+    def _complete(self, trial: _Trial) -> None:
+        viewing, search, details = trial.viewing, trial.search, {}
+        if search:  # before the end, so that no complete trial can lack it
+            name, value = search.outcome()
+            at_s = trial.onset_s + (search.time_s or trial.time_s)
+            self._put(Answer(viewing, name, value, viewing.block, search.time_s, at_s))
+        if search and search.ended_by:
+            details["ended_by"] = search.ended_by
+        elif self._limit_s() < trial.slide.player.duration_s:
+            details["ended_by"] = "limit"
+        self._end(trial, "complete", **details)
+        self._finish(viewing)
 
     def _end(self, trial: _Trial, status: Status, **details: Any) -> None:
         self.apparatus.end()
@@ -315,11 +446,12 @@ class TrialMachine:
         if not self._trial:
             self.apparatus.flush()
             self._put(
-                Begin(viewing, {"day": self._visit.day, "block": viewing.block, "showing": 0})
+                Begin(viewing, {"day": self._visit.day, **viewing.trial_details(), "showing": 0})
             )
             self._put(End(viewing, "skipped", {}))
             self._latest, self._latest_onset_s = viewing, None
         self._interrupt("skipped", "skipped")
+        self._queue = deque(e for e in self._queue if e is viewing or e.viewing is not viewing)
         self._finish(viewing)
 
     def _redo(self) -> None:
@@ -334,7 +466,8 @@ class TrialMachine:
         self._put(End(viewing, "redone", {}))
         if viewing not in self.upcoming:
             self._unload()
-            self._queue.appendleft(viewing)
+            others = (each for each in self._queue if each.viewing is not viewing)
+            self._queue = deque([*(e for e in viewing.trial if _suits(self.apparatus, e)), *others])
             self.upcoming.insert(0, viewing)
 
     # Faults

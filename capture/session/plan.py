@@ -1,16 +1,18 @@
-"""Who sees what on which day, and where a participant stands. All of it follows from the seed."""
+"""Where a participant stands in their steps, and what is left of their day."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 from ..errors import listed
-from ..study.designs import design_for, draw
+from ..study.dealing import group_for
+from ..study.designs import design_for
 from ..study.protocol import Protocol
-from ..study.records import Purpose, Stimulus, Trial
-from ..study.sessions import design_versions, responses
+from ..study.records import Participant, Trial
+from ..study.sessions import Design, design_versions, responses, sessions
 from ..study.store import Study
-from .steps import Rating, Rest, Step, Viewing
+from .sequence import Sequencer
+from .steps import Comfort, Consent, Question, Rest, Step, Viewing
 
 
 @dataclass(frozen=True)
@@ -18,54 +20,46 @@ class Visit:
     """One day of one participant."""
 
     participant: str
-    protocol: Protocol
-    days: list[list[str]]
+    design: Design
+    group: dict[str, str]  # their level of each factor
+    is_pilot: bool
     day: int  # from 1
     viewings: list[Viewing]  # all of that day
     steps: list[Step]  # that are left of it
     all_flat: bool  # the stimuli of every day
 
     @property
+    def protocol(self) -> Protocol:
+        return self.design.protocol
+
+    @property
+    def days(self) -> list[list[str]]:
+        return self.design.days
+
+    @property
     def remaining(self) -> list[Viewing]:
         return [viewing for viewing in self.viewings if not viewing.done]
 
 
-def next_visit(study: Study, participant: str, *, pilot: bool = False) -> Visit:
+def next_visit(
+    study: Study,
+    participant: str,
+    *,
+    pilot: bool = False,
+    simulated: bool = False,
+    fields: Mapping[str, str] | None = None,
+) -> Visit:
     """The first day that the participant has not finished, or else their last."""
     design = design_for(study, participant)
-    protocol, days = design.protocol, design.days
-    stimuli = {each.name: each for each in study.stimuli()}
-    trials = study.trials(participant=participant)
-    showings = Counter(trial.stimulus for trial in trials if _was_shown(trial))
-    latest = {(trial.stimulus, trial.purpose): trial.id for trial in trials}
-    done = {(t.stimulus, t.purpose) for t in trials if t.status in ("complete", "skipped")}
-
-    def viewings(names: list[str], purpose: Purpose) -> list[Viewing]:
-        return [
-            Viewing(
-                stimulus=stimuli[name],
-                purpose=purpose,
-                start_lon_deg=_start_lon_deg(protocol, participant, stimuli[name]),
-                showings=showings[name],
-                done=(name, purpose) in done,
-                trial_id=latest.get((name, purpose)),
-            )
-            for name in sorted(names, key=lambda name: draw(protocol.seed, participant, name))
-        ]
-
-    purpose: Purpose = "pilot" if pilot else "real"
-    plan = [viewings(names, purpose) for names in days]
-    _number_blocks(plan, protocol.rest_every)
-    day = next((i for i, each in enumerate(plan) if not all(v.done for v in each)), len(plan) - 1)
-    practice = viewings([name for name, each in stimuli.items() if each.is_practice], "practice")
-    if any(viewing.done for viewing in plan[0]):  # practice that was added since comes too late
-        practice = [viewing for viewing in practice if viewing.trial_id]
-    today = plan[day] if day else practice + plan[day]
-    own = {trial.id for trial in trials if trial.purpose == purpose}
-    rated = {each.block for each in responses(study) if each.trial_id in own}
-    all_flat = all(viewing.stimulus.is_flat for each in (practice, *plan) for viewing in each)
-    steps = _steps_left(today, protocol, rated)
-    return Visit(participant, protocol, days, day + 1, today, steps, all_flat)
+    group = group_for(study, design, Participant(participant, simulated, dict(fields or {})))
+    days = Sequencer(study, design, participant, group, "pilot" if pilot else "real").days()
+    done = _done(study, participant, [step for day in days for step in day], pilot)
+    left = [_steps_left(day, done) for day in days]
+    day = next((place for place, steps in enumerate(left) if steps), len(days) - 1)
+    viewings = [[step for step in each if isinstance(step, Viewing)] for each in days]
+    today = [each for each in viewings[day] if each.trial_id or not each.done]
+    all_flat = all(viewing.stimulus.is_flat for each in viewings for viewing in each)
+    return Visit(participant, design, group, pilot, day + 1, today, left[day], all_flat)
 
 
 def left_out(study: Study, participant: str | None = None) -> str:
@@ -79,35 +73,70 @@ def left_out(study: Study, participant: str | None = None) -> str:
     return f"Added after recording began, and not shown to {who}: {listed(late)}."
 
 
-def _number_blocks(plan: list[list[Viewing]], rest_every: int) -> None:
-    """A rest ends a block, and so does the end of a day."""
-    block = 0
-    for day in plan:
-        for place, viewing in enumerate(day):
-            if place % (rest_every or len(day)) == 0:
-                block += 1
-            viewing.block = block
+def _done(study: Study, participant: str, steps: Sequence[Step], pilot: bool) -> set[Step]:
+    """The viewings and questions that earlier sessions have settled. Each learns its past."""
+    trials = study.trials(participant=participant)
+    viewings = [step for step in steps if isinstance(step, Viewing)]
+    _match_trials(viewings, trials)
+    skipped = {trial.id for trial in trials if trial.status == "skipped"}
+    own = {each.id for each in sessions(study, participant) if each.pilot == pilot}
+    by_trial: dict[int | None, dict[str, str | None]] = defaultdict(dict)
+    by_block: dict[int | None, dict[str, str | None]] = defaultdict(dict)
+    for each in responses(study, participant):
+        by_trial[each.trial_id][each.question] = each.value
+        if each.session_id in own:
+            by_block[each.block][each.question] = each.value
+    done: set[Step] = {viewing for viewing in viewings if viewing.done}
+    for step in (step for step in steps if isinstance(step, Question)):
+        answers, viewing = by_block[step.block], step.viewing
+        if viewing:
+            answers = by_trial[viewing.trial_id] if viewing.done and viewing.trial_id else {}
+        if isinstance(step, Consent):
+            done |= {step} if answers.get(step.name) == Consent.AGREED else set()
+        elif step.name in answers:
+            done.add(step)
+            step.answers[step.name] = answers[step.name]
+        elif viewing and viewing.done and viewing.trial_id in {*skipped, None}:
+            done.add(step)
+    return done
 
 
-def _steps_left(today: list[Viewing], protocol: Protocol, rated: set[int | None]) -> list[Step]:
-    """Whoever was cut short at a rating is asked when they go on."""
-    steps: list[Step] = []
-    for block, viewings in groupby(today, lambda viewing: viewing.block):
-        to_go = [viewing for viewing in viewings if not viewing.done]
-        if not any(isinstance(step, Viewing) for step in steps) and not to_go:
-            steps.clear()
-        steps += to_go
-        if block and protocol.comfort_rating and block not in rated:
-            steps.append(Rating(block))
-        if block and to_go and block != today[-1].block:
-            steps.append(Rest(block))
-    return steps if any(isinstance(step, Viewing) for step in steps) else []
+def _match_trials(viewings: Sequence[Viewing], trials: Sequence[Trial]) -> None:
+    def key_of(trial: Trial) -> tuple[str, str, int]:
+        return trial.stimulus, trial.purpose, trial.details.get("repeat", 0)
+
+    showings = Counter(trial.stimulus for trial in trials if trial.details.get("showing") != 0)
+    latest = {key_of(trial): trial.id for trial in trials}
+    settled = {key_of(t): t.id for t in trials if t.status in ("complete", "skipped")}
+    for viewing in viewings:
+        key = viewing.stimulus.name, viewing.purpose, viewing.repeat
+        viewing.done, viewing.trial_id = key in settled, settled.get(key) or latest.get(key)
+        viewing.showings = showings[viewing.stimulus.name]
+    if any(each.done and each.purpose != "practice" for each in viewings):
+        for viewing in viewings:  # practice that was added since comes too late
+            viewing.done |= viewing.purpose == "practice" and not viewing.trial_id
 
 
-def _start_lon_deg(protocol: Protocol, participant: str, stimulus: Stimulus) -> float:
-    tenths = draw(protocol.seed, "start", participant, stimulus.name) % 3600 - 1800
-    return tenths / 10 if protocol.random_start and not stimulus.is_flat else 0.0
+def _steps_left(today: Sequence[Step], done: set[Step]) -> list[Step]:
+    """A step that stores nothing goes with the next one that does, or with its trial."""
+    left: list[Step] = []
+    is_next_due, has_later_trial = True, False
+    for step in reversed(today):
+        if isinstance(step, Viewing | Question):
+            is_stale = isinstance(step, Comfort) and has_later_trial
+            is_next_due = step not in done and not is_stale
+            has_later_trial |= isinstance(step, Viewing) and step.done
+        is_after_finished_trial = step.viewing and done.issuperset(_stored(step.viewing.trial))
+        if is_next_due and not is_after_finished_trial:
+            left.append(step)
+    left.reverse()
+    if all(isinstance(step, Comfort) for step in _stored(left)):
+        return []
+    if done.isdisjoint(today):
+        return left
+    first = next((place for place, step in enumerate(left) if isinstance(step, Viewing)), 0)
+    return [step for place, step in enumerate(left) if place >= first or not isinstance(step, Rest)]
 
 
-def _was_shown(trial: Trial) -> bool:
-    return trial.details.get("showing") != 0
+def _stored(steps: Sequence[Step]) -> list[Step]:
+    return [step for step in steps if isinstance(step, Viewing | Question)]

@@ -1,6 +1,7 @@
 """The recorder: joins a device, the trial machine and the store, one frame at a time."""
 
 import gc
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import astuple
@@ -10,26 +11,28 @@ from ..devices.base import COMMANDS, Command, Device, Fault
 from ..devices.choice import make_device
 from ..devices.open_gaze import USUAL_ADDRESS
 from ..errors import SalScopeError, listed
+from ..experiment.orders import draw
 from ..playback.soundtrack import Soundtrack
 from ..playback.speaker import Speaker
 from ..reporting import DISCONNECTED, report, stop_requested
 from ..stimuli.clip import Clip
 from ..streams.broadcast import Broadcast
 from ..streams.settings import GazeStream
-from ..study.designs import draw
 from ..study.protocol import Protocol
 from ..study.records import Event, Participant, Stimulus, named_fields
 from ..study.sessions import Rig
 from ..study.store import Study
+from ..wording import counted
 from .apparatus import Apparatus
 from .display import DisplayCopies, slow_advice
 from .headset_apparatus import HeadsetApparatus
 from .machine import TrialMachine
 from .plan import Visit, left_out, next_visit
+from .preview import faults_of
 from .screen_apparatus import ScreenApparatus
 from .slides import SlideLoader
 from .status_reporter import StatusReporter
-from .writer import End, Log, Put, Record, Writer
+from .writer import Answer, End, Log, Put, Record, Writer
 
 LONGEST_ID = 64
 
@@ -52,19 +55,22 @@ def record(
     _check(study, participant)
     # The reporter closes last: it may wait for a frozen listener, when the study is free again.
     with StatusReporter() as reporter, study.recording(), ExitStack() as cleanup:
-        visit = next_visit(study, participant, pilot=pilot)
+        named, is_simulated = named_fields(fields or {}), device == "simulated"
+        visit = next_visit(study, participant, pilot=pilot, simulated=is_simulated, fields=named)
         protocol, seed = visit.protocol, draw(visit.protocol.seed, "viewer", participant)
         chosen = make_device(
             device, protocol, all_flat=visit.all_flat, seed=seed, fast=fast, tracker=tracker
         )
-        person = Participant(participant, chosen.is_simulated, named_fields(fields or {}))
+        person = Participant(participant, chosen.is_simulated, named)
         study.check_participant(person)
         if unseen := left_out(study, participant):
             report("message", text=unseen)
-        if not (stimuli := [viewing.stimulus for viewing in visit.remaining]):
+        if not visit.steps:
             which = " of their version of the design" if unseen else ""
             report("message", text=f"{participant} has seen every stimulus{which}.")
             return
+        _require_sound_design(study, visit, is_simulated)
+        stimuli = [viewing.stimulus for viewing in visit.viewings if not viewing.done]
         copies, speaker = DisplayCopies(study, protocol), None
         copies.prepare(stimuli)
         if not person.simulated:
@@ -105,6 +111,15 @@ def _check(study: Study, name: str) -> None:
             raise SalScopeError(f"The study has a participant {known}. Use that ID, or a new one.")
 
 
+def _require_sound_design(study: Study, visit: Visit, is_simulated: bool) -> None:
+    """For every group, so that no one is recorded in a study that cannot be finished."""
+    faults = " ".join(faults_of(study, visit.design))
+    if faults and not is_simulated:
+        raise SalScopeError(f"The design cannot be recorded. {faults}")
+    if faults:
+        report("message", text=f"Only simulated viewers can be recorded yet. {faults}")
+
+
 def _storage_message(failure: Exception) -> str:
     return f"{str(failure).rstrip('.')}. Finished trials are safe. Put it right and record again."
 
@@ -128,7 +143,7 @@ class _Recorder:
         self._visit, self._device, self._broadcast = visit, device, broadcast
         self._writer, self._reporter, self._orders = writer, reporter, orders
         self.machine = TrialMachine(visit, _apparatus(device, visit.protocol, self._put), self._put)
-        self._orphaned = False
+        self._orphaned, self._tally = False, Counter[str]()
 
     def run(self, loader: SlideLoader) -> None:
         visit, machine = self._visit, self.machine
@@ -149,6 +164,8 @@ class _Recorder:
             machine.apparatus.flush()
             left = f"with {len(machine.upcoming)} to go" if machine.upcoming else "with all done"
             self._put(Log(Event("session_ended", f"Ended {day} {left}.")))
+            tally = listed(counted(n, noun) for noun, n in sorted(self._tally.items()))
+            self._reporter.events.append(Event("summary", f"This session: {tally or 'nothing'}."))
         if Fault.RUNTIME_QUIT in machine.faults:
             raise SalScopeError(Fault.RUNTIME_QUIT.value)
 
@@ -196,7 +213,13 @@ class _Recorder:
         self._broadcast.put(record)
         if isinstance(record, Log):
             self._reporter.events.append(record.event)
+        elif isinstance(record, Answer):
+            self._tally["answer"] += 1
+            given = {record.question: record.value or "passed over", **record.scores}
+            said = ", ".join(f"{name}: {value}" for name, value in given.items())
+            self._reporter.events.append(Event("answer", said))
         elif isinstance(record, End):
+            self._tally[f"{record.status} trial"] += 1
             counts = {name: record.details.get(f"{name}_frames") for name in ("dropped", "late")}
             remarks = "".join(f"; {name} frames: {n}" for name, n in counts.items() if n)
             outcome = f"Trial of {record.viewing.stimulus.name}: {record.status}{remarks}."

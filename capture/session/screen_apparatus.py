@@ -10,7 +10,7 @@ from ..arrays import Array
 from ..devices.base import Fault, Frame, Place, Slide, fitted_px
 from ..devices.poses import quaternion_facing
 from ..geometry.screen import Screen
-from .apparatus import LONGEST_BLINK_S, Apparatus
+from .apparatus import LONGEST_BLINK_S, Apparatus, Point
 from .calibration import to_degrees
 from .steps import Viewing
 from .writer import Put, Samples
@@ -45,6 +45,7 @@ class ScreenApparatus(Apparatus):
         if abs(height_cm / screen.height_cm - 1) > SHAPE_TOLERANCE:
             screen = replace(screen, height_cm=round(height_cm, 2))
         super().__init__(screen, put)
+        self.card_screen = screen
         self._screen_px, self._most_lost_s = screen_px, most_lost_s
         self._display = Screen(*screen_px, 1)  # what is drawn is fitted in pixels
         self._place: Place | None = None
@@ -70,6 +71,16 @@ class ScreenApparatus(Apparatus):
     @property
     def is_tracking(self) -> bool:
         return self.frame.time_s - self._seen_s < FRESH_S
+
+    def pointer(self, card_lon_deg: float = 0.0) -> Place | None:
+        return self._place if self.is_tracking else None
+
+    gaze = pointer
+
+    def point(self) -> Point | None:
+        if (place := self.pointer()) and self._gaze and not self.is_storing:
+            return tuple(self._in_picture(place, self._gaze).tolist())
+        return None
 
     def begin(self, viewing: Viewing, slide: Slide) -> dict[str, Any]:
         self.flush()
@@ -106,9 +117,7 @@ class ScreenApparatus(Apparatus):
             self._put(Samples(gaze.viewing, "fixation", fixations))
 
     def status(self, turn_deg: float) -> dict[str, Any]:
-        place, point_px = self._place if self.is_tracking else None, None
-        if place and self._gaze and not self.is_storing:
-            point_px = self._in_picture(place, self._gaze).tolist()
+        place, point_px = self.pointer(), self.point()
         return {
             "eye_deg": None,
             "head_point": None,

@@ -2,10 +2,12 @@
 
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import Self
 
 import numpy as np
 
+from ..arrays import Array
 from ..devices.base import Device, Slide
 from ..geometry.screen import Screen
 from ..playback.planes import Planes
@@ -17,7 +19,9 @@ from ..stimuli.clip import Clip
 from ..stimuli.layout import Layout
 from ..stimuli.photo import Photo
 from ..study.records import Stimulus
+from ..study.regions import Region
 from ..surfaces.plane import Plane
+from ..surfaces.surface import Surface
 from .display import DisplayCopies, eyes_of
 from .steps import Viewing
 
@@ -72,9 +76,11 @@ class SlideLoader:
         if isinstance(medium, Clip):
             player: Player = self._video_player(medium, stimulus)
         else:
-            player = Player(self._still(stimulus), self._still_s)
+            player = Player(self._still(stimulus), viewing.show.seconds or self._still_s)
             layout = Layout(stereo="top-bottom") if medium.is_stereo else None
-        return Slide(stimulus.name, player, surface, layout, medium, viewing.start_lon_deg)
+        is_search = viewing.show.ends_on_press or viewing.target
+        seeking = partial(_centre_of, viewing.target, surface) if is_search else None
+        return Slide(stimulus.name, player, surface, layout, medium, viewing.start_lon_deg, seeking)
 
     def _video_player(self, clip: Clip, stimulus: Stimulus) -> VideoPlayer:
         device, path, sound = self._device, self._copies.path(stimulus), None
@@ -95,3 +101,11 @@ class SlideLoader:
             width_px = max(1, min(width_px, most_px, most_px * width_px // height_px))
             eyes.append(source.pixels(width_px, eye))
         return Planes([np.vstack(eyes) if medium.is_stereo else eyes[0]])
+
+
+def _centre_of(region: Region | None, surface: Surface, time_s: float) -> Array | None:
+    if not region:
+        return None
+    outline = region.area_at(time_s, surface).outline()
+    outline = outline[np.isfinite(outline).all(axis=1)]
+    return np.asarray(surface.centres(outline, np.array([[0, len(outline) - 1]]))[0])

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import ChainMap, defaultdict, deque
-from collections.abc import Callable, Iterator, MutableMapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
@@ -13,7 +13,7 @@ import numpy as np
 from ..errors import SalScopeError, explained
 from ..study.channels import CHANNELS
 from ..study.records import Event, Participant, Status
-from ..study.sessions import Design, Response, Rig, add_response, add_steps, start_session
+from ..study.sessions import Response, Rig, add_response, add_steps, start_session
 from ..study.store import Study
 from .plan import Visit
 from .steps import Step, Viewing
@@ -48,6 +48,17 @@ class Answer(NamedTuple):
     value: str | None
     block: int | None
     response_time_s: float | None
+    time_s: float  # on the frames' clock
+    scores: Mapping[str, str] = {}  # that follow from it, and are stored with it or not at all
+
+
+class Entered(NamedTuple):
+    """A step has come on show. The store has no use for it, as it holds the list of steps."""
+
+    kind: str
+    name: str
+    time_s: float  # on the frames' clock
+    viewing: None = None
 
 
 class Log(NamedTuple):
@@ -55,7 +66,7 @@ class Log(NamedTuple):
     viewing: Viewing | None = None
 
 
-Record = Begin | Samples | End | Answer | Log
+Record = Begin | Samples | End | Answer | Entered | Log
 Put = Callable[[Record], None]
 TrialIds = MutableMapping[Viewing | None, int | None]
 
@@ -74,15 +85,17 @@ class Writer:
 
     def start(self, person: Participant, rig: Rig, steps: Sequence[Step]) -> Self:
         """Store the participant, the session and its steps: all, or none. Enter what it returns."""
-        study, design = self._study, Design(self._visit.protocol, self._visit.days)
+        study, visit = self._study, self._visit
         with ExitStack() as unless_started:
             unless_started.callback(self._reserve.unlink, missing_ok=True)
             with explained(f"Cannot record into {study.folder}", OSError):
                 self._reserve.write_bytes(os.urandom(RESERVE_BYTES))  # zeros might be compressed
             with study.transaction():
                 study.add_participant(person)
-                study.set_fields(person.name, person.fields)
-                session_id = start_session(study, person.name, rig, design)
+                study.set_fields(person.name, person.fields | visit.group)
+                session_id = start_session(
+                    study, person.name, rig, visit.design, pilot=visit.is_pilot, group=visit.group
+                )
                 add_steps(study, session_id, [(step.kind, step.details()) for step in steps])
             unless_started.pop_all()
         self._session_id, self._source = session_id, rig.device
@@ -154,8 +167,10 @@ class Writer:
                 assert trial_id
                 study.join_chunks(trial_id)
                 study.end_trial(trial_id, status, **details)
-            case Answer(_, question, value, block, time_s):
-                add_response(study, Response(session_id, question, value, block, trial_id, time_s))
+            case Answer(_, question, value, block, took_s, _, scores):
+                add_response(study, Response(session_id, question, value, block, trial_id, took_s))
+                for name, score in scores.items():
+                    add_response(study, Response(session_id, name, score, block, trial_id))
             case Log(event):
                 study.add_event(replace(event, participant=who, trial_id=trial_id))
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..errors import SalScopeError, listed
+from ..experiment.experiment import Experiment
 from ..reporting import report, track
 from ..stimuli.copies import fitted
 from ..stimuli.finding import Answers, Projection, find_media, medium_at, shape_of
@@ -19,6 +20,7 @@ from ..stimuli.medium import Medium
 from ..stimuli.panorama import Panorama
 from ..stimuli.photo import Photo
 from .database import STIMULI
+from .design_files import use_design
 from .designs import announcing_new_version
 from .integrity import digest
 from .protocol import Protocol
@@ -38,9 +40,17 @@ def new_study(
     fit: Fit | None = None,
     projection: Projection | None = None,
     answers: Answers | None = None,
+    design: Experiment | str | PathLike[str] | None = None,
 ) -> Study:
-    """Make a study of the images and videos under `stimuli`, and open it."""
+    """Make a study of the images and videos under `stimuli`, and open it.
+
+    `design` is a template's name, a file or an `Experiment`. What `protocol` sets goes before it.
+    """
     with Study.creating(Path(folder), protocol) as study:
+        if design:
+            use_design(study, design)
+            stated = protocol.model_dump(exclude_unset=True) if protocol else {}
+            study.save_settings(study.protocol.changed(**stated))
         add_images(study, stimuli, fit=fit, projection=projection, answers=answers)
     return Study(folder)
 

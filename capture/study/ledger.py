@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import SalScopeError
 from ..settings import Settings
@@ -14,6 +14,9 @@ from .database import Database
 from .protocol import Protocol
 from .records import Event, Participant, Purpose, Status, Trial, named_fields
 from .withdrawn import Withdrawn
+
+if TYPE_CHECKING:
+    from ..experiment.experiment import Experiment
 
 LOCK = "recording.lock"
 EXCLUDE_IF_COVERED = """
@@ -69,8 +72,15 @@ class Ledger(Database):
     def analysis(self) -> Analysis:
         return Analysis(**self._settings("Analysis"))
 
+    @property
+    def experiment(self) -> "Experiment":
+        from ..experiment.experiment import Experiment, free_viewing
+
+        is_stored = self.query("SELECT 1 FROM settings WHERE name = 'Experiment'")
+        return Experiment(**self._settings("Experiment")) if is_stored else free_viewing()
+
     def save_settings(self, settings: Settings) -> None:
-        """Store a `Protocol` or an `Analysis`."""
+        """Store a `Protocol`, an `Analysis` or an `Experiment`."""
         row = (type(settings).__name__, settings.model_dump_json())
         self.query("INSERT OR REPLACE INTO settings (name, json) VALUES (?, ?)", *row)
 

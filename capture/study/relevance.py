@@ -25,7 +25,6 @@ ONLY_FOR: dict[str, set[Kind]] = {
     "screen_distance_cm": PLANES,
     "flat_sigma_deg": PLANES,
     "screen_threshold_deg_per_s": PLANES,
-    "most_calibration_error_deg": PLANES,
 }
 
 

@@ -15,7 +15,9 @@ KEPT = f"purpose = 'real' AND id NOT IN ({EXCLUDED_IDS})"
 REPEATED = (
     "EXISTS (SELECT 1 FROM trials AS earlier WHERE earlier.stimulus = trials.stimulus "
     "AND earlier.participant = trials.participant AND earlier.id < trials.id "
-    "AND earlier.status = 'complete' AND earlier.purpose = 'real')"
+    "AND earlier.status = 'complete' AND earlier.purpose = 'real' "
+    # A showing that the design repeats is a trial in its own right.
+    "AND json_extract(earlier.details, '$.repeat') IS json_extract(trials.details, '$.repeat'))"
 )
 SHOWINGS = {"first": f"NOT {REPEATED}", "later": REPEATED, "all": "TRUE"}
 

@@ -74,7 +74,9 @@ FORMAT_2 = (
         participant TEXT NOT NULL REFERENCES participants,
         rig TEXT NOT NULL,
         design TEXT NOT NULL,
-        started_utc TEXT NOT NULL
+        started_utc TEXT NOT NULL,
+        pilot INTEGER NOT NULL DEFAULT 0,
+        levels TEXT NOT NULL DEFAULT '{}'
     )""",
     # What a session set out to do, in order.
     """CREATE TABLE steps (
@@ -169,6 +171,10 @@ def _add_sessions(db: sqlite3.Connection, protocol: dict[str, object], days: obj
                 (participant, json.dumps(rig), json.dumps(design), onset_utc),
             ).lastrowid
         db.execute("UPDATE trials SET session_id = ? WHERE id = ?", (sittings[sitting], trial_id))
+    db.execute(
+        "UPDATE sessions SET pilot = 1 WHERE id IN (SELECT session_id FROM trials "
+        "WHERE purpose = 'pilot' EXCEPT SELECT session_id FROM trials WHERE purpose = 'real')"
+    )
 
 
 def _add_ratings(db: sqlite3.Connection) -> None:

@@ -1,13 +1,14 @@
 """Sittings of participants, what they answered, and the versions of the design that they ran on."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
 
+from ..experiment.experiment import Experiment, free_viewing
 from .ledger import Ledger
 from .protocol import Protocol
 from .records import utc_now
@@ -17,6 +18,8 @@ from .records import utc_now
 class Design:
     protocol: Protocol
     days: list[list[str]]  # the stimuli of each; empty where that is not known
+    experiment: Experiment = field(default_factory=free_viewing)
+    fields: dict[str, dict[str, str]] = field(default_factory=dict)  # of stimuli, that it uses
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class Session:
     rig: Rig
     design: Design
     started_utc: str
+    pilot: bool = False
+    group: dict[str, str] = field(default_factory=dict)  # their level of each factor
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,14 @@ _IN_EARNEST = (
 
 
 def start_session(
-    study: Ledger, participant: str, rig: Rig, design: Design, started_utc: str | None = None
+    study: Ledger,
+    participant: str,
+    rig: Rig,
+    design: Design,
+    started_utc: str | None = None,
+    *,
+    pilot: bool = False,
+    group: Mapping[str, str] | None = None,
 ) -> int:
     return study.insert(
         "sessions",
@@ -63,20 +75,21 @@ def start_session(
         rig=_adapter(Rig).dump_json(rig).decode(),
         design=_adapter(Design).dump_json(design).decode(),
         started_utc=utc_now() if started_utc is None else started_utc,
+        pilot=pilot,
+        levels=json.dumps(group or {}),
     )
 
 
-def sessions(study: Ledger) -> list[Session]:
-    rows = study.query("SELECT id, participant, rig, design, started_utc FROM sessions ORDER BY id")
+def sessions(study: Ledger, participant: str | None = None) -> list[Session]:
+    rows = study.query(
+        "SELECT id, participant, rig, design, started_utc, pilot, levels FROM sessions "
+        "WHERE participant = ifnull(?, participant) ORDER BY id",
+        participant,
+    )
+    rig_in, design_in = _adapter(Rig).validate_json, cache(_adapter(Design).validate_json)
     return [
-        Session(
-            id_,
-            participant,
-            _adapter(Rig).validate_json(rig),
-            _adapter(Design).validate_json(design),
-            started,
-        )
-        for id_, participant, rig, design, started in rows
+        Session(id_, who, rig_in(rig), design_in(design), started, bool(pilot), json.loads(levels))
+        for id_, who, rig, design, started, pilot, levels in rows
     ]
 
 
@@ -108,6 +121,9 @@ def add_response(study: Ledger, response: Response) -> None:
     study.insert("responses", **vars(response))
 
 
-def responses(study: Ledger) -> list[Response]:
-    columns = ", ".join(Response.__dataclass_fields__)
-    return [Response(*row) for row in study.query(f"SELECT {columns} FROM responses ORDER BY id")]
+def responses(study: Ledger, participant: str | None = None) -> list[Response]:
+    select = (
+        f"SELECT {', '.join(Response.__dataclass_fields__)} FROM responses WHERE session_id IN "
+        "(SELECT id FROM sessions WHERE participant = ifnull(?, participant)) ORDER BY id"
+    )
+    return [Response(*row) for row in study.query(select, participant)]

@@ -139,6 +139,8 @@ def _check(
 ) -> TrialQuality:
     """The first trace says where the trial starts and how far it turns."""
     first, details = traces[0], trial.details
+    if is_cut := "ended_by" in details:  # by a press, a dwell or the design's limit
+        video_s = video_s and details["duration_s"]
     start_s = 0 if video_s else min(float(next(iter(trace.time_s), 0)) for trace in traces)
     end_s = video_s or max(trace.end_s for trace in traces)
     # Beside a signal that tells, a list of fixations does not say that the time between is lost.
@@ -164,7 +166,9 @@ def _check(
         "gap": has_gap,
         "off-dot start": (start_error_deg or 0) > rules.most_start_error_deg,
         "frozen gaze" if first.is_gaze else "frozen pose": is_frozen and not is_mouse,
-        "low coverage": coverage_deg is not None and coverage_deg < rules.least_coverage_deg,
+        "low coverage": not is_cut
+        and coverage_deg is not None
+        and coverage_deg < rules.least_coverage_deg,
         "poor calibration": (calibration_deg or 0) > rules.most_calibration_error_deg,
         "dropped frames": (dropped or 0)
         > rules.most_dropped_per_s * details.get("duration_s", end_s - start_s),

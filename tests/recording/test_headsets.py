@@ -217,6 +217,8 @@ def test_gaze_is_refused_where_the_extension_has_no_tracker(monado, make_study):
 def test_gaze_gets_its_own_map(monado, make_study, salscope, tmp_path):
     study = make_study("a", seconds=1.5, eye_gaze=True)
     with recording(study, monado, entry=FAKE_TRACKER) as child:
+        child.shows(screen="miscalibrated")  # these eyes never move to the dots
+        child.order("press")
         child.start_trial()
         monado.face(90, 30)
         child.finish()

@@ -97,6 +97,7 @@ def test_a_fault_in_the_very_last_frame_still_counts(study, fault):
 
 def test_eyes_that_stay_unseen_raise_the_alarm(make_study):
     with sitting(make_study(), eyes=True) as person:
+        person.order("skip")  # the calibration check
         person.press()
         person.frames(150, gaze=quaternion_facing(0, 0))
         person.frames(30)
@@ -110,6 +111,7 @@ def test_a_flat_picture_in_a_headset_is_stored_in_its_pixels(make_study, tmp_pat
     screen = {"screen_width_cm": 320, "screen_height_cm": 150, "screen_distance_cm": 100}
     study = make_study("", seconds=1, random_start=True, **screen)
     with sitting(study, eyes=True) as person:
+        person.order("skip")  # the calibration check
         person.frames(facing=(120, 0))
         person.machine.obey(Command("recentre"))
         person.press(facing=(120, 0))
@@ -129,13 +131,14 @@ def ratings(study):
 def test_every_block_is_rated_and_each_rating_is_placed(make_study):
     study = make_study("abcdef", seconds=1, rest_every=3, comfort_rating=True)
     with sitting(study) as person:
-        assert [person.view() for _ in range(3)] == ["dot", "dot", "rating"]
-        assert person.press() == person.order("rate 9") == "rating"
+        assert [person.view() for _ in range(3)] == ["dot", "dot", "question"]
+        assert person.press() == person.order("rate 9") == "question"
         assert person.order("rate 4") == "rest"
         assert person.order("pause") == "pause"
-        assert person.order("resume") == "rest"
+        assert person.order("resume") == person.press() == "rest"  # as if the button bounced
+        person.frames(20)
         assert person.press() == "facing"
-        assert [person.view() for _ in range(3)] == ["dot", "dot", "rating"]
+        assert [person.view() for _ in range(3)] == ["dot", "dot", "question"]
         person.frames(199)
         assert person.order("rate 2") == "end"
     assert ratings(study) == [(1, 3, "4"), (2, 6, "2")]
@@ -152,7 +155,7 @@ def test_without_rests_a_day_is_one_block_and_a_skip_ends_it_too(make_study):
     for answer in ("rate 5", "skip"):
         with sitting(study) as person:
             person.view()
-            assert person.order("skip") == "rating"
+            assert person.order("skip") == "question"
             assert person.order(answer) == "end"
     assert ratings(study) == [(1, 2, "5"), (2, 4, None)]
 
@@ -162,9 +165,9 @@ def test_blocks_keep_their_place_and_their_rating_when_a_session_is_cut_short(ma
     with sitting(study) as person:
         person.view()
     with sitting(study) as person:
-        assert person.view() == "rating"
+        assert person.view() == "question"
     with sitting(study) as person:
-        assert person.frames() == "rating"
+        assert person.frames() == "question"
         assert person.order("rate 3") == "facing"
     with sitting(study) as person:
         assert person.frames() == "facing"

@@ -113,10 +113,10 @@ def test_a_calibration_ends_a_pause_with_an_event_and_takes_no_rating_away(clip_
     clip_study.save_settings(Protocol(rest_every=1, comfort_rating=True))
     with sitting(clip_study, screen_px=SCREEN_PX) as person:
         calibrate(person)
-        assert person.order("skip") == "rating"
+        assert person.order("skip") == "question"
         person.order("pause")
         assert person.order("calibrate") == "calibration"
-        assert calibrate(person) == "rating"
+        assert calibrate(person) == "question"
     kinds = event_kinds(clip_study)
     assert kinds[kinds.index("paused") :][:3] == ["paused", "resumed", "calibration"]
 

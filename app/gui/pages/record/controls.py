@@ -1,21 +1,24 @@
 """The operator's buttons. Each sends one of the recorder's orders."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
-from .....capture.session.steps import Rating
-from ...widgets.basics import button, label, row, widget_of
+from .....capture.experiment.parts import MOST_OPTIONS
+from .....capture.render.card import Card
+from ...widgets.basics import button, row, widget_of
 
 # order: (text, icon, tooltip)
 ORDERS = {
     "press": ("Press", "gesture-tap", "Press for the participant, if they face the dot (Space)"),
     "pause": ("Pause", "pause", "Pause now. A running trial is shown again afterwards."),
     "resume": ("Resume", "play", "Go back to the dot"),
-    "skip": ("Skip", "skip-next-outline", "Leave this stimulus out for this participant"),
+    "skip": ("Skip", "skip-next-outline", "Leave this trial or question out for this participant"),
     "redo": ("Redo", "restore", "Show this stimulus again or, at the dot, the one before"),
     "recentre": ("Recentre", "target", "Move the dot to where the participant faces"),
-    "calibrate": ("Calibrate", "target", "Run the five-dot calibration again"),
+    "calibrate": ("Calibrate", "target", "Run the five-dot calibration, or its check, again"),
     "stop": ("Stop", "stop", "End now. Recording this participant again goes on from here."),
 }
 
@@ -26,11 +29,10 @@ class Controls(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.buttons = {order: self._button(order, *look) for order, look in ORDERS.items()}
-        self.ratings = {each: self._button(f"rate {each}", each) for each in Rating.answers}
-        self._rating = widget_of(
-            row(label("Comfort (keys 1–5)"), *self.ratings.values(), spacing=4)
-        )
-        self._rating.setToolTip("Ask how they feel: 1 is unwell, 5 is fine")
+        self._options: tuple[str, ...] = ()
+        self.options = [self._option_button(number) for number in range(MOST_OPTIONS)]
+        self._rating = widget_of(row(*self.options, spacing=4))
+        self._rating.setToolTip("Give the answer that the participant says, here or by its key")
         self.note = QLineEdit()
         self.note.setPlaceholderText("A note on this moment")
         self.note.returnPressed.connect(self._send_note)
@@ -38,24 +40,35 @@ class Controls(QWidget):
         *moves, stop, note = self.buttons.values()
         self.setLayout(row(*moves, self._rating, (self.note, 1), note, stop))
         QShortcut(QKeySequence("Space"), self, self.buttons["press"].click, autoRepeat=False)
-        for key, rating in self.ratings.items():
-            rating.setShortcut(QKeySequence(key))
+        for key in "0123456789":
+            order = partial(self.ordered.emit, f"rate {key}")
+            QShortcut(QKeySequence(key), self._rating, order, autoRepeat=False)
         self.suit(is_at_screen=False)
         self.follow(None)
 
-    def suit(self, *, is_at_screen: bool) -> None:
+    def suit(self, *, is_at_screen: bool, tracks_eyes: bool = False) -> None:
         self.buttons["recentre"].setHidden(is_at_screen)
-        self.buttons["calibrate"].setHidden(not is_at_screen)
+        self.buttons["calibrate"].setHidden(not (is_at_screen or tracks_eyes))
 
-    def follow(self, screen: str | None) -> None:
+    def follow(self, screen: str | None, card: Card | None = None) -> None:
         """Offer what makes sense on the participant's screen; nothing without one."""
         self.setEnabled(screen is not None)
-        self.buttons["press"].setEnabled(screen in ("facing", "rest", "miscalibrated"))
+        self.buttons["press"].setEnabled(screen in ("facing", "rest", "message", "miscalibrated"))
         self.buttons["recentre"].setEnabled(screen != "picture")
-        self.buttons["calibrate"].setEnabled(screen not in ("picture", "calibration"))
+        self.buttons["calibrate"].setEnabled(screen not in ("picture", "calibration", "check"))
         self.buttons["pause"].setVisible(screen != "pause")
         self.buttons["resume"].setVisible(screen == "pause")
-        self._rating.setVisible(screen == "rating")
+        self._options = card.options if card else ()
+        for number, widget in enumerate(self.options):
+            widget.setVisible(number < len(self._options))
+        for widget, option in zip(self.options, self._options, strict=False):
+            widget.setText(option.replace("&", "&&"))
+        self._rating.setVisible(bool(self._options))
+
+    def _option_button(self, number: int) -> QPushButton:
+        widget = button("", "", lambda: self.ordered.emit(f"rate {self._options[number]}"))
+        widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        return widget
 
     def _button(self, order: str, text: str, icon_name: str = "", tip: str = "") -> QPushButton:
         widget = button(text, icon_name, lambda: self.ordered.emit(order), tip=tip)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy
 
 from .....capture.devices.choice import HEADSETS, is_at_screen
 from .....capture.errors import SalScopeError
+from .....capture.render.card import Card
 from .....capture.session.display import DisplayCopies, slow_advice
 from .....capture.session.plan import next_visit
 from .....capture.stimuli.medium import Medium
@@ -33,7 +34,10 @@ DOING = {
     "dot": "Looking for the dot",
     "facing": "Facing the dot",
     "rest": "Resting",
-    "rating": "Ask how they feel, and press 1 (unwell) to 5 (fine)",
+    "message": "Reading",
+    "consent": "Asked for consent",
+    "question": "Answering",
+    "check": "Checking the calibration",
     "pause": "Paused",
     "end": "Ending",
     "calibration": "Calibrating",
@@ -140,12 +144,17 @@ class RecordPage(Page):
         if self.job or not self.isVisible():
             return
         study, name = self.workspace.study, self.setup.name
-        visit = next_visit(study, name, pilot=self.setup.pilot.isChecked())
+        try:
+            visit = next_visit(study, name, pilot=self.setup.pilot.isChecked())
+        except SalScopeError as fault:
+            self._show_alarm(str(fault))
+            self.start.setEnabled(False)
+            return
         upcoming = next((step.stimulus.name for step in visit.remaining), None)
         at_screen = is_at_screen(self.setup.device.currentData(), all_flat=visit.all_flat)
         self.stage.live.is_at_screen = at_screen
         self.stage.live.virtual_screen = visit.protocol.screen
-        self.controls.suit(is_at_screen=at_screen)
+        self.controls.suit(is_at_screen=at_screen, tracks_eyes=visit.protocol.eye_gaze)
         self.title.setText("Record")
         has_stills = not all(each.stimulus.is_moving for each in visit.viewings)
         self.doing.setText(f"{visit.protocol.seconds:g} s for each image" if has_stills else "")
@@ -154,7 +163,7 @@ class RecordPage(Page):
         self.progress.setRange(0, len(visit.viewings) or 1)
         self.progress.setValue(len(visit.viewings) - len(visit.remaining))
         self.start.setText("Continue" if len(visit.remaining) < len(visit.viewings) else "Start")
-        self.start.setEnabled(bool(name and upcoming))
+        self.start.setEnabled(bool(name and visit.steps))
         self.stage.preview(self._medium_of(upcoming), upcoming)
         for each in (self.badge, self.health, self.stage.legend):
             each.hide()
@@ -233,7 +242,7 @@ class RecordPage(Page):
         self._show_alarm(status["alarm"])
         self.health.show()
         self.stage.legend.show()
-        self.controls.follow(status["screen"])
+        self.controls.follow(status["screen"], Card.from_json(status["card"]))
         self.stage.follow(status, self._medium_of(status["stimulus"]))
 
     def _show_alarm(self, text: str) -> None:

@@ -9,13 +9,12 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWid
 from .....capture.devices.choice import DEVICES, devices_for
 from .....capture.devices.open_gaze import USUAL_ADDRESS
 from .....capture.session.plan import Visit
+from .....capture.session.preview import length_s
 from .....capture.study.records import Participant
 from ....cli.options import settings_flags
 from ...widgets.basics import row
 from .last_session import LastSession
 from .stream_button import StreamButton
-
-DOT_S = 3  # about what it takes to find the dot again
 
 
 class SetupForm(QWidget):
@@ -119,12 +118,12 @@ class SetupForm(QWidget):
 def describe(visit: Visit, *, is_at_screen: bool) -> str:
     """What starting now would run."""
     left = len(visit.remaining)
-    if not left:
+    if not visit.steps:
         return f"{visit.participant} has seen every stimulus. Pick the next ID from the list."
     to_go = f"Day {visit.day} of {len(visit.days)}: {left} of {len(visit.viewings)} trials to go"
     if left < len(visit.viewings):
         to_go = f"{visit.participant} is not finished. {to_go}"
     if not any(each.stimulus.is_moving for each in visit.remaining):
-        minutes = max(1, round(left * (visit.protocol.seconds + DOT_S) / 60))
+        minutes = max(1, round(length_s(visit.steps, visit.protocol.seconds) / 60))
         to_go = f"{to_go}, about {minutes} min"
     return f"{to_go}, after a five-dot calibration." if is_at_screen else f"{to_go}."

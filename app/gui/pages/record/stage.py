@@ -1,6 +1,7 @@
 """What the participant sees, beside where they have looked."""
 
 from dataclasses import replace
+from functools import lru_cache
 from math import inf
 from typing import Any
 
@@ -9,12 +10,14 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from .....capture.arrays import Array, Pixels
-from .....capture.devices.base import CENTRE
-from .....capture.devices.drawing import DOTS, turned
+from .....capture.devices.base import CENTRE, View
+from .....capture.devices.drawing import DOTS, mark_of, turned
 from .....capture.devices.poses import to_matrix
 from .....capture.geometry.screen import Screen
 from .....capture.geometry.sphere import HEADSET_FOV_DEG
 from .....capture.render.camera import Camera
+from .....capture.render.card import HALF_SIZE, Card
+from .....capture.render.card_painting import paint_card
 from .....capture.render.placement import WHOLE_SPHERE, Placement
 from .....capture.render.signs import flat_sign, sign
 from .....capture.stimuli.medium import Medium
@@ -39,6 +42,11 @@ HEAD_COLOUR, EYE_COLOUR = COLOURS[0], COLOURS[2]
 
 def caption_of_next(name: str | None) -> str:
     return f"Next: {name}" if name else "Done"
+
+
+@lru_cache(maxsize=2)
+def _painted(card: Card) -> Pixels:
+    return paint_card(card, SIGN.size_px)
 
 
 class LiveView(StimulusView):
@@ -67,10 +75,19 @@ class LiveView(StimulusView):
     def show_sign(self, status: dict[str, Any]) -> None:
         screen, dot = status["screen"], status["dot"]
         self.dot, self.placement = None, WHOLE_SPHERE
+        card, mark = Card.from_json(status.get("card")), status.get("mark")
         if self.is_at_screen:
-            self.show_pixels(flat_sign(screen, SIGN.size_px, dot and tuple(dot)), SIGN)
-            gaze_px = np.multiply([status.get("gaze") or NOWHERE], SIGN.size_px)
-            self.show_marks([Spots(gaze_px, np.array([4]), EYE_COLOUR)])
+            pixels = _painted(card) if card else flat_sign(screen, SIGN.size_px, dot and tuple(dot))
+            self.show_pixels(pixels, SIGN)
+            places = [status.get("gaze") or NOWHERE, mark or NOWHERE]
+            self.show_marks(
+                [Spots(np.multiply(places, SIGN.size_px), np.array([4, 7]), EYE_COLOUR)]
+            )
+        elif card:
+            self.dot = mark_of(View(screen, mark=mark, is_on_option=status["is_on_option"]))
+            self.placement = Placement(half_size=HALF_SIZE)
+            self.show_pixels(_painted(card), SIGN)
+            self.show_marks(())
         else:
             self.dot = DOTS.get(screen)
             self.show_pixels(sign(screen))
