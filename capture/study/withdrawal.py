@@ -166,7 +166,7 @@ def _name_exports(study: Study, participant: str) -> None:
                 holding.append(path.parent)
     if holding:
         text = f"These exports have a participant {participant}: {listed(holding, 30)}."
-        report("message", text=f"{text} Delete them, or export them anew.")
+        report("message", text=f"{text} Where that is this person, delete them or export anew.")
 
 
 def _flag_runs(study: Study, runs: list[TrainedRun]) -> list[Path]:
