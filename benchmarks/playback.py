@@ -12,8 +12,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from array import array
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, nullcontext
 from functools import cache
+from multiprocessing import get_context
 from pathlib import Path
 from unittest.mock import patch
 
@@ -125,7 +128,7 @@ def decoding(folder):
 
     def bare_loop(clip):
         with av.open(clip.path) as container:
-            container.streams.video[0].thread_type = "AUTO"
+            container.streams.video[0].codec_context.thread_type = "AUTO"
             sum(1 for _ in container.decode(video=0))
 
     for codec in CODECS:
@@ -171,11 +174,18 @@ def frames(folder):
         )
 
 
+def memory_while_playing_mb(path):
+    sizes_mb = array("d")
+    play(Clip(path), lambda: sizes_mb.append(resident_mb(os.getpid())))
+    return sizes_mb
+
+
 def memory(folder):
-    """Ten minutes of a small video, and half a minute of 4K."""
+    """Ten minutes of a small video, and half a minute of 4K, each in a fresh process."""
     for seconds, size_px in ((600, (640, 320)), (30, SIZE_PX)):
-        sizes_mb, clip = [], Clip(write_video(folder, seconds, size_px=size_px))
-        play(clip, lambda sizes_mb=sizes_mb: sizes_mb.append(resident_mb(os.getpid())))
+        path = write_video(folder, seconds, size_px=size_px)
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            sizes_mb = process.submit(memory_while_playing_mb, path).result()
         medians = ", ".join(f"{np.median(each):.0f}" for each in np.array_split(sizes_mb, 5))
         print(f"memory, {seconds} s at {size_px}: median MB in each fifth: {medians}")
 
