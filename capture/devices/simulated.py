@@ -59,7 +59,7 @@ class _SimulatedDevice(Device):
             for index in np.flatnonzero((times_s > found_s) & (times_s < self._press_s + 2)):
                 if (target := slide.seeking(times_s[index])) is not None:
                     share = min(1.0, (times_s[index] - found_s) / TURNING_S)
-                    self._turn_to(slide, index, target, share)
+                    self._turn_to(slide, int(index), target, share)
 
     def poll(self) -> Frame:
         self._frames += 1

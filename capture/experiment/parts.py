@@ -174,7 +174,10 @@ class Questionnaire(_Scale):
 
     @model_validator(mode="after")
     def _check_scores(self) -> Self:
-        require_distinct("items and scores", (each.name for each in (*self.items, *self.scores)))
+        require_distinct(
+            "items and scores",
+            [each.name for each in self.items] + [each.name for each in self.scores],
+        )
         scored = {name for score in self.scores for name in score.items}
         if unknown := sorted(scored - {item.name for item in self.items}):
             raise SalScopeError(f"A score counts {listed(unknown)}, and there is no such item.")

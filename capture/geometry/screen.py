@@ -7,11 +7,6 @@ import numpy as np
 from ..arrays import Array
 
 
-def is_inside(points_px: Array, size_px: tuple[int, int]) -> Array:
-    """Pixels count from the frame's top left corner, so the first pixel's centre is 0.5, 0.5."""
-    return np.asarray(((points_px >= 0) & (points_px <= size_px)).all(axis=-1))
-
-
 @dataclass(frozen=True)
 class Screen:
     """It shows a clip centred and as large as fits, to a viewer in front of its centre."""

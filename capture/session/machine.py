@@ -9,7 +9,6 @@ from typing import Any
 from ..devices.base import CENTRE, Command, Fault, Frame, Phase, Slide, View
 from ..devices.poses import right_vector
 from ..experiment import parts
-from ..render.card import Card
 from ..study.records import Event, Status, utc_now
 from .apparatus import Apparatus
 from .calibration import Accuracy, accuracy_of
@@ -28,6 +27,7 @@ from .steps import (
     Step,
     Viewing,
 )
+from .suiting import plain_check, steps_on, suits
 from .writer import Answer, Begin, End, Entered, Log, Put, Samples
 
 LONGEST_FRAME_S = 1.0
@@ -48,31 +48,6 @@ class _Trial:
     dropped_frames: int = 0
     lost_s: float = 0.0
     timed_out: bool = False  # the picture is gone, and the next frame says when
-
-
-def steps_on(apparatus: Apparatus, visit: Visit) -> list[Step]:
-    """The visit's steps that mean something there. Tracked eyes are calibrated or checked first."""
-    steps = [step for step in visit.steps if _suits(apparatus, step)]
-    first = next((n for n, step in enumerate(steps) if isinstance(step, Viewing)), None)
-    if first is None or not apparatus.tracks_eyes:
-        return steps
-    asked = [place + 1 for place, step in enumerate(steps[:first]) if isinstance(step, Consent)]
-    start = max(asked, default=0)
-    if apparatus.calibrates:
-        steps.insert(start, Calibration())
-    elif not any(isinstance(step, Check) for step in steps[:first]):
-        steps.insert(start, _check())
-    return steps
-
-
-def _suits(apparatus: Apparatus, step: Step) -> bool:
-    if isinstance(step, Recentring):
-        return not apparatus.calibrates
-    return apparatus.tracks_eyes or not isinstance(step, Check)
-
-
-def _check() -> Check:
-    return Check(card=Card(parts.Check().text))
 
 
 class TrialMachine:
@@ -310,7 +285,7 @@ class TrialMachine:
             if apparatus.calibrates and isinstance(self._queue[0], Check):
                 self._queue.popleft()  # a calibration measures as much
             if not self._is_calibrating():
-                self._queue.appendleft(Calibration() if apparatus.calibrates else _check())
+                self._queue.appendleft(Calibration() if apparatus.calibrates else plain_check())
         elif command == "recentre" and apparatus.is_tracking:
             front_deg = apparatus.front_deg = apparatus.facing_deg()
             self._log("recentred", f"The dot is now at {front_deg:.1f}° in the room.")
@@ -467,7 +442,7 @@ class TrialMachine:
         if viewing not in self.upcoming:
             self._unload()
             others = (each for each in self._queue if each.viewing is not viewing)
-            self._queue = deque([*(e for e in viewing.trial if _suits(self.apparatus, e)), *others])
+            self._queue = deque([*(e for e in viewing.trial if suits(self.apparatus, e)), *others])
             self.upcoming.insert(0, viewing)
 
     # Faults

@@ -101,7 +101,8 @@ class Check(Prompt):
 
 @dataclass(eq=False, kw_only=True)
 class Question(Prompt):
-    kind, phase = "question", "question"
+    kind = "question"
+    phase: ClassVar[Phase] = "question"
     name: str
     correct: str | None = None
     questionnaire: parts.Questionnaire | None = None  # that it is an item of

@@ -57,7 +57,7 @@ def fields_for(
     if not (used := experiment.names_used()):
         return {}
     stated = stimulus_fields(study)
-    known = {TARGET, *experiment.within}.union(*stated.values()) & used
+    known = {TARGET, "category", *experiment.within}.union(*stated.values()) & used
     fields = {
         name: {key: own.get(key, "") for key in sorted(known)} for name, own in stated.items()
     }

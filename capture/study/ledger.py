@@ -34,16 +34,6 @@ class Ledger(Database):
     """All of a study but its stimuli and samples."""
 
     @property
-    def kind(self) -> Kind:
-        return self.kinds[0] if self.kinds else "panorama"
-
-    def require_kind(self, kind: Kind) -> None:
-        if self.kind != kind:
-            raise SalScopeError(
-                f"This is for {kind}s, and {self.folder} is a study of {self.kind}s."
-            )
-
-    @property
     def kinds(self) -> list[Kind]:
         """Of its stimuli."""
         stored = {kind for (kind,) in self.query("SELECT DISTINCT kind FROM stimuli")}

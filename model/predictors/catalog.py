@@ -74,7 +74,7 @@ def load_model(name_or_folder: str | PathLike[str]) -> Model:
 def prior_model(name: str, fitted: Prior) -> Model:
     surface, made_of = PRIORS[name]
     kinds = [kind for kind, traits in KINDS.items() if traits.surface == surface]
-    return Model(name, Lifted(name, dict.fromkeys(kinds, lambda: made_of(fitted))))
+    return Model(name, Lifted(name, dict.fromkeys(kinds, lambda: made_of(fitted)), is_blind=True))
 
 
 def models_on_offer(study_folder: Path, kinds: Collection[Kind]) -> dict[str, str]:

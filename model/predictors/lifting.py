@@ -30,18 +30,21 @@ class Lifted:
 
     name: str
     parts: Mapping[Kind, Callable[[], Predictor]]
+    is_blind: bool = False  # a prior, which says nothing in a view
     _made: dict[Kind, Predictor] = field(default_factory=dict)
 
     def takes(self, kind: Kind) -> bool:
         """Views make a sphere flat, but nothing makes a sphere of a flat picture."""
-        return any(KINDS[own].surface in ("plane", KINDS[kind].surface) for own in self.parts)
+        serving = {KINDS[kind].surface} if self.is_blind else {"plane", KINDS[kind].surface}
+        return any(KINDS[own].surface in serving for own in self.parts)
 
     def predict(self, stimulus: Medium, viewing: Viewing) -> Prediction:
         stimulus.surface.check_width(viewing.width_px)
         if not self.takes(stimulus.kind):
-            raise SalScopeError(
-                f"{self.name} is a model of the sphere, and {stimulus.name} is flat."
-            )
+            own, its = "the sphere", "flat"
+            if stimulus.surface.surrounds:
+                own, its = "flat pictures", "on the sphere"
+            raise SalScopeError(f"{self.name} is a model of {own}, and {stimulus.name} is {its}.")
         return self._for(stimulus.kind).predict(stimulus, viewing)
 
     def _for(self, kind: Kind) -> Predictor:

@@ -1,8 +1,10 @@
 """Design files, orders and groups."""
 
 import json
+import re
 from collections import Counter
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -169,3 +171,15 @@ def test_the_commands_make_list_and_record_a_design(salscope, write_panoramas, t
     with api.Study(folder) as study:
         answers = {each.question: each.value for each in api.responses(study)}
     assert answers["consent"] == "yes" and "sickness_after.total" in answers
+
+
+def test_the_manual_s_files_are_read(designed, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "experiments.md").read_text("utf-8")
+    design, questionnaire = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
+    (tmp_path / "mood.toml").write_text(questionnaire, "utf-8-sig")
+    step = '[[blocks.steps]]\nkind = "questionnaire"\nfile = "mood.toml"\nonce = true\n'
+    (tmp_path / "design.toml").write_text(f"{design}\n{step}", "utf-8")
+    study = designed(tmp_path / "design.toml", "a")
+    api.record(study, "S1", "simulated", fast=True)
+    answers = {each.question: float(each.value) for each in api.responses(study)}
+    assert answers["mood.ease"] == (answers["mood.calm"] + 4 - answers["mood.tense"]) / 2
