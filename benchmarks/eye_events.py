@@ -14,7 +14,9 @@ import logging
 import time
 import warnings
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from timeit import repeat
 
 import click
 import numpy as np
@@ -95,6 +97,10 @@ def remodnav(recording):
     rate_hz = nominal_hz(recording)
     classifier = EyegazeClassifier(px2deg=1, sampling_rate=rate_hz)
     data = np.rec.fromarrays(recording.points_deg.T.copy(), names=["x", "y"])
+    for values in (data["x"], data["y"]):  # its smoothing fails on a loss near either end
+        tracked = np.flatnonzero(np.isfinite(values))
+        ends = np.r_[: rate_hz // 8, len(values) - rate_hz // 8 : len(values)]
+        values[ends] = np.interp(ends, tracked, values[tracked])
     window_s = (max(int(0.019 * rate_hz) | 1, 3) + 0.5) / rate_hz
     kinds = {"FIXA": EyeEvent.FIXATION, "PURS": EyeEvent.PURSUIT}
     events = np.full(len(data), EyeEvent.LOST)
@@ -144,6 +150,17 @@ def rows(recordings, detectors):
         yield [name, *(scores[name] for name in SCORES), each_ms]
 
 
+def speed_rows():
+    """The shipped weights on simulated gaze: 3 saccades a second, and 0.3° of noise."""
+    rng = np.random.default_rng(0)
+    for rate_hz, count in ((30, 2000), (90, 2000), (250, 2000), (2000, 2000), (250, 200_000)):
+        time_s = np.arange(count) / rate_hz
+        points_deg = rng.normal(0, 8, (count, 2))[(3 * time_s).astype(int)]
+        points_deg += rng.normal(0, 0.3, (count, 2))
+        call = partial(classify, time_s, points_deg)
+        yield rate_hz, count, 1e3 * np.median(repeat(call, timer=time.process_time, number=1))
+
+
 @click.command(help=__doc__)
 @click.argument("lund", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--keep", type=click.Path(path_type=Path), help="Save and reuse the folds' weights.")
@@ -163,6 +180,8 @@ def main(lund, keep, peers, draws):
             table = list(rows(at_quality(chosen, quality, draws), detectors))
             print(f"\n{len(chosen)} {condition} recordings, {quality}")
             print(tabulate(table, headers, "github", floatfmt=".3f"), flush=True)
+    print("\nSimulated gaze")
+    print(tabulate(speed_rows(), ["Hz", "samples", "CPU ms"], "github", floatfmt=".1f"))
 
 
 if __name__ == "__main__":
