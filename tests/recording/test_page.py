@@ -128,7 +128,7 @@ def test_comfort_is_rated_with_the_keys_that_the_page_names(
     click(page.start)
     until(page.controls.buttons["press"].isEnabled)
     click(page.controls.buttons["skip"])
-    until(lambda: "press 1 (unwell) to 5 (fine)" in page.doing.text())
+    until(lambda: "number keys" in page.doing.text())
     window.activateWindow()
     until(window.isActiveWindow)
     qtbot.keyClick(page.controls, "4")

@@ -36,7 +36,7 @@ DOING = {
     "rest": "Resting",
     "message": "Reading",
     "consent": "Asked for consent",
-    "question": "Answering",
+    "question": "Answering: number keys enter it",
     "check": "Checking the calibration",
     "pause": "Paused",
     "end": "Ending",
