@@ -11,12 +11,13 @@ import torch
 
 from salscope.capture.study.store import Study
 from salscope.model.evaluation.evaluate import evaluate
-from salscope.model.predictors.catalog import load_model
+from salscope.model.predictors.catalog import SHIPPED
 from salscope.model.predictors.plus.encoding import encode
 from salscope.model.predictors.protocol import Viewing
 from salscope.model.predictors.salgail.environment import Environment
 from salscope.model.predictors.salgail.predictor import simulate
 from salscope.model.training.discs import write_disc_study
+from salscope.model.training.runs import Run
 from salscope.model.training.train import opened_scenes, train
 
 CPU = torch.device("cpu")
@@ -40,7 +41,7 @@ def main(cycles):
         seen, unseen, out = (Path(name, part) for part in ("seen", "unseen", "run"))
         write_disc_study(seen, scenes=24)
         write_disc_study(unseen, scenes=8, seed=1)
-        plus = load_model("default").predictor
+        plus = Run(SHIPPED["default"][0]).predictor()
         salgail = train(unseen, "salgail", Path(name, "salgail"), cycles=1).predictor()
         with opened_scenes(unseen) as scenes:
             panoramas = [scene.panorama for scene in scenes]

@@ -18,8 +18,8 @@ from salscope.capture.stimuli.clip import Clip
 from salscope.capture.study.store import Study
 from salscope.model.evaluation.evaluate import evaluate
 from salscope.model.metrics.intervals import mean_interval
+from salscope.model.training.depth_study import write_twin_study
 from salscope.model.training.train import train
-from salscope.model.training.twins import write_twin_study
 
 MAIN = "one_minus_chi2"
 ON_REAL_CLIPS = ("video-plus", "video-baseline", "video-net", "gbvs", "contrast")

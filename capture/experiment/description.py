@@ -45,7 +45,7 @@ def _block(block: Block) -> str:
 def _step(step: AnyPart) -> str:
     match step:
         case Show():
-            endings = ["a press"] * step.ends_on_press
+            endings = ["a press"] if step.ends_on_press else []
             endings += [f"a dwell of {step.dwell_s:g} s on the target"] if step.dwell_s else []
             until = f" until {' or '.join(endings)}" if endings else ""
             margin = f", with a margin of {step.margin_deg:g}°" if step.target else ""

@@ -89,7 +89,9 @@ class Clip(Medium):
     @property
     def files(self) -> list[Path]:
         files = self._colour.files + (self._depth.files if self._depth else [])
-        return list(dict.fromkeys(files + [self._facts_file] * self._facts_file.is_file()))
+        if self._facts_file.is_file():
+            files.append(self._facts_file)
+        return list(dict.fromkeys(files))
 
     @cached_property
     def fingerprint(self) -> Fingerprint:

@@ -14,7 +14,7 @@ from ...capture.study.quality_rules import QualityRules
 from ...capture.study.records import Trial
 from ...capture.study.store import Study
 from ...capture.trace import GIVEN_FIXATIONS, Trace
-from .detection import tracked_samples
+from .detection import eye_events, tracked_samples
 from .eye_events import precision_deg
 from .speeds import runs_of
 from .starts import common_start_deg
@@ -188,7 +188,7 @@ def _check(
         [name for name, is_broken in broken.items() if is_broken],
         None,
         calibration_deg,
-        precision_deg(eyes.time_s, eyes.points) if eyes else None,
+        precision_deg(eyes.time_s, eyes.points, eye_events(traces[-1])) if eyes else None,
         tracking[-1].missing_share if eyes else None,
         dropped,
     )

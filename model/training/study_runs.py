@@ -28,5 +28,7 @@ def new_run_folder(study_folder: Path, model: str) -> Path:
 def run_title(run: Run) -> str:
     """Weights that only cloning has touched are never listed as SalGAIL."""
     name = run.folder.resolve().name
-    marks = [run.model] * (run.model != run.algorithm) + ["withdrawn data"] * is_flagged(run.folder)
+    marks = [] if run.model == run.algorithm else [run.model]
+    if is_flagged(run.folder):
+        marks.append("withdrawn data")
     return f"{name} ({', '.join(marks)})" if marks else name

@@ -17,7 +17,7 @@ from salscope.model.attention.overlays import Overlay
 from salscope.model.attention.quality import check_quality, exclude_flagged
 from salscope.model.attention.scenes import scenes_of
 from salscope.model.attention.selection import Selection
-from salscope.model.training.twins import write_rgbd
+from salscope.model.training.depth_study import write_rgbd
 
 
 def test_a_reel_gives_the_frame_on_show_in_any_order(clip_study):

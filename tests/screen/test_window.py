@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint
 
 from salscope.capture.study.catalogue import new_study
-from salscope.model.training.twins import write_twin_study
+from salscope.model.training.depth_study import write_twin_study
 
 FIRST, SECOND, ELSEWHERE = (40, 60), (120, 90), (10, 110)
 

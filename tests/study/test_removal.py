@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from salscope.app import api
-from salscope.model.training.twins import write_twin_study
+from salscope.model.training.depth_study import write_twin_study
 
 
 def files_in(folder):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from salscope.model.training.twins import write_twin_study
+from salscope.model.training.depth_study import write_twin_study
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ from salscope.capture.geometry.screen import Screen
 from salscope.capture.stimuli.clip import Clip
 from salscope.capture.stimuli.finding import find_media
 from salscope.capture.study.catalogue import add_images, new_study
-from salscope.model.training.twins import write_rgbd
+from salscope.model.training.depth_study import write_rgbd
 
 EVEN_S = np.arange(10) / 30
 

@@ -18,8 +18,8 @@ from salscope.model.predictors.video.motion import flow_px
 from salscope.model.predictors.video.network_learner import paper_rate
 from salscope.model.predictors.video.settings import TRAINABLE_ON_CLIPS, NetworkSettings
 from salscope.model.predictors.video.spots import gaussians
+from salscope.model.training.depth_study import write_rgbd
 from salscope.model.training.train import train
-from salscope.model.training.twins import write_rgbd
 
 GRAY = np.full((96, 128, 3), 128, np.uint8)
 

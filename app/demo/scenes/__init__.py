@@ -10,7 +10,7 @@ from . import buildings, landscapes, nights, waters
 
 
 @dataclass(frozen=True)
-class Scene:
+class Drawing:
     category: str
     paint: Callable[[Canvas], None]
 
@@ -26,16 +26,16 @@ class Scene:
 
 
 SCENES = (
-    Scene("Landscape", landscapes.balloon_valley),
-    Scene("Landscape", landscapes.desert_road),
-    Scene("Landscape", landscapes.alpine_lake),
-    Scene("Sea", waters.lighthouse_bay),
-    Scene("Sea", waters.palm_lagoon),
-    Scene("Sea", waters.coral_reef),
-    Scene("Night", nights.forest_camp),
-    Scene("Night", nights.northern_lights),
-    Scene("Night", nights.harbour_lights),
-    Scene("Architecture", buildings.gallery),
-    Scene("Architecture", buildings.town_square),
-    Scene("Architecture", buildings.reading_room),
+    Drawing("Landscape", landscapes.balloon_valley),
+    Drawing("Landscape", landscapes.desert_road),
+    Drawing("Landscape", landscapes.alpine_lake),
+    Drawing("Sea", waters.lighthouse_bay),
+    Drawing("Sea", waters.palm_lagoon),
+    Drawing("Sea", waters.coral_reef),
+    Drawing("Night", nights.forest_camp),
+    Drawing("Night", nights.northern_lights),
+    Drawing("Night", nights.harbour_lights),
+    Drawing("Architecture", buildings.gallery),
+    Drawing("Architecture", buildings.town_square),
+    Drawing("Architecture", buildings.reading_room),
 )

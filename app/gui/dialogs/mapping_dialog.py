@@ -169,7 +169,8 @@ class MappingDialog(QDialog):
         ]
         self.shown.setVisible(len(self._traces) > 1)
         self.view.show_medium(open_media([path], "equirectangular")[0] if path else None)
-        self.view.show_captions(*[f"There is no file for {name}"] * bool(name and not path))
+        captions = [f"There is no file for {name}"] if name and not path else []
+        self.view.show_captions(*captions)
         self.view.show_marks([*scanpath_marks(viewers, ["trails"], -np.inf, np.inf), *starts])
 
     def _ask_to_load(self) -> None:
