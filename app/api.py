@@ -19,7 +19,8 @@ from ..capture.study.catalogue import add_images, new_study
 from ..capture.study.dealing import deal_participants
 from ..capture.study.design_files import save_design, use_design
 from ..capture.study.exclusions import exclude, include, trials_of
-from ..capture.study.factors import set_stimulus_fields
+from ..capture.study.factors import set_stimulus_fields, stimulus_fields
+from ..capture.study.field_tables import edit_participants, edit_stimuli
 from ..capture.study.fields import field_privacy, mark_field
 from ..capture.study.imports import list_imports, undo_import
 from ..capture.study.protocol import Protocol
@@ -45,6 +46,7 @@ from ..model.metrics.scanpaths import compare_scanpaths
 from ..model.predictors.catalog import load_model
 from ..model.predictors.plus.backbone import backbone_is_here, fetch_backbone, install_backbone
 from ..model.predictors.protocol import Viewing
+from ..model.sheets.fields import read_participants, read_stimulus_fields
 from ..model.statistics.contrast import contrast
 from ..model.training.runs import Run
 from ..model.training.train import resume, train

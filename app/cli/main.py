@@ -19,6 +19,8 @@ COMMANDS = {
     "remove": ("study:remove", "Take stimuli that have no trials out of a study."),
     "set": ("study:set_settings", "Change a study's protocol or analysis settings."),
     "design": ("design:design", "Check, list, change, copy or rehearse a study's design."),
+    "participants": ("fields:participants", "List, import, add, edit or deal participants."),
+    "fields": ("fields:fields", "List, import or edit the stimuli's fields."),
     "prepare": ("record:prepare", "Check the stimuli and make their display copies."),
     "doctor": ("doctor:doctor", "Check this computer and its headset, and say what to fix."),
     "record": ("record:record", "Record a participant, or go on where they stopped."),

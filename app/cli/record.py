@@ -7,10 +7,10 @@ import click
 
 from ...capture.devices.choice import DEVICES
 from ...capture.devices.open_gaze import USUAL_ADDRESS
-from ...capture.errors import SalScopeError
 from ...capture.session import recorder
 from ...capture.session.display import prepare_stimuli
 from ...capture.streams.settings import GazeStream
+from ...capture.study.field_tables import parse_fields
 from ...capture.study.store import Study
 from ..doctor import describe_stimuli, require_packages
 from .listeners import orders, take_typed_orders
@@ -50,7 +50,7 @@ def record(
             require_packages()
             if take_typed_orders():
                 click.echo(KEYS, err=True)
-        named = dict(map(_name_and_value, fields))
+        named = parse_fields(fields)
         recorder.record(
             study,
             participant,
@@ -74,10 +74,3 @@ def prepare(folder: Path, lighter: bool) -> None:
     with Study(folder) as study:
         speeds = prepare_stimuli(study, lighter=lighter)
         click.echo(describe_stimuli(study, speeds))
-
-
-def _name_and_value(field: str) -> tuple[str, str]:
-    name, equals, value = field.partition("=")
-    if not (name.strip() and equals):
-        raise SalScopeError(f"{field!r} is no field: write NAME=VALUE, such as age=24.")
-    return name.strip(), value.strip()

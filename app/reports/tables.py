@@ -1,7 +1,7 @@
 """Rows as CSV, LaTeX or aligned text."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from io import StringIO
 from os import PathLike
 from pathlib import Path
@@ -51,6 +51,12 @@ def write_table(rows: Sequence[Row], out: str | PathLike[str]) -> None:
             table.writerow({k: as_cell(v) if isinstance(v, str) else v for k, v in row.items()})
         text = buffer.getvalue()
         scratch.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig"))  # for Excel
+
+
+def field_rows(key: str, table: Mapping[str, Mapping[str, str]]) -> list[Row]:
+    """Of participants or stimuli, with their names under `key`."""
+    blank = dict.fromkeys((field for own in table.values() for field in own), "")
+    return [{key: name, **blank, **own} | {key: name} for name, own in table.items()]
 
 
 def as_text(rows: Sequence[Row], layout: str = "simple") -> str:

@@ -19,7 +19,7 @@ from ..stimuli.clip import Clip
 from ..streams.broadcast import Broadcast
 from ..streams.settings import GazeStream
 from ..study.protocol import Protocol
-from ..study.records import Event, Participant, Stimulus, named_fields
+from ..study.records import Event, Participant, Stimulus, named_fields, require_usable_id
 from ..study.sessions import Rig
 from ..study.store import Study
 from ..wording import counted
@@ -33,8 +33,6 @@ from .screen_apparatus import ScreenApparatus
 from .slides import SlideLoader
 from .status_reporter import StatusReporter
 from .writer import Answer, End, Log, Put, Record, Writer
-
-LONGEST_ID = 64
 
 
 def record(
@@ -52,7 +50,7 @@ def record(
 
     `orders` takes the operator's commands from another thread, such as `pause` or `note sneezed`.
     """
-    _check(study, participant)
+    require_usable_id(participant, [known.name for known in study.participants()])
     # The reporter closes last: it may wait for a frozen listener, when the study is free again.
     with StatusReporter() as reporter, study.recording(), ExitStack() as cleanup:
         named, is_simulated = named_fields(fields or {}), device == "simulated"
@@ -98,17 +96,6 @@ def record(
 def needs_sound(stimuli: Sequence[Stimulus], protocol: Protocol) -> bool:
     media = (stimulus.medium for stimulus in stimuli)
     return protocol.sound and any(isinstance(each, Clip) and Soundtrack.of(each) for each in media)
-
-
-def _check(study: Study, name: str) -> None:
-    if not (0 < len(name) <= LONGEST_ID and name.isprintable() and name == name.strip()):
-        raise SalScopeError(
-            f"{name!r} is no participant ID: use 1 to {LONGEST_ID} visible characters, like P01."
-        )
-    names = [known.name for known in study.participants()]
-    for known in names:
-        if name not in names and known.casefold() == name.casefold():
-            raise SalScopeError(f"The study has a participant {known}. Use that ID, or a new one.")
 
 
 def _require_sound_design(study: Study, visit: Visit, is_simulated: bool) -> None:

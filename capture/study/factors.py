@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
-from .annotations import Annotation, annotate, annotations
-from .records import Trial, named_fields
+from .annotations import Annotation, annotations
+from .records import Trial
 from .results import REPEATED
 from .sessions import Response, responses
 from .store import Study
@@ -30,16 +30,11 @@ def stimulus_fields(study: Study) -> dict[str, dict[str, str]]:
     }
 
 
-def with_stimulus_fields(study: Study, stimulus: str, fields: Mapping[str, str]) -> StimulusFields:
-    """What to store for some of its fields to change. An empty value removes one."""
-    own = (each for each in annotations(study, StimulusFields) if each.stimulus == stimulus)
-    row = next(own, StimulusFields(stimulus=stimulus, fields={}))
-    changed = row.fields | named_fields(fields)
-    return row.changed(fields={name: value for name, value in changed.items() if value})
-
-
 def set_stimulus_fields(study: Study, stimulus: str, fields: Mapping[str, str]) -> None:
-    annotate(study, [with_stimulus_fields(study, stimulus, fields)])
+    """An empty value removes one."""
+    from .field_tables import edit_stimuli
+
+    edit_stimuli(study, {stimulus: fields})
 
 
 def trial_factors(study: Study, *, with_answers: bool = True) -> dict[int, dict[str, str]]:

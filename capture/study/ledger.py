@@ -1,7 +1,7 @@
 """A study's settings, participants, trials and events. Reading them needs no NumPy."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -106,8 +106,8 @@ class Ledger(Database):
         if not self.query("SELECT 1 FROM participants WHERE name = ?", name):
             raise SalScopeError(f"The study has no participant {name}.")
 
-    def set_fields(self, participant: str, fields: dict[str, str]) -> None:
-        """Add or change some of a participant's optional fields."""
+    def set_fields(self, participant: str, fields: Mapping[str, str | None]) -> None:
+        """Add or change some of a participant's optional fields. None removes one."""
         self.require_participant(participant)
         update = "UPDATE participants SET fields = json_patch(fields, ?) WHERE name = ?"
         self.query(update, json.dumps(named_fields(fields)), participant)

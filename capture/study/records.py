@@ -1,12 +1,12 @@
 """What a study holds."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from ..errors import SalScopeError
 from ..stimuli.kinds import KINDS, Kind
@@ -17,7 +17,9 @@ if TYPE_CHECKING:  # they load NumPy
     from ..stimuli.medium import Medium
 
 PRACTICE = "practice"  # the category of the stimuli that practice trials show
+LONGEST_ID = 64
 
+T = TypeVar("T")
 Split = Literal["train", "test"]
 Status = Literal["running", "complete", "interrupted", "skipped", "redone"]
 Purpose = Literal["real", "practice", "pilot"]
@@ -28,11 +30,22 @@ def natural_key(name: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
 
 
-def named_fields(fields: Mapping[str, str]) -> dict[str, str]:
+def require_usable_id(name: str, known: Collection[str]) -> None:
+    """A new participant's may not differ from a known one by letter case alone."""
+    if not (0 < len(name) <= LONGEST_ID and name.isprintable() and name == name.strip()):
+        raise SalScopeError(
+            f"{name!r} is no participant ID: use 1 to {LONGEST_ID} visible characters, like P01."
+        )
+    for other in () if name in known else known:
+        if other.casefold() == name.casefold():
+            raise SalScopeError(f"The study has a participant {other}. Use that ID, or a new one.")
+
+
+def named_fields(fields: Mapping[str, T]) -> dict[str, T]:
     """A participant's fields, without blanks around their names."""
     named = {name.strip(): value for name, value in fields.items()}
     if "" in named:
-        raise SalScopeError("A participant's field needs a name, such as age.")
+        raise SalScopeError("A field needs a name, such as age.")
     return named
 
 

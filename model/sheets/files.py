@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +17,7 @@ from ...capture.reporting import report
 from .text import (
     BLOCK_ROWS,
     HEADER_WITHIN_ROWS,
+    SEPARATORS,
     Columns,
     Found,
     NumberedRows,
@@ -43,6 +45,7 @@ class Header:
     optional: Sequence[str] = ()
     spelling: Callable[[str], str] = plain_name
     one_of: Sequence[Sequence[str]] = ((),)  # sets of columns, of which one must be whole
+    separators: ClassVar[str] = SEPARATORS
 
     def find(self, path: Path, rows: NumberedRows) -> Found:
         choices = [[*self.required, *some] for some in self.one_of]
@@ -70,6 +73,7 @@ class Places:
     places: dict[str, int]
     numeric: Sequence[str]
     width: int | None = None  # of every row, where the format fixes it
+    separators: ClassVar[str] = SEPARATORS
 
     def find(self, path: Path, rows: NumberedRows) -> Found:
         needed = max(self.places.values()) + 1
@@ -95,7 +99,7 @@ def read_columns(path: Path, wanted: Wanted) -> Columns:
         elif suffix in WORKBOOKS:
             yield from _workbook(path, wanted)
         else:
-            yield from text_columns(path, lambda rows: wanted.find(path, rows))
+            yield from text_columns(path, lambda rows: wanted.find(path, rows), wanted.separators)
 
 
 def first_rows(path: Path) -> list[list[str]]:

@@ -48,8 +48,8 @@ def first_text_rows(path: Path) -> list[list[str]]:
     return next((t for t in tables if 2 * sum(len(r) > 2 for r in t) > len(t)), tables[0])
 
 
-def text_columns(path: Path, find: Callable[[NumberedRows], Found]) -> Columns:
-    table, size = _recognised(path, find), path.stat().st_size
+def text_columns(path: Path, find: Callable[[NumberedRows], Found], separators: str) -> Columns:
+    table, size = _recognised(path, find, separators), path.stat().st_size
     with pa.OSFile(str(path)) as file:
         stream = pa.input_stream(file, _compression(path))
         blocks = table.aligned(stream) if table.separator == " " else table.separated(stream)
@@ -69,7 +69,7 @@ def string_columns(rows: Sequence[Sequence[str]], places: dict[str, int]) -> dic
     return {name: pa.array([row[at] for row in rows], pa.string()) for name, at in places.items()}
 
 
-def _recognised(path: Path, find: Callable[[NumberedRows], Found]) -> "_TextTable":
+def _recognised(path: Path, find: Callable[[NumberedRows], Found], separators: str) -> "_TextTable":
     """The separator is the one with which `find` accepts a line."""
     lines, encoding = _first_lines(path)
     separator = ""
@@ -77,7 +77,7 @@ def _recognised(path: Path, find: Callable[[NumberedRows], Found]) -> "_TextTabl
     def candidates() -> NumberedRows:
         nonlocal separator
         for number, line in enumerate(lines):
-            for separator in SEPARATORS:
+            for separator in separators:
                 yield number, _cells(line, separator)
 
     above, width, places = find(candidates())
