@@ -151,6 +151,7 @@ class Device(ABC):
     period_s: float
     most_side_px: int  # of a picture
     screen_px: tuple[int, int] | None = None  # of a flat screen with an eye tracker
+    calibrates = True  # at a flat screen. Otherwise its accuracy is only checked
     has_eye_tracker = False
     records_gaze = False
     real_time = True

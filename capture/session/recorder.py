@@ -113,7 +113,13 @@ def _storage_message(failure: Exception) -> str:
 
 def _apparatus(device: Device, protocol: Protocol, put: Put) -> Apparatus:
     if device.screen_px:
-        return ScreenApparatus(protocol.screen, put, device.screen_px, protocol.most_lost_s)
+        return ScreenApparatus(
+            protocol.screen,
+            put,
+            device.screen_px,
+            protocol.most_lost_s,
+            calibrates=device.calibrates,
+        )
     return HeadsetApparatus(protocol.screen, put, eyes=device.records_gaze)
 
 

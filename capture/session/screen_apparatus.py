@@ -34,18 +34,23 @@ class _Gaze:
 class ScreenApparatus(Apparatus):
     """A tracker's samples come late, so it goes on storing until they reach the trial's end."""
 
-    calibrates = True
     dwell_s = 0.5
 
     def __init__(
-        self, screen: Screen, put: Put, screen_px: tuple[int, int], most_lost_s: float
+        self,
+        screen: Screen,
+        put: Put,
+        screen_px: tuple[int, int],
+        most_lost_s: float,
+        *,
+        calibrates: bool = True,
     ) -> None:
         """Pixels are square, so they give the screen's height if the stated one disagrees."""
         height_cm = screen.width_cm * screen_px[1] / screen_px[0]
         if abs(height_cm / screen.height_cm - 1) > SHAPE_TOLERANCE:
             screen = replace(screen, height_cm=round(height_cm, 2))
         super().__init__(screen, put)
-        self.card_screen = screen
+        self.card_screen, self.calibrates = screen, calibrates
         self._screen_px, self._most_lost_s = screen_px, most_lost_s
         self._display = Screen(*screen_px, 1)  # what is drawn is fitted in pixels
         self._place: Place | None = None

@@ -99,8 +99,9 @@ class Broadcast:
     def _run(self) -> None:
         translator, was_heard = Translator(self._visit.participant), True
         for record, put_s in iter(self._records.get, None):
+            messages = translator.messages(record, put_s, self._device.period_s)
             try:
-                for stream, time_s, values in translator.messages(record, put_s):
+                for stream, time_s, values in messages:
                     self._outlets[stream].push_sample(values, time_s + self._ahead_s)
             except RuntimeError as error:
                 self._warn(Event("lsl_failed", f"LSL could not send: {error}"))

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from math import nan
 from typing import NamedTuple
 
-from ..session.steps import Viewing
-from ..session.writer import Begin, End, Log, Record, Samples
+from ..experiment.parts import CHECK, CONSENT
+from ..session.steps import Consent, Question, Viewing
+from ..session.writer import Answer, Begin, End, Entered, Log, Record, Samples
 from ..study.records import Event
 
 
@@ -47,6 +48,7 @@ HEAD = Stream("Head", "MoCap", "float32", POINT + POSE)
 GAZE = Stream("Gaze", "Gaze", "float32", tuple(each._replace(eye="both") for each in POINT))
 
 SESSION_EVENTS = {"session_started": "start", "session_ended": "end"}
+NAMED_STEPS = (Viewing.kind, Question.kind)  # the others have no name but their whole text
 
 
 class Translator:
@@ -57,11 +59,16 @@ class Translator:
         self._onsets_s: dict[Viewing, float] = {}
         self._pose: Sequence[float] = ()  # which comes just before the head's point
 
-    def messages(self, record: Record, put_s: float) -> Iterator[Message]:
+    def messages(self, record: Record, put_s: float, period_s: float) -> Iterator[Message]:
         """`put_s` is the time of a record that has none of its own."""
         match record:
             case Log(Event(kind=kind)) if kind in SESSION_EVENTS:
                 yield _marker(put_s, "session", SESSION_EVENTS[kind], self._participant)
+            case Entered(kind, name, time_s) if kind != Consent.kind:
+                lit_s = time_s + period_s  # as for a picture: when the next frame starts
+                yield _marker(lit_s, "step", kind, name if kind in NAMED_STEPS else "")
+            case Answer(question=question, value=value) if question not in (CONSENT, CHECK):
+                yield _marker(record.time_s, "response", question, value or "")
             case Begin(viewing, {"onset_monotonic_s": onset_s}):
                 self._onsets_s[viewing] = onset_s
                 yield _marker(onset_s, "onset", viewing.purpose, viewing.stimulus.name)

@@ -21,13 +21,13 @@ def make_study(tmp_path, write_panoramas):
     """Of the panoramas `a` and `b`, or of one 4:3 photo that is 400 pixels wide."""
     studies = []
 
-    def make(flat=False, **protocol):
+    def make(flat=False, design=None, **protocol):
         if flat:
             write_photo(tmp_path / "images" / "a.png", (400, 300))
         else:
             write_panoramas(tmp_path / "images", "ab")
         settings = Protocol(**{"seconds": 0.5} | protocol)
-        studies.append(new_study(tmp_path / "study", tmp_path / "images", settings))
+        studies.append(new_study(tmp_path / "study", tmp_path / "images", settings, design=design))
         return studies[-1]
 
     yield make

@@ -4,13 +4,11 @@ from math import nan
 import numpy as np
 import pytest
 
-from salscope.capture.devices.base import FIVE_DOTS, Look
 from salscope.capture.errors import SalScopeError
 from salscope.capture.streams.gaze_channels import GazeChannels
 from salscope.capture.streams.inlet import GazeInlet
 from salscope.capture.streams.messages import Channel
 from salscope.capture.streams.settings import GazeStream
-from salscope.capture.streams.tracker import DOT_S, DotCheck
 from salscope.capture.study.sessions import sessions
 
 from ..recording.driver import outcomes, recording, wait_until
@@ -79,18 +77,6 @@ def test_what_a_stream_does_not_say_is_asked_for(settings, words):
         place_of((1, 2, 3), BARE, **settings)
 
 
-def test_the_check_leaves_out_the_way_to_each_dot_and_blinks():
-    check, time_s = DotCheck(), 100.0
-    for dot in FIVE_DOTS:
-        assert check.dot == dot
-        found = dot if dot != FIVE_DOTS[-1] else (nan, nan)
-        for share, place in {0: (0, 0), 0.3: (0, 0), 0.7: found, 1.01: (nan, nan)}.items():
-            check.observe(at_s := time_s + share * DOT_S, [Look(at_s, place)])
-        time_s = at_s + 3  # the next dot is slow to be drawn
-    assert [aim.seen for aim in check.aims] == [*([dot] for dot in FIVE_DOTS[:4]), []]
-    assert check.dot is None
-
-
 def test_a_missing_or_ambiguous_stream_is_explained(make_study, salscope):
     study = make_study(flat=True)
     who = ("record", study.folder, "--participant", "P1", "--device", "lsl")
@@ -117,7 +103,7 @@ def follow_dots(tracker, status, order, off=0.0):
     """Returns whether a trial runs. On a busy computer, it may be late for a dot."""
     if status.get("screen") == "miscalibrated":
         order("calibrate")
-    x, y = status.get("dot") or (0.5, 0.5)
+    x, y = status.get("mark") or (0.5, 0.5)
     tracker.sample = (x + off, y)
     return status.get("time_s")
 

@@ -8,8 +8,10 @@ import pylsl
 import pytest
 
 from salscope.capture.errors import SalScopeError
+from salscope.capture.experiment.experiment import Experiment
 from salscope.capture.session.recorder import record
 from salscope.capture.streams.library import lsl_ahead_s
+from salscope.capture.study.sessions import responses
 
 from ..recording.driver import recording
 from .lab import Listener
@@ -20,7 +22,7 @@ def says(child, words):
 
 
 def test_a_listener_gets_what_is_stored_at_its_stored_times(make_study):
-    study = make_study(lsl=True, eye_gaze=True, comfort_rating=True)
+    study = make_study(lsl=True, eye_gaze=True)
     with recording(study) as child:
         child.until(lambda: says(child, "Waiting"))
         head, gaze = Listener("Head"), Listener("Gaze")
@@ -56,6 +58,38 @@ def test_a_listener_gets_what_is_stored_at_its_stored_times(make_study):
         assert listener.info.get_channel_units()[:3] == ["degrees", "degrees", "pixels"]
         assert listener.info.desc().child("acquisition").child_value("simulated") == "true"
     assert head.samples[-1][4:8] == pytest.approx(study.samples(trials[-1].id, "pose")[-1][1])
+
+
+def test_steps_and_answers_go_out_but_no_consent_field_or_text(make_study):
+    steps = [
+        {"kind": "consent", "once": True},
+        {"kind": "text", "text": "Hello", "seconds": 0.5},
+        {"kind": "stimulus"},
+        {"kind": "question", "name": "liking", "options": ["low", "high"]},
+    ]
+    design = Experiment(blocks=[{"name": "Main", "steps": steps}])
+    study = make_study(flat=True, design=design, lsl=True)
+    with recording(study, None, "--field", "nickname=Kim") as child:
+        child.until(lambda: says(child, "Waiting"))
+        listener = Listener("Markers")
+        child.finish()
+    consent, liking = responses(study)
+    assert (consent.question, consent.value) == ("consent", "yes")
+    times_s = dict(zip(listener.markers(), listener.times_s, strict=True))
+    times_s.pop("offset/interrupted/a", None)  # on a busy computer
+    assert list(times_s) == [
+        "session/start/P1",
+        "step/calibration",
+        "step/text",
+        "step/stimulus/a",
+        "onset/real/a",
+        "offset/complete/a",
+        "step/question/liking",
+        f"response/liking/{liking.value}",
+        "session/end/P1",
+    ]
+    took_s = times_s[f"response/liking/{liking.value}"] - times_s["step/question/liking"]
+    assert took_s + 1 / 60 == pytest.approx(liking.response_time_s)
 
 
 def test_gaze_at_a_screen_goes_out_in_the_stimulus_s_pixels(make_study):
