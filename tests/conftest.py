@@ -145,7 +145,7 @@ def rated_study(study, add_path):
             for trial in trials:
                 add_response(
                     study,
-                    Response(session, "rating", str(number % 9 + 1), None, trial, number / 4 + 1),
+                    Response(session, "rating", str(number % 9 + 1), 1, trial, number / 4 + 1),
                 )
         for stimulus, light in zip("abc", ("day", "night", "night"), strict=True):
             set_stimulus_fields(study, stimulus, {"light": light})

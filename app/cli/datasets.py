@@ -78,11 +78,16 @@ def unimport(folder: Path, number: int | None, is_listing: bool) -> None:
 @click.option("--include-interrupted", is_flag=True, help="Add the samples of interrupted trials.")
 @click.option("--include-simulated", is_flag=True, help="Add simulated viewers beside people.")
 @click.option(
-    "--include-private", is_flag=True, help="Add dates, device names, notes and private fields."
+    "--include-private",
+    is_flag=True,
+    help="Add dates, device names, notes, consent and private fields.",
 )
 @click.option(
     "--images/--no-images", default=True, help="Add the images and videos, without their metadata."
 )
+@click.option("--title", help="Of the dataset.")
+@click.option("--author", "authors", multiple=True, help="Repeat it for more.")
+@click.option("--licence", "--license", help="Such as CC-BY-4.0.")
 def export(folder: Path, out: Path, **options: Any) -> None:
     """Write a study as a dataset. No existing file is overwritten."""
     from ..exchange.exporting import export_study

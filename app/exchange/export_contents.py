@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -22,8 +22,11 @@ from ...capture.stimuli.panorama import Panorama
 from ...capture.stimuli.photo import Photo
 from ...capture.study.catalogue import DECODING_THREADS
 from ...capture.study.channels import CHANNELS
+from ...capture.study.credits import Credits
+from ...capture.study.factors import answers_by_trial, trial_factors
 from ...capture.study.records import Stimulus, Trial
 from ...capture.study.results import counted_trials
+from ...capture.study.sessions import Response
 from ...capture.study.store import Study
 from ...capture.surfaces.surface import Surface
 from ...capture.trace import GIVEN_FIXATIONS, Signal, Trace
@@ -42,6 +45,18 @@ class Export:
     trials: list[Trial]
     manifest: Manifest  # of the same trials; writers note their labels and files in it
     with_stimuli: bool
+    private_fields: Collection[str]  # which are left out
+    credits: Credits
+
+    @cached_property
+    def factors(self) -> dict[int, dict[str, str]]:
+        """By trial ID: those of its design, and the fields of its participant and stimulus."""
+        return trial_factors(self.study, with_answers=False, private_fields=self.private_fields)
+
+    @cached_property
+    def answers(self) -> dict[int, dict[str, Response]]:
+        """By trial ID and question."""
+        return defaultdict(dict, answers_by_trial(self.study))
 
     @cached_property
     def entries(self) -> dict[int, TrialEntry]:

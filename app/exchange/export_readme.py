@@ -1,9 +1,9 @@
 """The README of an export: what it holds, on which axes, and by which settings."""
 
-from collections.abc import Sequence
 from importlib.metadata import version
 
 from ...capture.settings import describe_fields
+from ...capture.study.credits import USUAL_TITLE
 from .export_contents import Export
 from .formats import WRITERS
 from .manifest import CHECKSUMS, FILE
@@ -22,8 +22,8 @@ downwards.
 }
 TIME = "Time is in seconds from a still's onset, or from a video's first frame.\n"
 TRIALS = """\
-- `trials.csv`: each trial, with the labels that the files above use for its participant and
-  stimulus."""
+- `trials.csv`: each trial, with its factors, and the labels that the files above use for its
+  participant and stimulus."""
 OTHER_FILES = f"""\
 - `{FILE}`: the settings below, and all else that SalScope needs to read this dataset.
 - `{CHECKSUMS}`: check with `sha256sum -c {CHECKSUMS}`.
@@ -32,13 +32,13 @@ In tables, text that a spreadsheet would run as a formula has a leading apostrop
 """
 
 
-def readme_of(
-    export: Export, about_format: str, private_fields: Sequence[str], is_private: bool
-) -> str:
-    manifest = export.manifest
+def readme_of(export: Export, about_format: str, is_private: bool) -> str:
+    manifest, credits, private_fields = export.manifest, export.credits, export.private_fields
     has_individuals = WRITERS[manifest.format].has_individuals
     parts = [
-        "# Where people look\n",
+        f"# {credits.title or USUAL_TITLE}\n",
+        *([f"By {'; '.join(credits.authors)}.\n"] if credits.authors else []),
+        *([f"Licence: {credits.licence}\n"] if credits.licence else []),
         f"Trials: {len(manifest.trials):,}. Participants: {len(manifest.participants):,}. "
         f"Stimuli: {len(manifest.stimuli):,}. Exported by SalScope {version('salscope')}.\n"
         "Practice, pilot and excluded trials are left out.\n",
@@ -47,7 +47,8 @@ def readme_of(
         parts.append(f"**Simulated viewers, who are not people: {len(export.simulated)}.**\n")
     if has_individuals and is_private:
         parts.append(
-            "This export includes dates, device names, notes and private fields. Check them "
+            "This export includes dates, device names, notes, consent and private fields. "
+            "Check them "
             "before you share it.\n"
         )
     if has_individuals and private_fields:

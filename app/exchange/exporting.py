@@ -1,7 +1,7 @@
 """Writing a study as a dataset: whole, or not at all."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import get_args
@@ -10,6 +10,7 @@ from ...capture.errors import SalScopeError, listed
 from ...capture.folders import staged
 from ...capture.reporting import report
 from ...capture.study.annotations import annotations
+from ...capture.study.credits import credits_of
 from ...capture.study.exclusions import StandingExclusion
 from ...capture.study.fields import field_privacy
 from ...capture.study.records import Trial
@@ -17,7 +18,7 @@ from ...capture.study.sessions import sessions as sessions_of
 from ...capture.study.store import Study
 from ...capture.study.withdrawn import digest_of
 from ...capture.trace import Signal
-from ...model.sheets.writing import write_records
+from ...model.sheets.writing import beside, write_records
 from .export_choice import Choice
 from .export_contents import Export
 from .export_readme import readme_of
@@ -40,11 +41,15 @@ def export_study(
     include_simulated: bool = False,
     include_private: bool = False,
     images: bool = True,
+    title: str | None = None,
+    authors: Sequence[str] = (),
+    licence: str | None = None,
 ) -> int:
     """Write into the folder `out`, where no file is overwritten. Returns the number of trials.
 
     `participants`, `sessions` (days, from 1) and `stimuli` narrow the choice. `include_private`
-    adds dates, device names, notes and the private fields. `images` adds the stimuli's files.
+    adds dates, device names, notes, consent and the private fields. `images` adds the stimuli's
+    files. The title, authors and licence are the study's stored `Credits` unless they are given.
     """
     module, writer = format_module(format, WRITERS), WRITERS[format]
     check_vacancy(Path(out))
@@ -54,13 +59,15 @@ def export_study(
     private_fields = [] if include_private else _private_fields(study, manifest)
     if not include_private:
         manifest.drop_private(private_fields)
-    export = Export(study, trials, manifest, images)
+    given = {"title": title, "authors": authors, "licence": licence}
+    credits = credits_of(study).changed(**{name: value for name, value in given.items() if value})
+    export = Export(study, trials, manifest, images, private_fields, credits)
     for stimulus in export.stimuli.values():
         if images or stimulus.path.exists():  # the samples outlive a lost file
             _ = stimulus.medium  # which refuses a changed one
     with staged(Path(out)) as folder:
         module.write(export, folder)
-        text = readme_of(export, module.README, private_fields, include_private)
+        text = readme_of(export, module.README, include_private)
         (folder / README).write_bytes(text.encode())
         if writer.has_individuals:
             _write_trials(export, folder / "trials.csv")
@@ -118,7 +125,9 @@ def _write_trials(export: Export, path: Path) -> None:
     for entry in export.manifest.trials:
         own = entry.model_dump(exclude={"id", "details", "purpose", "session", "samples_sha256"})
         own["simulated"] = entry.participant in export.simulated
-        records.append({"trial": entry.id, **own, **entry.details, "session": entry.session})
+        details = {name: value for name, value in entry.details.items() if name != "factors"}
+        record = {"trial": entry.id, **own, **details, "session": entry.session}
+        records.append(beside(record, export.factors[entry.id]))
     write_records(path, (), records)
 
 

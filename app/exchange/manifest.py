@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from ...capture.errors import SalScopeError
+from ...capture.experiment.parts import CONSENT
 from ...capture.stimuli.kinds import KINDS, Kind
 from ...capture.stimuli.layout import Layout
 from ...capture.study.analysis import Analysis
 from ...capture.study.annotations import Note, Tag, annotations
 from ...capture.study.exclusions import Exclusion, StandingExclusion
+from ...capture.study.factors import StimulusFields, is_about_trial
 from ...capture.study.fields import FieldPrivacy
 from ...capture.study.protocol import Protocol
 from ...capture.study.records import Event, Participant, Purpose, Split, Status, Trial
@@ -93,6 +95,10 @@ class ResponseEntry(_Part):
     at_utc: str
     time_s: float | None  # since its session began
 
+    @property
+    def is_about_trial(self) -> bool:
+        return is_about_trial(self.question, self.trial_id)
+
 
 class TrialEntry(_Part):
     id: int
@@ -126,6 +132,7 @@ class Manifest(_Part):
     sessions: list[SessionEntry] = []
     responses: list[ResponseEntry] = []
     field_privacy: list[FieldPrivacy] = []
+    stimulus_fields: list[StimulusFields] = []
 
     @property
     def read_as(self) -> str:
@@ -197,8 +204,12 @@ class Manifest(_Part):
                 )
                 for each in responses(study)
                 if each.session_id in sittings
+                and (each.trial_id in ids or not is_about_trial(each.question, each.trial_id))
             ],
             field_privacy=annotations(study, FieldPrivacy),
+            stimulus_fields=[
+                each for each in annotations(study, StimulusFields) if each.stimulus in stimuli
+            ],
         )
 
     def drop_other_sessions(self) -> None:
@@ -209,7 +220,7 @@ class Manifest(_Part):
         self.responses = [each for each in self.responses if each.session_id in ids]
 
     def drop_private(self, private_fields: Collection[str]) -> None:
-        """Keep only what is known to hold no date, device, path or free text of the operator's."""
+        """Keep only what is known to hold no date, device, path, consent or free text."""
         for trial in self.trials:
             trial.details = {k: v for k, v in trial.details.items() if k in PUBLIC_DETAILS}
         self.participants = [
@@ -228,6 +239,7 @@ class Manifest(_Part):
         ]
         for session in self.sessions:
             session.started_utc, session.rig = "", replace(session.rig, model="")
+        self.responses = [each for each in self.responses if each.question != CONSENT]
         for response in self.responses:
             response.at_utc = ""
 

@@ -11,6 +11,7 @@ from ...capture.reporting import report
 from ...capture.study import sessions
 from ...capture.study.annotations import Annotation, Note, Tag, annotate, annotations
 from ...capture.study.exclusions import StandingExclusion, new_exclusions
+from ...capture.study.factors import StimulusFields
 from ...capture.study.fields import FieldPrivacy
 from ...capture.study.records import Event
 from ...capture.study.regions import Region
@@ -35,6 +36,7 @@ class RecordImporter:
         self._add_responses(self._add_sessions())
         self._add_events()
         self._add_marks()
+        self._add_stimulus_fields()
         self._add_notes()
         self._add_exclusions()
 
@@ -124,6 +126,19 @@ class RecordImporter:
         changed = [each for each in given if known.get(each.id, each) != each]
         if names := [each.name for each in changed if isinstance(each, Region)]:
             report("message", text=f"The study keeps its own shape of the region {listed(names)}.")
+
+    def _add_stimulus_fields(self) -> None:
+        """A stimulus that has fields keeps its own."""
+        known = {each.stimulus: each.fields for each in annotations(self.study, StimulusFields)}
+        given = {
+            self.stimuli[each.stimulus]: each.fields
+            for each in self.manifest.stimulus_fields
+            if each.stimulus in self.stimuli
+        }
+        new = [StimulusFields(stimulus=n, fields=own) for n, own in given.items() if n not in known]
+        annotate(self.study, new)
+        if names := [n for n, own in given.items() if own.items() - known.get(n, own).items()]:
+            report("message", text=f"The study keeps its own fields of {listed(names)}.")
 
     def _add_notes(self) -> None:
         given = [

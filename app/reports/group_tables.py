@@ -6,13 +6,14 @@ from math import isfinite
 from statistics import fmean, median
 
 from ...capture.errors import listed
-from ...capture.study.factors import CONSENT, counted_responses, trial_factors
+from ...capture.experiment.experiment import ORDER_ROW
+from ...capture.experiment.parts import CONSENT, Questionnaire
+from ...capture.study.factors import counted_responses, trial_factors
 from ...capture.study.fields import FACTORS, field_privacy
 from ...capture.study.records import Trial, natural_key
-from ...capture.study.sessions import Response
+from ...capture.study.sessions import Response, sessions
 from ...capture.study.store import Study
 from ...capture.trace import Signal
-from ...capture.wording import counted
 from ...model.metrics.intervals import mean_interval
 from .tables import Row
 from .tidy import tidy_table
@@ -33,12 +34,15 @@ class GroupSummary:
         self, study: Study, trials: Sequence[Trial], include_private: bool = False
     ) -> None:
         self._study, self._trials = study, trials
-        privacy, factors = field_privacy(study), trial_factors(study, with_answers=False)
+        privacy = field_privacy(study)
+        private = [
+            name for name, is_public in privacy.items() if not (is_public or include_private)
+        ]
+        factors = trial_factors(study, with_answers=False, private_fields=[*private, ORDER_ROW])
         self._groups: dict[str, dict[str, list[Trial]]] = defaultdict(lambda: defaultdict(list))
         for trial in trials:
             for name, value in factors[trial.id].items():
-                if include_private or privacy.get(name, True):
-                    self._groups[name][value].append(trial)
+                self._groups[name][value].append(trial)
         self._of_people = [name for name in self._groups if name in privacy]
         self._answers = [
             (who, each)
@@ -66,9 +70,8 @@ class GroupSummary:
                 parts.append(f"By {name}, they ranged from {low:g} to {high:g} (mean {mean:.3g}).")
             elif name in self._few():
                 parts.append(f"By {name}, they were {_tally(values.values())}.")
-        if asked := Counter(each.question.partition(".")[0] for _, each in self._answers):
-            answers = counted(asked.total(), "answer")
-            parts.append(f"They gave {answers}, to {listed(asked, len(asked))}.")
+        if asked := dict.fromkeys(each.question.partition(".")[0] for _, each in self._answers):
+            parts.append(f"Their answers were stored as {listed(asked, len(asked))}.")
         return parts
 
     def measure_rows(self, signal: Signal | None) -> list[Row]:
@@ -86,7 +89,15 @@ class GroupSummary:
         ]
 
     def answer_rows(self) -> list[Row]:
-        """For each question: of everyone, and in each of the `conditions`."""
+        """Of everyone, and in each of the `conditions`. Scores stand for their items."""
+        scored = {
+            step.full_name(item)
+            for session in sessions(self._study)
+            for block in session.design.experiment.blocks
+            for step in block.steps
+            if isinstance(step, Questionnaire) and step.scores
+            for item in step.items
+        }
         groups = {"everyone": self._trials, **self._titled(self.conditions())}
         found: dict[str, dict[str, list[tuple[str, Response]]]] = defaultdict(dict)
         for title, trials in groups.items():
@@ -100,6 +111,7 @@ class GroupSummary:
         return [
             {"Question": question, "Group": title} | _answer_cells(answers)
             for question, by_group in found.items()
+            if question not in scored
             for title, answers in by_group.items()
         ]
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import median
 
 from ...capture.errors import listed
+from ...capture.experiment.description import describe_experiment
 from ...capture.stimuli.kinds import KINDS
 from ...capture.study.annotations import annotations
 from ...capture.study.exclusions import Exclusion
@@ -116,12 +117,14 @@ def _who_saw_what(study: Study, scenes: Sequence[Scene], trials: Sequence[Trial]
 def _procedures(study: Study, trials: Sequence[Trial], scenes: dict[str, Scene]) -> list[str]:
     """One for each version of the design and each rig."""
     versions, by_id = design_versions(study), {each.id: each for each in sessions(study)}
+    experiments = {id_: each.design.experiment.model_dump_json() for id_, each in by_id.items()}
     groups: dict[tuple[object, ...], list[tuple[Session, Trial]]] = defaultdict(list)
     for trial in trials:
         if session := by_id.get(trial.session_id or 0):
             design, rig = session.design, session.rig
             version = versions.index(design) if design in versions else None
-            groups[version, design.protocol, rig.device, rig.screen_cm].append((session, trial))
+            plan = design.protocol, experiments[session.id]
+            groups[version, plan, rig.device, rig.screen_cm].append((session, trial))
     sentences = []
     for members in groups.values():
         session, own = members[0][0], [trial for _, trial in members]
@@ -140,15 +143,19 @@ def _procedure(session: Session, trials: Sequence[Trial], scenes: Sequence[Scene
         error_deg = median(errors_deg)
         sentences.append(f"Each visit began with a calibration (median error {error_deg:.2f}°).")
     showings = dict.fromkeys(_showing(scene, protocol) for scene in scenes)
+    design = describe_experiment(session.design.experiment)
     sentences.append(
         "Each trial began with a central mark on a gray field; once the viewer "
         f"{'rested their gaze on it' if errors_deg else 'faced it and pressed'}, within "
-        f"{protocol.tolerance_deg:g}°, {' or '.join(showings)}."
+        f"{protocol.tolerance_deg:g}°, {' or '.join(showings)}"
+        + (", unless its step below ends otherwise." if design else ".")
     )
     if screen_cm := session.rig.screen_cm:
         sentences.append("The screen was {:.3g} × {:.3g} cm, at {:.3g} cm.".format(*screen_cm))
     rests = f", with a rest every {protocol.rest_every} trials" if protocol.rest_every else ""
     days = counted(protocol.days, "day")
+    if design:
+        return [*sentences, f"The design ran over {days}{rests}.", *design]
     sentences.append(f"Stimuli came in a random order for each participant, over {days}{rests}.")
     return sentences
 

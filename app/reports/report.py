@@ -28,7 +28,7 @@ from ...model.attention.overlays import Overlay
 from ...model.attention.quality import check_quality
 from ...model.attention.scenes import Scene, require_scenes
 from ...model.evaluation.evaluate import evaluate
-from ...model.statistics.contrast import Contrast, contrast
+from ...model.statistics.contrast import POOLED, Contrast, contrast
 from ...model.statistics.difference import LEVEL, p_text
 from ...model.training.study_runs import runs_in
 from . import score_tables
@@ -165,13 +165,13 @@ def _maps_of(
 
 
 def _usual_contrasts(study: Study, groups: GroupSummary, signal: Signal | None) -> list[Contrast]:
-    """Those that there are enough viewers for."""
+    """Those whose groups saw the same stimuli, with enough viewers."""
     found = []
     for name in groups.conditions():
         if len(groups.values_of(name)) == 2:
             with suppress(SalScopeError):
                 found.append(contrast(study, name, signal=signal))
-    return found
+    return [each for each in found if POOLED not in each.differences]
 
 
 def _contrast_entry(result: Contrast, scenes: Sequence[Scene]) -> dict[str, Any]:

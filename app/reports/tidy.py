@@ -17,7 +17,12 @@ from ...capture.errors import SalScopeError, listed
 from ...capture.folders import staged_file
 from ...capture.reporting import track
 from ...capture.study.annotations import annotations
-from ...capture.study.factors import answers_by_trial, counted_responses, trial_factors
+from ...capture.study.factors import (
+    answers_by_trial,
+    counted_responses,
+    response_times,
+    trial_factors,
+)
 from ...capture.study.regions import Region
 from ...capture.study.results import counted_trials, simulated_names
 from ...capture.study.store import Study
@@ -27,7 +32,7 @@ from ...model.attention.quality import check_quality
 from ...model.attention.regions import interval_columns
 from ...model.attention.scenes import Scene, require_scenes
 from ...model.attention.selection import EVERYONE, Selection
-from ...model.sheets.writing import write_arrow
+from ...model.sheets.writing import beside, write_arrow
 from ...model.statistics.measures import fixation_columns, saccade_columns, trial_measures
 from ...model.statistics.time_courses import binned_dwell_s, transitions
 from .kinds import TIDY_KINDS, TIDY_TABLES
@@ -85,9 +90,7 @@ def tidy_table(
         quality = {each.trial_id: each for each in check_quality(study)}
         answers = answers_by_trial(study)
         for head, part in zip(heads, parts, strict=True):
-            for question, answer in answers.get(head["trial"], {}).items():
-                if answer.response_time_s is not None:
-                    part[f"{question}_time_s"] = [answer.response_time_s]
+            part |= {n: [s] for n, s in response_times(answers.get(head["trial"], {})).items()}
             checked = quality[head["trial"]]
             part |= {key: [getattr(checked, key)] for key in QUALITY}
             part["flags"] = [", ".join(checked.flags)]
@@ -226,15 +229,9 @@ def _joined(
         for name in dict.fromkeys(name for part in parts for name in part)
     }
     first, last = repeated(heads), repeated(tails)
-    taken = {*first, *own, *last}
-    middle = {
-        f"{name}_factor" if name in taken else name: _typed(values)
-        for name, values in repeated(factors).items()
-    }
-    before, after = (
-        {n: v.take(owners) for n, v in each.items()} for each in (first, middle | last)
-    )
-    return pa.table(before | own | after)
+    joined = beside(first | own | last, {n: _typed(v) for n, v in repeated(factors).items()})
+    order = [*(name for name in joined if name not in last), *last]
+    return pa.table({n: joined[n] if n in own else joined[n].take(owners) for n in order})
 
 
 def _typed(texts: pa.Array) -> pa.Array:

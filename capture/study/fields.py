@@ -9,7 +9,7 @@ DEMOGRAPHICS = ("age", "sex", "gender", "handedness", "vision")
 
 
 class FieldPrivacy(Annotation):
-    """A field without one is public if it is a usual factor or demographic, and else private."""
+    """A field without one is public if it is a factor or a usual demographic, and else private."""
 
     field: str  # in lower case
     is_public: bool
@@ -23,7 +23,8 @@ def mark_field(study: Study, field: str, *, public: bool) -> None:
 
 def field_privacy(study: Study) -> dict[str, bool]:
     """Whether each field that a participant has is public."""
-    marks = dict.fromkeys((*FACTORS, *DEMOGRAPHICS), True)
+    dealt = study.query("SELECT DISTINCT key FROM sessions, json_each(levels)")
+    marks = dict.fromkeys((*FACTORS, *DEMOGRAPHICS, *(name.casefold() for (name,) in dealt)), True)
     marks |= {each.field: each.is_public for each in annotations(study, FieldPrivacy)}
     names = sorted({name for each in study.participants() for name in each.fields})
     return {name: marks.get(name.casefold(), False) for name in names}

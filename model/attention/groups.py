@@ -57,9 +57,12 @@ class Groups:
         return {name: sorted(self._trials[name], key=natural_key) for name in sorted(self._trials)}
 
     def labels(self, most_values: int = 12) -> list[str]:
-        """Groups to offer: each of a few values, and the halves of a scale of numbers."""
+        """Groups to offer: each of a few values, and the halves of a scale of numbers.
+
+        The many items of questionnaires come last.
+        """
         labels = []
-        for name, values in self.values().items():
+        for name, values in sorted(self.values().items(), key=lambda each: "." in each[0]):
             labels += [f"{name}={value}" for value in values if len(values) <= most_values]
             with suppress(ValueError):
                 numbers = [float(v) for v in values for _ in self._trials[name][v]]

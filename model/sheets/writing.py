@@ -68,6 +68,11 @@ def write_records(path: Path, names: Sequence[str], records: Sequence[Mapping[st
     write_rows(path, [pa.record_batch(columns, names)])
 
 
+def beside(columns: Mapping[str, Any], factors: Mapping[str, Any]) -> dict[str, Any]:
+    """Both. A factor that has a column's name gets `_factor` after it."""
+    return {**columns, **{f"{n}_factor" if n in columns else n: v for n, v in factors.items()}}
+
+
 def write_numbers(file: Any, columns: Iterable[Array], separator: str, missing: str) -> None:
     """Append rows of numbers to a binary file, each with all the digits that it needs."""
     texts = [_with_nulls(column).cast(pa.string()) for column in columns]

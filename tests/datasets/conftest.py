@@ -1,5 +1,9 @@
 import csv
 import hashlib
+import json
+import subprocess
+import sysconfig
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -35,6 +39,17 @@ def rows_of():
             return list(csv.DictReader(file, **options))
 
     return read
+
+
+@pytest.fixture(scope="session")
+def bids_errors():
+    def validate(folder):
+        validator = Path(sysconfig.get_path("scripts"), "bids-validator-deno")
+        command = [validator, folder, "--format", "json", "--max-rows", "-1"]
+        issues = json.loads(subprocess.run(command, capture_output=True).stdout)["issues"]["issues"]
+        return [each for each in issues if each["severity"] == "error"]
+
+    return validate
 
 
 @pytest.fixture(scope="session")

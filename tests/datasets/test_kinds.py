@@ -1,10 +1,6 @@
 """Imports and exports of all four kinds of stimulus, alone and mixed."""
 
-import json
 import shutil
-import subprocess
-import sysconfig
-from pathlib import Path
 
 import av
 import numpy as np
@@ -175,12 +171,9 @@ def test_a_format_says_which_kinds_it_cannot_hold(mixed_study, tmp_path, message
         api.export_study(mixed_study, tmp_path / "none", format=format, stimuli=["photo"])
 
 
-def test_bids_of_a_mixed_study_passes_its_validator(mixed_study, tmp_path):
+def test_bids_of_a_mixed_study_passes_its_validator(mixed_study, tmp_path, bids_errors):
     api.export_study(mixed_study, out := tmp_path / "out", format="bids")
-    validator = Path(sysconfig.get_path("scripts"), "bids-validator-deno")
-    command = [validator, out, "--format", "json", "--max-rows", "-1"]
-    issues = json.loads(subprocess.run(command, capture_output=True).stdout)["issues"]["issues"]
-    assert [each for each in issues if each["severity"] == "error"] == []
+    assert bids_errors(out) == []
 
 
 @pytest.mark.parametrize("format", WRITERS)

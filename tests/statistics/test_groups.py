@@ -13,6 +13,7 @@ def people(*numbers):
     [
         (["task=search"], people(*range(6)), 18),
         (["rating>=7"], people(6, 7, 8), 9),
+        (["mood.calm=3"], people(3, 7, 11), 9),
         (["rating < 2"], people(0, 9), 6),
         (["task=free and rating<=2"], people(9, 10), 6),
         (["rating>8 and light=night"], people(8), 2),

@@ -31,6 +31,19 @@ def test_the_report_covers_groups_answers_regions_flags_and_models(rated_study, 
     assert "<b>bms.</b> It needs no training." in page
 
 
+def test_the_methods_describe_the_design_and_scores_stand_for_items(study, tmp_path):
+    api.use_design(study, "rating")
+    study.save_settings(study.protocol.changed(seconds=1))
+    api.record(study, "S1", "simulated", fast=True)
+    api.write_report(study, tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "the questionnaire sickness_before (16 items, from 0 to 3)" in page
+    assert "Stimuli came in a random order" not in page
+    questions = set(re.findall(r'<tr><td class="text">([^<]+)', page))
+    assert {"rating", "sickness_after.total"} <= questions
+    assert not {"consent", "sickness_after.nausea"} & questions
+
+
 def test_a_shipped_model_says_how_it_was_trained():
     record = api.Run(SHIPPED["default"][0]).record
     assert f"from people on {len(record.training)} scenes" in origin_of("default")

@@ -74,6 +74,20 @@ def events(surface: SurfaceName, has_fixations: bool) -> dict[str, Any]:
     return EVENTS | dict(zip(COORDINATES, AXES[surface], strict=True)) if has_fixations else EVENTS
 
 
+def answer_columns(label: str) -> tuple[str, str]:
+    return f"answer_{label}", f"response_time_{label}"
+
+
+def factors_and_answers(factors: dict[str, str], questions: dict[str, str]) -> dict[str, Any]:
+    """The columns of events. Both map names to their labels."""
+    described = {label: {"Description": f"The trial's {name}."} for name, label in factors.items()}
+    for name, label in questions.items():
+        answer, time = answer_columns(label)
+        described[answer] = {"Description": f"The answer to {name}, about this trial."}
+        described[time] = {"Description": f"How long the answer to {name} took.", "Units": "s"}
+    return described
+
+
 def motion(rate_hz: float, has_positions: bool, is_timed: bool) -> dict[str, Any]:
     position_count = len(POSITION_CHANNELS) if has_positions else 0
     pauses = "as recorded" if is_timed else "unknown, and given as about 1 s"

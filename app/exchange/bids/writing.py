@@ -1,9 +1,8 @@
 """A study as a BIDS dataset: a run for each unbroken block of trials, with trials as events."""
 
-import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from gzip import GzipFile
 from importlib.metadata import version
 from pathlib import Path
@@ -13,10 +12,10 @@ import numpy as np
 
 from ....capture.arrays import Array
 from ....capture.reporting import track
-from ....capture.study.records import Event, Participant, Trial
+from ....capture.study.credits import USUAL_TITLE
+from ....capture.study.records import Event, Trial
 from ....capture.surfaces.surface import SurfaceName
 from ....capture.trace import GIVEN_FIXATIONS, Trace
-from ....model.sheets.reading import as_cell
 from ....model.sheets.writing import write_numbers
 from .. import maps
 from ..axes import upright_quaternions
@@ -25,6 +24,7 @@ from ..export_choice import day_of
 from ..export_contents import Export, distinct_labels, file_label
 from ..manifest import CHECKSUMS, FILE, seconds_between
 from . import sidecars
+from .tables import write_json, write_phenotypes, write_tsv
 
 LONGEST_PAUSE_S = 300  # within a run
 UNKNOWN_PAUSE_S = 1
@@ -40,7 +40,8 @@ no header: its columns are the rows of `channels.tsv`. It has samples only durin
 times from its latency channel. Runs on flat pictures, and those with nothing but fixations, are
 under `beh/`. Eye gaze, if recorded, is in `recording-eye1_physio.tsv.gz`, on the same clock.
 Fixations that came with a recording are events. `stimuli/` holds the images and videos, if they
-are included, and `derivatives/maps/` the maps.
+are included, and `derivatives/maps/` the maps. A trial's factors and answers are columns of its
+event, and the other answers are under `phenotype/`.
 
 """
     + maps.README
@@ -50,7 +51,7 @@ are included, and `derivatives/maps/` the maps.
 def write(export: Export, folder: Path) -> None:
     people = export.manifest.participants
     subjects = distinct_labels((each.name for each in people), _alphanumeric)
-    tasks = {each.name: _task_of(each) for each in people}
+    tasks = {trial.id: _task_of(export.factors[trial.id]) for trial in export.trials}
     task_labels = distinct_labels(tasks.values(), _alphanumeric)
     stems = distinct_labels(export.stimuli, file_label)
     export.write_stimuli(folder, "stimuli", stems)
@@ -61,15 +62,17 @@ def write(export: Export, folder: Path) -> None:
     runs = _RunWriter(export)
     for (name, day), trials in track(sessions.items(), "Writing sessions"):
         place = folder / f"sub-{subjects[name]}" / f"ses-day{day}"
-        stem = f"sub-{subjects[name]}_ses-day{day}_task-{task_labels[tasks[name]]}"
-        by_surface = defaultdict(list)
+        alike = defaultdict(list)
         for trial in trials:
-            by_surface[export.surfaces[trial.stimulus].name].append(trial)
-        blocks = (run for some in by_surface.values() for run in _runs(some))
+            alike[export.surfaces[trial.stimulus].name, tasks[trial.id]].append(trial)
+        blocks = (run for some in alike.values() for run in _runs(some))
         for number, run in enumerate(blocks, 1):
-            runs.write(run, place, stem, number, tasks[name])
+            task = tasks[run[0].id]
+            stem = f"sub-{subjects[name]}_ses-day{day}_task-{task_labels[task]}"
+            runs.write(run, place, stem, number, task)
     _write_participants(export, subjects, folder)
-    _describe(folder, "Where people look", "raw", export)
+    write_phenotypes(export, {name: subjects[name] for name, _ in sessions}, folder)
+    _describe(folder, export.credits.title or USUAL_TITLE, "raw", export)
     (derived := folder / "derivatives" / "maps").mkdir(parents=True)
     maps.write(export, derived)
     _describe(derived, "Fixation maps", "derivative", export)
@@ -80,8 +83,8 @@ def _alphanumeric(name: str) -> str:
     return re.sub("[^0-9A-Za-z]", "", name)
 
 
-def _task_of(person: Participant) -> str:
-    given = (value for name, value in person.fields.items() if name.casefold() == "task")
+def _task_of(factors: dict[str, str]) -> str:
+    given = (value for name, value in factors.items() if name.casefold() == "task")
     return next(given, "").strip() or USUAL_TASK
 
 
@@ -108,6 +111,11 @@ class _RunWriter:
         self._events: dict[int | None, list[Event]] = defaultdict(list)
         for event in export.manifest.events:
             self._events[event.trial_id].append(event)
+        factors = dict.fromkeys(name for t in export.trials for name in export.factors[t.id])
+        asked = dict.fromkeys(name for t in export.trials for name in export.answers[t.id])
+        self._factors = distinct_labels(factors, lambda name: f"factor_{file_label(name)}")
+        self._questions = distinct_labels(asked, file_label)
+        self._described = sidecars.factors_and_answers(self._factors, self._questions)
 
     def write(self, run: list[Trial], session: Path, stem: str, number: int, task: str) -> None:
         surface = self._export.surfaces[run[0].stimulus]
@@ -121,13 +129,12 @@ class _RunWriter:
             _write_motion(heads, folder / stem, task, is_timed)
         _write_eye(eyes, folder / stem, task, surface.name)
         described = sidecars.events(surface.name, any(sidecars.COORDINATES[0] in e for e in events))
+        described = described | self._described
         header = ["onset", "duration", *described]
         if self._export.with_stimuli:
             header.append("stim_file")
-        _write_tsv(
-            folder / f"{stem}_events.tsv", [header, *([*map(e.get, header)] for e in events)]
-        )
-        _write_json(
+        write_tsv(folder / f"{stem}_events.tsv", [header, *([*map(e.get, header)] for e in events)])
+        write_json(
             folder / f"{stem}_events.json",
             sidecars.task(task) | {sidecars.SURFACE: surface.name} | described,
         )
@@ -166,12 +173,17 @@ class _RunWriter:
             times = {"onset": round(onset_s + time_s, 9), "duration": round(duration_s, 9)}
             return {**times, "trial_type": kind, "trial": trial.id, **more}
 
-        about = {
+        about: dict[str, object] = {
             "stimulus": self._export.entries[trial.id].stimulus_label,
             "status": trial.status,
             "stim_file": self._files[trial.stimulus],
             "lead": round(0 - span.start_s, 9),
         }
+        for name, value in self._export.factors[trial.id].items():
+            about[self._factors[name]] = value
+        for name, answer in self._export.answers[trial.id].items():
+            columns = sidecars.answer_columns(self._questions[name])
+            about |= zip(columns, (answer.value, answer.response_time_s), strict=True)
         rows = [row("viewing", 0, span.end_s, **about)]
         rows += [row(e.kind, e.time_s, 0) for e in self._events[trial.id] if e.time_s is not None]
         for trace in fixations:
@@ -195,9 +207,9 @@ def _write_motion(trials: Columns, stem: Path, task: str, is_timed: bool) -> Non
             write_numbers(file, columns[: len(channels)], "\t", "n/a")
     rate_hz = _rate_hz(np.concatenate([columns[0] for columns in trials]))
     motion = sidecars.motion(rate_hz, has_positions, is_timed)
-    _write_json(Path(f"{stem}_motion.json"), sidecars.task(task) | motion)
-    _write_tsv(Path(f"{stem}_channels.tsv"), [sidecars.CHANNEL_COLUMNS, *channels])
-    _write_json(Path(f"{stem}_channels.json"), sidecars.CHANNELS)
+    write_json(Path(f"{stem}_motion.json"), sidecars.task(task) | motion)
+    write_tsv(Path(f"{stem}_channels.tsv"), [sidecars.CHANNEL_COLUMNS, *channels])
+    write_json(Path(f"{stem}_channels.json"), sidecars.CHANNELS)
 
 
 def _write_eye(trials: Columns, stem: Path, task: str, surface: SurfaceName) -> None:
@@ -211,7 +223,7 @@ def _write_eye(trials: Columns, stem: Path, task: str, surface: SurfaceName) -> 
         for columns in trials:
             write_numbers(zipped, columns, "\t", "n/a")
     sidecar = sidecars.eye(surface, _rate_hz(time_s), float(time_s[0]))
-    _write_json(Path(f"{stem}_recording-eye1_physio.json"), sidecars.task(task) | sidecar)
+    write_json(Path(f"{stem}_recording-eye1_physio.json"), sidecars.task(task) | sidecar)
 
 
 def _rate_hz(time_s: Array) -> float:
@@ -233,30 +245,19 @@ def _write_participants(export: Export, subjects: dict[str, str], folder: Path) 
         if (folder / f"sub-{(label := subjects[each.name])}").exists()
     ]
     header = ["participant_id", "simulated", *fields.values()]
-    _write_tsv(folder / "participants.tsv", [header, *sorted(rows, key=lambda row: str(row[0]))])
+    write_tsv(folder / "participants.tsv", [header, *sorted(rows, key=lambda row: str(row[0]))])
     described = {column: {"Description": f"The field {name}."} for name, column in fields.items()}
     described["simulated"] = {"Description": "true for a simulated viewer, who is not a person."}
-    _write_json(folder / "participants.json", described)
+    write_json(folder / "participants.json", described)
 
 
 def _describe(folder: Path, name: str, kind: str, export: Export) -> None:
-    description = {
+    description: dict[str, Any] = {
         "Name": f"{name} (with simulated viewers)" if export.simulated else name,
         "BIDSVersion": sidecars.BIDS_VERSION,
         "DatasetType": kind,
         "GeneratedBy": [{"Name": "SalScope", "Version": version("salscope")}],
     }
-    _write_json(folder / "dataset_description.json", description)
-
-
-def _write_json(path: Path, content: dict[str, Any]) -> None:
-    path.write_bytes(json.dumps(content, indent=2, ensure_ascii=False).encode() + b"\n")
-
-
-def _write_tsv(path: Path, rows: Iterable[Sequence[Any]]) -> None:
-    def cell(value: Any) -> str:
-        if isinstance(value, str):  # BIDS has no way to quote
-            return as_cell(" ".join(value.replace('"', "'").split())) or "n/a"
-        return "n/a" if value is None else str(value)
-
-    path.write_bytes("".join("\t".join(map(cell, row)) + "\n" for row in rows).encode())
+    given = {"Authors": export.credits.authors, "License": export.credits.licence}
+    description |= {key: value for key, value in given.items() if value}
+    write_json(folder / "dataset_description.json", description)

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ....model.sheets.writing import write_records
+from ....model.sheets.writing import beside, write_records
 from ..export_contents import Export
 
 Records = list[dict[str, Any]]
@@ -54,23 +54,26 @@ def _regions(export: Export) -> Records:
 
 def _stimuli(export: Export) -> Records:
     tags = export.manifest.tags
+    fields = {each.stimulus: each.fields for each in export.manifest.stimulus_fields}
     return [
-        {"stimulus": each.name, **each.model_dump(include={"category", "split", "file"})}
-        | {"tags": ", ".join(tag.text for tag in tags if tag.stimulus == each.name)}
-        | each.model_dump(include={"kind", "width_px", "height_px"})
+        beside(
+            {"stimulus": each.name, **each.model_dump(include={"category", "split", "file"})}
+            | {"tags": ", ".join(tag.text for tag in tags if tag.stimulus == each.name)}
+            | each.model_dump(include={"kind", "width_px", "height_px"}),
+            fields.get(each.name, {}),
+        )
         for each in export.manifest.stimuli
     ]
 
 
 def _responses(export: Export) -> Records:
-    """An answer at the end of a block follows a trial, but is not about its stimulus."""
     people = {each.id: each.participant for each in export.manifest.sessions}
     records = []
     for each in export.manifest.responses:
         trial = export.entries.get(each.trial_id or 0)
         record = {
             "participant": people[each.session_id],
-            "stimulus": trial.stimulus if trial and each.block is None else None,
+            "stimulus": trial.stimulus if trial and each.is_about_trial else None,
             **each.model_dump(include={"question", "value"}),
             "response_time_s": each.response_time_s,
             "block": each.block,

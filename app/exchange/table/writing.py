@@ -9,11 +9,14 @@ import pyarrow as pa
 
 from ....capture.arrays import Array
 from ....capture.reporting import track
+from ....capture.study.factors import response_times
 from ....capture.study.records import Trial
 from ....capture.surfaces.surface import Surface
 from ....capture.trace import GIVEN_FIXATIONS, Signal, Trace
+from ....model.attention.conventions import usual_sigma
 from ....model.attention.detection import fixation_events
-from ....model.sheets.writing import batch_of, write_records, write_rows
+from ....model.sheets.writing import batch_of, beside, write_records, write_rows
+from ....model.statistics.measures import trial_measures
 from ..export_contents import Export
 from .layout import DURATION, LEADING, POSE_COLUMNS, POSITIONS, STEMS
 from .records import write_record_tables
@@ -25,7 +28,8 @@ README = """\
   recording, and starts then.
 - `eye_samples`, if present: the same for eye gaze on the sphere.
 - `fixations`: the onset, centre and duration of each, by the settings below. Pursuit is none.
-- `measures`: each trial's fixations, counted: the head's if it has any samples, or else the eyes'.
+- `measures`: each trial's fixations, saccades and area explored: the head's if it has any samples,
+  or else the eyes'. Its factors and answers follow.
 - `responses`, if present: each answer. `time_s` counts from the start of its session.
 - `events`: what happened during the recordings; `time_s` is within the trial.
 - `regions`: a row for each point of each keyframe. A circle is its centre and a point on its rim,
@@ -101,13 +105,17 @@ def _fixation_rows(export: Export, measures: dict[int, dict[str, Any]]) -> Itera
                 _about(export, trial, trace),
             )
             yield batch_of(len(found), {**who, **times, **positions, **about})
-            total_s = float(found.duration_s.sum())
-            counts = {
-                "fixation_count": len(found),
-                "fixation_time_s": round(total_s, 6),
-                "mean_fixation_s": round(total_s / len(found), 6) if len(found) else None,
-            }
-            measures.setdefault(trial.id, {**who, **counts, **about})
+            if trial.id not in measures:
+                measures[trial.id] = _measures(export, trial, trace)
+
+
+def _measures(export: Export, trial: Trial, trace: Trace) -> dict[str, Any]:
+    is_moving, answers = export.stimuli[trial.stimulus].is_moving, export.answers[trial.id]
+    sigma = usual_sigma(export.manifest.analysis, trace.surface, is_moving, trace.is_gaze)
+    row: dict[str, Any] = {"participant": trial.participant, "stimulus": trial.stimulus}
+    row |= trial_measures(trace, export.detector(trace), sigma) | _about(export, trial, trace)
+    given = {question: each.value for question, each in answers.items()}
+    return beside(row | response_times(answers), export.factors[trial.id] | given)
 
 
 def _position_names(surfaces: list[Surface]) -> list[str]:

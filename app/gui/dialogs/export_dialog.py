@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from ....capture.errors import SalScopeError
 from ....capture.stimuli.kinds import KINDS
+from ....capture.study.annotations import annotate
+from ....capture.study.credits import Credits, credits_of
 from ....capture.study.fields import field_privacy, mark_field
 from ....capture.study.records import natural_key
 from ....capture.study.store import Study
@@ -28,6 +30,7 @@ CONTENTS = {
     "salient360": "100 head directions for each viewing, and binary maps at σ 3.34°.",
     "toolbox": "A file of head and gaze samples for each viewing.",
 }
+LICENCES = ("", "CC-BY-4.0", "CC0-1.0", "CC-BY-NC-4.0")
 CHECKED, UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
@@ -75,6 +78,7 @@ class ExportDialog(CommandDialog):
             seen = {trial.stimulus for trial in self._all}
             self._kinds = {each.name: each.kind for each in study.stimuli() if each.name in seen}
             self._rehearsals, self._privacy = rehearsal_viewers(study), field_privacy(study)
+            self._credits = credits_of(study)
         people = sorted({trial.participant for trial in self._all}, key=natural_key)
         self.format = QComboBox()
         for name, writer in WRITERS.items():
@@ -91,7 +95,13 @@ class ExportDialog(CommandDialog):
         self.images = QCheckBox("The images and videos, without their metadata")
         self.images.setChecked(True)
         self.interrupted = QCheckBox("Interrupted trials")
-        self.private = QCheckBox("Private data: dates, device names, notes, private fields")
+        self.private = QCheckBox("Private data: dates, devices, notes, consent, private fields")
+        self.title = QLineEdit(self._credits.title, placeholderText="Title")
+        self.authors = QLineEdit("; ".join(self._credits.authors))
+        self.authors.setPlaceholderText("Authors, with ; between them")
+        self.licence = QComboBox(editable=True)
+        self.licence.addItems(LICENCES)
+        self.licence.setCurrentText(self._credits.licence)
         self.out = PathField("A new folder")
         self.summary, self._contents = label(role="muted"), label(role="muted", wrap=True)
         self._lay_out()
@@ -126,7 +136,7 @@ class ExportDialog(CommandDialog):
         ]
 
     def accept(self) -> None:
-        """The study remembers which fields are public."""
+        """The study remembers which fields are public, and the credits."""
         try:
             self.arguments()
             public = self.fields.ticked()
@@ -135,10 +145,16 @@ class ExportDialog(CommandDialog):
                     if (name in public) != was_public:
                         mark_field(study, name, public=not was_public)
                 self._privacy = field_privacy(study)
+                if (credits := self._typed_credits()) != credits_of(study):
+                    annotate(study, [credits])
         except SalScopeError as error:
             self.problem.setText(str(error))
         else:
             super().accept()
+
+    def _typed_credits(self) -> Credits:
+        authors, licence = self.authors.text().split(";"), self.licence.currentText()
+        return Credits(title=self.title.text(), authors=authors, licence=licence)
 
     def _lay_out(self) -> None:
         self.lists["session"].setFixedWidth(90)
@@ -151,10 +167,13 @@ class ExportDialog(CommandDialog):
             card(self.format, self._contents, title="Format"),
             (card(lists, label(left_out, "muted"), title="Trials"), 1),
             card(self.images, self.interrupted, self.private, title="Also include"),
+            card(
+                self.title, row((self.authors, 1), label("Licence"), self.licence), title="Credits"
+            ),
             card(self.out, title="Folder"),
             remark=self.summary,
         )
-        self.resize(720, 650)
+        self.resize(720, 740)
 
     def _follow_format(self) -> None:
         format = self.format.currentData()
