@@ -18,6 +18,7 @@ from ...model.metrics.intervals import mean_interval
 from .tables import Row
 from .tidy import tidy_table
 
+QUOTED = "“{}”".format
 MOST_VALUES = 8  # a factor with more makes no groups
 MEASURES = {
     "fixation_count": "Fixations",
@@ -71,7 +72,7 @@ class GroupSummary:
             elif name in self._few():
                 parts.append(f"By {name}, they were {_tally(values.values())}.")
         if asked := dict.fromkeys(each.question.partition(".")[0] for _, each in self._answers):
-            parts.append(f"Their answers were stored as {listed(asked, len(asked))}.")
+            parts.append(f"They gave answers to {listed(map(QUOTED, asked), len(asked))}.")
         return parts
 
     def measure_rows(self, signal: Signal | None) -> list[Row]:

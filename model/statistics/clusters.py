@@ -31,7 +31,7 @@ class ClusterTest:
 
 def share_at_least(null: Array, values: Array) -> Array:
     """Values that differ by rounding alone count as equal."""
-    return np.asarray(1 - np.sort(null).searchsorted(values * (1 - 1e-4)) / len(null))
+    return np.asarray((len(null) - np.sort(null).searchsorted(values * (1 - 1e-4))) / len(null))
 
 
 def cluster_test(

@@ -69,6 +69,10 @@ def test_nothing_forms_where_hardly_anyone_looks():
     assert not test.labels[..., :8].any()
 
 
+def test_a_p_value_of_exactly_the_level_is_not_rounded_past_it():
+    assert clusters.share_at_least(np.arange(200.0), np.array([190.0])) == 0.05
+
+
 def test_equal_maps_have_no_cluster():
     maps, signs = np.ones((6, 2, HEIGHT, WIDTH)), Shuffles(100).signs(list("abcdef"), 3)
     test = clusters.cluster_test(maps, signs, SPHERE.pixel_areas(WIDTH), paired=False, wraps=True)

@@ -163,17 +163,16 @@ class ExportDialog(CommandDialog):
         if self._rehearsals:
             left_out += " Simulated viewers are not ticked."
         lists = row(*self.lists.values(), self.fields, spacing=16)
+        credits = row((self.title, 1), (self.authors, 1), label("Licence"), self.licence)
         self.lay_out(
             card(self.format, self._contents, title="Format"),
             (card(lists, label(left_out, "muted"), title="Trials"), 1),
             card(self.images, self.interrupted, self.private, title="Also include"),
-            card(
-                self.title, row((self.authors, 1), label("Licence"), self.licence), title="Credits"
-            ),
+            card(credits, title="Credits"),
             card(self.out, title="Folder"),
             remark=self.summary,
         )
-        self.resize(720, 740)
+        self.resize(720, 700)
 
     def _follow_format(self) -> None:
         format = self.format.currentData()
