@@ -10,6 +10,7 @@ os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_
 import subprocess
 import sys
 import time
+from copy import copy
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -210,7 +211,7 @@ def fixations(_):
     def peer():
         return ivt(pos2vel(positions, 90, "neighbors"), minimum_duration=1, velocity_threshold=18)
 
-    times, (events, spans) = race(peer, lambda: fixation_spans(trace))
+    times, (events, spans) = race(peer, lambda: fixation_spans(copy(trace)))  # as each is cached
     agreement = f"{len(spans):,} fixations against {len(events.frame):,}"
     agrees = abs(len(spans) / len(events.frame) - 1) < 0.01
     yield row("I-VT on 1.2 million samples", "pymovements", *times, agreement, agrees)

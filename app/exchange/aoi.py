@@ -85,11 +85,9 @@ def write(export: Export, folder: Path) -> None:
     scenes, stems = export.scenes(), distinct_labels(export.stimuli, _stem)
     (folder / "maps").mkdir()
     for name, trials in track(export.counted.items(), "Writing fixations"):
-        traces = filter(None, (export.analysed_trace(trial, "head") for trial in trials))
-        found = [looks(trace, export.detector(trace)) for trace in traces]
-        viewings = zip(
-            (subjects[trial.participant] for trial in trials), trials, found, strict=True
-        )
+        scene = scenes[name].in_memory()
+        found = {trace.trial_id: looks(trace, scene.detector) for trace in scene.traces()}
+        viewings = [(subjects[t.participant], t, found[t.id]) for t in trials if t.id in found]
         with (folder / f"{stems[name]}.txt").open("w", newline="\n") as file:
             for subject, trial, fixations in sorted(viewings, key=itemgetter(0)):
                 export.label(trial, str(subject), stems[name])
@@ -97,7 +95,7 @@ def write(export: Export, folder: Path) -> None:
                     f"{subject}\t{number}\t{ms:.0f}\t{lon:.3f}\t{lat:.3f}\n"
                     for number, (ms, lon, lat) in enumerate(_evenly_timed(fixations).tolist(), 1)
                 )
-        density = scenes[name].map(2 * MAP_SIZE_PX[1])
+        density = scene.map(2 * MAP_SIZE_PX[1])
         save_gray(folder / "maps" / f"{stems[name]}.png", density, MAP_SIZE_PX)
     export.write_stimuli(folder, "stimuli", stems)
 

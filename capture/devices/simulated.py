@@ -128,7 +128,7 @@ class SimulatedHeadset(_SimulatedDevice):
         self._path_deg = np.hstack([head_deg, gaze_deg])
 
     def _turn_to(self, slide: Slide, index: int, target: Array, share: float) -> None:
-        way_deg = np.tile(slide.surface.to_degrees(target), 2) - self._path_deg[index]
+        way_deg = np.tile(slide.surface.to_degrees(target[None])[0], 2) - self._path_deg[index]
         self._path_deg[index] += share * ((way_deg + 180) % 360 - 180)
 
     def _head_path_deg(self, slide: Slide) -> Array:

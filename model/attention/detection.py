@@ -39,6 +39,7 @@ class Detector:
 HEAD = Detector()
 
 _classified: WeakKeyDictionary[Trace, Array] = WeakKeyDictionary()
+_spans: WeakKeyDictionary[Trace, dict[Detector, Array]] = WeakKeyDictionary()
 
 
 def eye_events(trace: Trace) -> Array:
@@ -49,7 +50,14 @@ def eye_events(trace: Trace) -> Array:
 
 
 def fixation_spans(trace: Trace, detector: Detector = HEAD) -> Array:
-    """The first and last sample of each fixation: n × 2."""
+    """The first and last sample of each fixation: n × 2. They are found once for each trace."""
+    found = _spans.setdefault(trace, {})
+    if detector not in found:
+        found[detector] = _fixation_spans(trace, detector)
+    return found[detector]
+
+
+def _fixation_spans(trace: Trace, detector: Detector) -> Array:
     if trace.lasting_s is not None:
         return np.repeat(np.arange(len(trace.time_s))[:, None], 2, axis=1)
     if detector.is_adaptive:

@@ -211,3 +211,26 @@ def test_samples_are_analysed_by_the_frame_that_was_shown():
     frames = np.array([(t, n, n / 10) for t, n in ((0, 0), (0.1, 1), (0.2, 2), (0.7, 7))], FRAME)
     time_s = np.array([0.05, 0.25, 0.5, 0.69, 0.75])
     assert in_video_time(time_s, frames) == pytest.approx([0.05, 0.25, 0.3, 0.3, 0.75], abs=1e-3)
+
+
+@pytest.mark.parametrize("at_screen", [False, True])
+def test_a_target_is_found_on_every_kind(tmp_path, files, disc, at_screen):
+    protocol = api.Protocol(seconds=3)
+    flat = {"protocol": protocol, "projection": "flat", "design": "search"}
+    with api.new_study(tmp_path / "search", files["photo"], **flat) as study:
+        api.add_images(study, files["clip"], projection="flat")
+        if not at_screen:
+            spheres = files["panorama"], files["360-video"]
+            api.add_images(study, *spheres, projection="equirectangular")
+        for each in study.stimuli():
+            surface = study.surface(each.name)
+            keyframes = [
+                (t, surface.to_points(disc(each.name, [t, t]) + np.diag([0, 0.05])).tolist())
+                for t in (0, 3)
+            ]
+            shape = {"shape": "circle", "unit": surface.unit, "keyframes": keyframes}
+            api.annotate(study, [api.Region(stimulus=each.name, name="disc", **shape)])
+        api.record(study, "S1", "simulated", fields={"task": "search"}, fast=True)
+        found = [each.value for each in api.responses(study) if each.question == "found"]
+        assert found == ["1"] * len(study.stimuli())
+        assert not any(each.flags for each in api.check_quality(study))
