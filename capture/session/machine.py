@@ -106,7 +106,9 @@ class TrialMachine:
             self._interrupt("not_begun")
         if self.phase == "calibration" and frame.aims is not None:
             self._judge(accuracy_of(frame.aims, self.apparatus.screen))
-        if (showing := self._on_show()) and showing.has_run_out:
+        if (showing := self._on_show()) and self.faults - {Fault.TRACKING_LOST}:
+            showing.restart()  # as it may be unseen
+        elif showing and showing.has_run_out:
             self._run_out(showing)
         for command in commands:
             self.obey(command)
@@ -214,8 +216,6 @@ class TrialMachine:
         if isinstance(step, Viewing):
             self.upcoming.remove(step)
             self._unload()
-            if not self.upcoming:  # there is nothing left to rest or calibrate for
-                self._queue = deque(e for e in self._queue if not isinstance(e, Rest | Check))
 
     def _press(self) -> None:
         self._operator_pressed = False
@@ -441,8 +441,10 @@ class TrialMachine:
         self._put(End(viewing, "redone", {}))
         if viewing not in self.upcoming:
             self._unload()
-            others = (each for each in self._queue if each.viewing is not viewing)
-            self._queue = deque([*(e for e in viewing.trial if suits(self.apparatus, e)), *others])
+            pending = self._queue[0].viewing  # whose cue must come again too
+            trials = [viewing, pending] if pending and pending in self.upcoming else [viewing]
+            again = (step for each in trials for step in each.trial if suits(self.apparatus, step))
+            self._queue = deque([*again, *(e for e in self._queue if e.viewing not in trials)])
             self.upcoming.insert(0, viewing)
 
     # Faults

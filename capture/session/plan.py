@@ -12,7 +12,7 @@ from ..study.records import Participant, Trial
 from ..study.sessions import Design, design_versions, responses, sessions
 from ..study.store import Study
 from .sequence import Sequencer
-from .steps import Comfort, Consent, Question, Rest, Step, Viewing
+from .steps import Comfort, Consent, Question, Recentring, Rest, Step, Viewing
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,10 @@ def _steps_left(today: Sequence[Step], done: set[Step]) -> list[Step]:
     if done.isdisjoint(today):
         return left
     first = next((place for place, step in enumerate(left) if isinstance(step, Viewing)), 0)
-    return [step for place, step in enumerate(left) if place >= first or not isinstance(step, Rest)]
+    # Each session finds anew where ahead is, and the break has been a rest.
+    recentring = [step for step in today[: today.index(left[0])] if isinstance(step, Recentring)]
+    rested = [step for step in left[:first] if not isinstance(step, Rest)]
+    return recentring[-1:] + rested + left[first:]
 
 
 def _stored(steps: Sequence[Step]) -> list[Step]:

@@ -36,6 +36,9 @@ class Showing:
             return self.elapsed_s >= READING_S + len(self._seen) * DOT_S
         return self.step.seconds is not None and self.elapsed_s >= self.step.seconds
 
+    def restart(self) -> None:
+        self._since_s = self._apparatus.frame.time_s
+
     def option(self) -> int | None:
         """That they point at."""
         place = self._apparatus.pointer(self._lon_deg)

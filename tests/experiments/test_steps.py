@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from salscope.app import api
-from salscope.capture.devices.base import FIVE_DOTS, Aim, Look
+from salscope.capture.devices.base import FIVE_DOTS, Aim, Fault, Look
 from salscope.capture.devices.poses import quaternion_facing
 from salscope.capture.render.card import Card, direction_of
 from salscope.capture.render.card_painting import paint_card
@@ -116,12 +116,30 @@ def test_each_session_goes_on_at_the_first_thing_that_is_not_stored(designed):
         assert person.frames() == "end"
 
 
-def test_recentring_moves_the_dot(designed):
-    study = designed([{"kind": "recentre", "once": True}, SHOW], "a")
+def test_recentring_moves_the_dot_in_each_session(designed):
+    study = designed([{"kind": "recentre", "once": True}, SHOW], "ab")
+    for _ in range(2):
+        with sitting(study) as person:
+            person.frames(20, facing=(70, 0))
+            assert person.press(facing=(80, 0)) == "facing"
+            assert person.shown.turn_deg == pytest.approx(-80)
+            person.press(facing=(80, 0))
+            person.frames(101)
+    assert outcomes(study) == [("complete", 1)] * 2
+
+
+def test_a_cue_is_seen_whole_and_comes_again_after_a_redo(designed):
+    cue = {"kind": "text", "text": "Ready", "seconds": 0.1}
+    study = designed([cue, SHOW, {"kind": "rest", "once": True}], "ab")
     with sitting(study) as person:
-        person.frames(20, facing=(70, 0))
-        assert person.press(facing=(80, 0)) == "facing"
-        assert person.shown.turn_deg == pytest.approx(-80)
+        assert person.frames(50, faults=frozenset({Fault.DASHBOARD})) == "message"
+        assert person.frames(12) == "facing"
+        assert person.view() == "message"
+        assert person.frames(12) == "facing"
+        assert person.order("redo") == "message"
+        for then in ("message", "rest"):
+            person.frames(12)
+            assert person.view() == then
 
 
 @pytest.mark.parametrize(("off_deg", "then"), [(0.5, "facing"), (3, "miscalibrated")])
