@@ -1,4 +1,10 @@
-"""Numbers in sentences."""
+"""Numbers and fields in sentences."""
+
+from collections.abc import Mapping
+
+
+def as_fields(fields: Mapping[str, str]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in fields.items())
 
 
 def counted(number: int, noun: str) -> str:

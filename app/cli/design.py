@@ -58,7 +58,6 @@ def _listing(study: Study, participant: str, as_json: bool) -> str:
         about = {"participant": participant, "group": shown.group, "minutes": shown.minutes}
         return json.dumps(about | {"balance": balance, "steps": shown.rows()}, indent=2)
     group = "".join(f", {name}={level}" for name, level in shown.group.items())
-    minutes = " + ".join(f"{max(1, round(each))}" for each in shown.minutes)
     rows = [row | {"shows": row["shows"][:70]} for row in shown.rows()]
-    parts = [as_text(rows), f"{participant}{group}: about {minutes} min."]
+    parts = [as_text(rows), f"{participant}{group}: {shown.duration}."]
     return "\n\n".join([*parts, as_text(balance)] if balance else parts)

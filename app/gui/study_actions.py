@@ -48,7 +48,11 @@ class StudyActions:
 
         dialog = NewStudyDialog(self._shell.window, images, self.identify)
         dialog.rejected.connect(self.finder.drop)
-        self._offer(dialog, lambda: self._open(dialog.study.paths()[0], "Study"))
+
+        def show() -> None:
+            self._open(dialog.study.paths()[0], "Design" if dialog.has_template else "Study")
+
+        self._offer(dialog, show)
 
     def add_images(self, places: Sequence[Path] = ()) -> None:
         names = (

@@ -1,4 +1,4 @@
-"""The main window: a rail, five pages, menus and notices."""
+"""The main window: a rail, six pages, menus and notices."""
 
 import gc
 import sys
@@ -29,6 +29,7 @@ from .widgets.notices import Banner, JobProgress, OpenButton
 # Each is pages/<name>'s <Name>Page, built after the first paint.
 PAGES = {
     "Study": "image-multiple-outline",
+    "Design": "sitemap-outline",
     "Record": "virtual-reality",
     "Explore": "compass-outline",
     "Train": "chart-bell-curve-cumulative",

@@ -23,8 +23,11 @@ class History:
         self.done: list[Edit] = []
         self.undone: list[Edit] = []
 
-    def apply(self, edit: Edit) -> None:
+    def apply(self, edit: Edit, *, joins: bool = False) -> None:
+        """With `joins`, it takes the place of a last edit with its label, as in typing."""
         edit.do()
+        if joins and self.done and self.done[-1].label == edit.label:
+            edit = Edit(edit.label, edit.do, self.done.pop().undo)
         self.record(edit)
 
     def record(self, edit: Edit) -> None:

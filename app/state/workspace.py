@@ -11,9 +11,12 @@ from ...capture.reporting import listening
 from ...capture.settings import Settings, describe_fields
 from ...capture.stimuli.kinds import Kind
 from ...capture.study.annotations import Annotation, annotate, annotations
+from ...capture.study.design_files import protocol_with
 from ...capture.study.designs import announcing_new_version
+from ...capture.study.drafts import Draft, draft_of, save_draft
 from ...capture.study.exclusions import Exclusion
 from ...capture.study.factors import StimulusFields
+from ...capture.study.field_tables import Changes, edit_participants
 from ...capture.study.protocol import Protocol
 from ...capture.study.records import Participant, Stimulus, natural_key
 from ...capture.study.removal import Removal, remove_stimuli, restore_stimuli
@@ -159,13 +162,49 @@ class Workspace:
             self.history.record(self._edit(label, restore, remove))
 
     def set_field(self, participant: str, name: str, value: str) -> None:
-        fields: Any = next(each.fields for each in self.participants if each.name == participant)
-        edit = self._edit(
-            f"change of the field {name} of {participant}",
-            lambda: self.study.set_fields(participant, {name: value}),
-            lambda: self.study.set_fields(participant, {name: fields.get(name)}),  # None removes it
+        label = f"change of the field {name} of {participant}"
+        self.edit_fields(label, edit_participants, {participant: {name: value}})
+
+    def edit_fields(
+        self, label: str, edit: Callable[[Study, Changes], Changes], changes: Changes
+    ) -> None:
+        """`edit` is `edit_participants` or `edit_stimuli`."""
+        back: list[Changes] = []
+        change = self._edit(
+            label,
+            lambda: back.append(edit(self.study, changes)),
+            lambda: edit(self.study, back[-1]),
         )
-        self.history.apply(edit)
+        change.do()
+        if back[-1]:
+            self.history.record(change)
+
+    def save_draft(
+        self,
+        label: str,
+        draft: Draft,
+        protocol: dict[str, Any] | None = None,
+        *,
+        joins: bool = False,
+    ) -> None:
+        """With `joins`, it is undone together with the edit before it if their labels match."""
+        study = self.study
+        experiment, before, settings = study.experiment, draft_of(study), study.protocol
+        changed = protocol_with(study, protocol or {})
+
+        def save(drafts: Sequence[Draft], protocol: Protocol) -> None:
+            with study.transaction(), announcing_new_version(study):
+                for each in drafts:
+                    save_draft(study, each)
+                if changed != settings:
+                    study.save_settings(protocol)
+
+        if (draft, changed) != (before, settings):
+            earlier = [experiment.model_dump(mode="json"), before]  # which may be unfinished
+            edit = self._edit(
+                label, lambda: save([draft], changed), lambda: save(earlier, settings)
+            )
+            self.history.apply(edit, joins=joins)
 
     def _removing_and_restoring(self, names: Sequence[str]) -> tuple[Step, Step]:
         removals: list[Removal] = []

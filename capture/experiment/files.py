@@ -24,6 +24,10 @@ QUESTIONNAIRES = resources.FOLDER / "questionnaires"
 LARGEST_BYTES = 5_000_000
 
 
+def template_title(name: str) -> str:
+    return name.replace("-", " ").capitalize()
+
+
 def read_design(source: str | PathLike[str]) -> tuple[Experiment, dict[str, Any]]:
     """Of a template's name or a file, with the settings of the protocol that it states."""
     if source == "free-viewing":

@@ -1,7 +1,7 @@
 """The kinds of step that a design can hold. Each drives its table in the file and its form."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from math import isfinite
 from typing import Annotated, Literal, Self
 
@@ -143,9 +143,7 @@ class _Scale(_Worded):
         return self
 
     def label_of_each(self) -> tuple[str, ...]:
-        if len(self.labels) == len(self.options) or not self.labels:
-            return self.labels
-        return self.labels[0], *[""] * (len(self.options) - 2), self.labels[1]
+        return label_of_each(self.options, self.labels)
 
 
 class Question(_Scale):
@@ -214,6 +212,13 @@ PARTS: dict[str, type[AnyPart]] = {
     "rest": Rest,
     "check": Check,
 }
+
+
+def label_of_each(options: Sequence[str], labels: Sequence[str]) -> tuple[str, ...]:
+    """Two labels are those of the scale's ends."""
+    if len(labels) == len(options) or not labels:
+        return tuple(labels)
+    return labels[0], *[""] * (len(options) - 2), labels[1]
 
 
 def require_distinct(what: str, names: Iterable[str]) -> None:

@@ -1,12 +1,14 @@
 """What a design would do in a study, before anyone is recorded: its faults, steps and balance."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..errors import SalScopeError, listed
-from ..experiment.conditions import comparisons, names_in_text
+from ..experiment.conditions import comparisons, is_met, names_in_text
 from ..experiment.experiment import Experiment, at_step, in_block
+from ..experiment.parts import AnyPart
+from ..render.card import Card
 from ..study.dealing import group_for, group_sizes
 from ..study.designs import design_for, design_of
 from ..study.records import Participant
@@ -15,8 +17,9 @@ from ..study.store import Study
 from .prompts import DOT_S as CHECK_DOT_S
 from .prompts import READING_S
 from .sequence import SEEN, Sequencer
-from .steps import Check, Prompt, Question, Rest, Step, Viewing
+from .steps import Check, Prompt, Question, Rest, Step, Viewing, gist_of
 
+NO_TARGET = "There is no target region"
 DOT_S, ANSWER_S, REST_S, LETTERS_PER_S = 3.0, 2.0, 30.0, 15.0  # guesses, for a session's length
 
 
@@ -27,6 +30,10 @@ class Preview:
     days: list[list[Step]]
     minutes: list[float]  # of each day, if every trial runs to its end
     balance: list[tuple[dict[str, str], int]]  # each group, and how many people it has
+
+    @property
+    def duration(self) -> str:
+        return f"about {' + '.join(str(max(1, round(each))) for each in self.minutes)} min"
 
     def rows(self) -> list[dict[str, Any]]:
         return [
@@ -61,8 +68,7 @@ def faults_of(study: Study, design: Design) -> list[str]:
             sequencer = Sequencer(study, design, "", group, "real")
             sequencer.days()
             faults += [
-                f"{where}: There is no target region on {listed(dict.fromkeys(names))}. "
-                "Draw one on each."
+                f"{where}: {NO_TARGET} on {listed(dict.fromkeys(names))}. Draw one on each."
                 for where, names in sequencer.lacking.items()
             ]
         except SalScopeError as fault:
@@ -70,8 +76,25 @@ def faults_of(study: Study, design: Design) -> list[str]:
     return list(dict.fromkeys(faults))
 
 
+def sample_card(study: Study, part: AnyPart, factors: Mapping[str, str]) -> Card:
+    """A step's first card, for the first group and stimulus that it applies to."""
+    design = design_for(study)
+    groups, stimuli = design.experiment.groups(), design.fields.values() or [{}]
+    cases = ({SEEN: "new", **own, **group, **factors} for group in groups for own in stimuli)
+    values = next((each for each in cases if is_met(part.only, each)), None)
+    if values is None:
+        raise SalScopeError(f"Nothing has {part.only}.")
+    step = Sequencer(study, design, "", groups[0], "real").cards(part, values)[0]
+    assert isinstance(step, Prompt)
+    return step.card
+
+
 def step_row(step: Step) -> dict[str, Any]:
-    return {"block": step.block_name, "kind": step.kind, "shows": step.title}
+    return {
+        "block": step.block_name,
+        "kind": step.kind,
+        "shows": gist_of(step.kind, step.details()),
+    }
 
 
 def length_s(steps: Sequence[Step], still_s: float) -> float:

@@ -135,7 +135,7 @@ class Sequencer:
                     where = f"Block {block.name}: Step {position}"
                     trial.append(self._viewing(part, stimulus, values, block, where))
                 else:
-                    trial += self._cards(part, values)
+                    trial += self.cards(part, values)
         viewings = [step for step in trial if isinstance(step, Viewing)]
         if len(viewings) != 1:
             group = listed(f"{name}={value}" for name, value in self._group.items())
@@ -174,12 +174,12 @@ class Sequencer:
     ) -> Iterator[Step]:
         for number, part in numbered:
             with at_step(number):
-                prompts = self._cards(part, values) if is_met(part.only, values) else []
+                prompts = self.cards(part, values) if is_met(part.only, values) else []
             for step in prompts:
                 step.block = block
             yield from prompts
 
-    def _cards(self, part: parts.AnyPart, values: Mapping[str, str]) -> list[Step]:
+    def cards(self, part: parts.AnyPart, values: Mapping[str, str]) -> list[Step]:
         assert not isinstance(part, parts.Show)
         has_no_target = values.get(TARGET) == ""
         text = filled(part.text, {**values, TARGET: UNKNOWN_TARGET} if has_no_target else values)

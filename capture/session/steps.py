@@ -22,7 +22,7 @@ class Step:
 
     @property
     def title(self) -> str:
-        """What the operator's list says of it, beside its kind."""
+        """What names it, beside its kind."""
         return ""
 
     def details(self) -> dict[str, Any]:
@@ -134,3 +134,9 @@ class Consent(Question):
 
 class Comfort(Question):
     """The protocol's own, after each block. It is stored with the trial before it."""
+
+
+def gist_of(kind: str, details: dict[str, Any]) -> str:
+    """What a list says of a stored step. A questionnaire's item is its card's last paragraph."""
+    text = details.get("stimulus") or details.get("text") or kind
+    return " ".join((text.rpartition("\n\n")[2] if kind == Question.kind else text).split())

@@ -40,21 +40,27 @@ def group_for(study: Study, design: Design, person: Participant) -> dict[str, st
 
 def deal_participants(study: Study, names: Sequence[str] = ()) -> dict[str, dict[str, str]]:
     """Give these, or all, a level of each factor that they lack. Returns what each was given."""
+    with study.transaction():
+        for name, levels in (given := plan_dealing(study, names)).items():
+            study.set_fields(name, levels)
+    return given
+
+
+def plan_dealing(study: Study, names: Sequence[str] = ()) -> dict[str, dict[str, str]]:
+    """What `deal_participants` would give each. It changes nothing."""
     design, given = design_for(study), {}
     if not (design.experiment.between or design.experiment.has_latin_square):
         raise SalScopeError("The design has no factor between participants to deal.")
-    with study.transaction():
-        for name in names:
-            study.require_participant(name)
-        known = {each.name: each for each in study.participants()}
-        begun = {name for (name,) in study.query("SELECT participant FROM trials")}
-        waiting = [name for name in names or known if name not in begun]
-        for name in sorted(waiting, key=lambda name: draw(design.protocol.seed, "deal", name)):
-            person = known[name]
-            group = _dealt(design, person, _peers(study, known.values(), person))
-            if new := {key: value for key, value in group.items() if not person.fields.get(key)}:
-                study.set_fields(name, new)
-                known[name], given[name] = replace(person, fields=person.fields | new), new
+    for name in names:
+        study.require_participant(name)
+    known = {each.name: each for each in study.participants()}
+    begun = {name for (name,) in study.query("SELECT participant FROM trials")}
+    waiting = [name for name in names or known if name not in begun]
+    for name in sorted(waiting, key=lambda name: draw(design.protocol.seed, "deal", name)):
+        person = known[name]
+        group = _dealt(design, person, _peers(study, known.values(), person))
+        if new := {key: value for key, value in group.items() if not person.fields.get(key)}:
+            known[name], given[name] = replace(person, fields=person.fields | new), new
     return given
 
 

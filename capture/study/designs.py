@@ -88,6 +88,21 @@ def _deal_levels(deck: Sequence[dict[str, str]], experiment: Experiment) -> None
         earlier.append(factor)
 
 
+def version_note(study: Study) -> str:
+    """Which version its design is, once people have been recorded on one."""
+    if not (versions := design_versions(study)):
+        return ""
+    if (design := design_for(study)) in versions:
+        return (
+            f"Recording has begun, on version {versions.index(design) + 1} of the design. "
+            "A change starts a new version, for new participants."
+        )
+    return (
+        f"This is version {len(versions) + 1} of the design, for new participants. "
+        "Those who have begun finish on theirs."
+    )
+
+
 @contextmanager
 def announcing_new_version(study: Study) -> Iterator[None]:
     """Say so if the block changes the design that people have been recorded on."""

@@ -5,15 +5,16 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from ....capture.errors import SalScopeError
+from ....capture.experiment.files import TEMPLATES, template_title
 from ....capture.stimuli.finding import Answers
 from ....capture.stimuli.kinds import KINDS
 from ....capture.stimuli.medium import Medium
 from ....capture.study.protocol import Protocol
 from ...cli.options import answer_flags, settings_flags
-from ..widgets.basics import STRETCH, card, label
+from ..widgets.basics import STRETCH, card, label, row
 from ..widgets.settings_form import SettingsForm
 from .command_dialog import CommandDialog
 from .path_field import PathField, StudyFolderField
@@ -34,12 +35,19 @@ class NewStudyDialog(CommandDialog):
         self.study, self.content = StudyFolderField(), label(role="muted")
         self.form = SettingsForm(Protocol(), only=ASKED)
         self.form.suit(["panorama"])
+        self.design, purpose = QComboBox(), label(role="muted", wrap=True)
+        self.design.currentIndexChanged.connect(
+            lambda: purpose.setText(TEMPLATES[self.design.currentData()])
+        )
+        for name in TEMPLATES:
+            self.design.addItem(template_title(name), name)
         self.lay_out(
             card(self.images, self.content, title="Stimuli"),
             card(self.study, title="Study folder"),
+            card(row(self.design, (purpose, 1), spacing=12), title="Design"),
             card(self.form, title="Protocol"),
             STRETCH,
-            remark=label("The Study page has the other options.", "muted"),
+            remark=label("The Study and Design pages have the rest.", "muted"),
         )
         self.images.changed.connect(self._follow_images)
         self.images.chosen.connect(self._read_images)
@@ -50,6 +58,11 @@ class NewStudyDialog(CommandDialog):
         if images:  # once it is open, so that a question comes on top of it
             QTimer.singleShot(0, self, self._read_images)
 
+    @property
+    def has_template(self) -> bool:
+        """Other than free viewing, which needs no editing."""
+        return self.design.currentIndex() > 0
+
     def arguments(self) -> list[object]:
         """Raises if something is missing."""
         if not ((images := self.images.path) and images.is_dir()):
@@ -57,6 +70,7 @@ class NewStudyDialog(CommandDialog):
         flags = [
             *answer_flags(self._answers.get(images, {})),
             *settings_flags(self.form.settings()),
+            *([f"--design={self.design.currentData()}"] if self.has_template else []),
         ]
         return ["new", self.study.vacant_folder(), "--stimuli", images, *flags]
 

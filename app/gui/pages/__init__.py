@@ -1,1 +1,1 @@
-"""The window's five pages, in the order of the work."""
+"""The window's six pages, in the order of the work."""

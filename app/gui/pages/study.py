@@ -8,13 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QTabWidget
 
-from ....capture.errors import SalScopeError
 from ....capture.study.analysis import Analysis
-from ....capture.study.designs import design_for
+from ....capture.study.designs import version_note
+from ....capture.study.field_tables import parse_fields
 from ....capture.study.protocol import Protocol
 from ....capture.study.records import PRACTICE
 from ....capture.study.results import Progress, progress
-from ....capture.study.sessions import design_versions
 from ....capture.study.store import Study
 from ....capture.wording import counted
 from ...jobs.background import Newest
@@ -129,7 +128,7 @@ class StudyPage(Page):
         self.analysis.suit(workspace.kinds)
         self.protocol.show_settings(study.protocol)
         self.analysis.show_settings(study.analysis)
-        self.version.setText(_version_of(study))
+        self.version.setText(version_note(study))
         self.version.setVisible(bool(self.version.text()))
         self._allow_removal()
 
@@ -182,10 +181,7 @@ class StudyPage(Page):
     def _set_field(self) -> None:
         who = self._chosen_participant()
         text, is_given = QInputDialog.getText(self, "Set a field", "Name and value, such as sex=f")
-        name, _, value = map(str.strip, text.partition("="))
-        if is_given and not (name and value):
-            raise SalScopeError("Write a field as name=value, such as sex=f.")
-        if is_given:
+        for name, value in parse_fields([text] if is_given else []).items():
             self.workspace.set_field(who, name, value)
 
     def _withdraw(self) -> None:
@@ -194,21 +190,6 @@ class StudyPage(Page):
             self.workspace.history.clear()
             arguments = ["withdraw", self.workspace.folder, f"--participant={who}", "--yes"]
             self.shell.run(arguments, "Withdrawal").ended.connect(self.workspace.reload)
-
-
-def _version_of(study: Study) -> str:
-    """Of its design, once people have been recorded on one."""
-    if not (versions := design_versions(study)):
-        return ""
-    if (design := design_for(study)) in versions:
-        return (
-            f"Recording has begun, on version {versions.index(design) + 1} of the design. "
-            "A change starts a new version, for new participants."
-        )
-    return (
-        f"This is version {len(versions) + 1} of the design, for new participants. "
-        "Those who have begun finish on theirs."
-    )
 
 
 def _progress_in(folder: Path) -> dict[str, Progress]:

@@ -23,8 +23,18 @@ UNITS = {
     "px": "px",
     "cm": "cm",
     "percent": "%",
-    "rest_every": "trials",
+    "every": "trials",
 }
+
+
+class WheelGuard(QObject):
+    """Scrolling past a choice must not change it."""
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Wheel:
+            event.ignore()
+            return True
+        return False
 
 
 class _Signals(QWidget):
@@ -49,7 +59,7 @@ class SettingsForm(_Signals, Generic[S]):
         grid.setColumnStretch(0, 1)
         for line, field in enumerate(self._fields):
             title, self.inputs[field.name] = label(field.title), self._input_for(field)
-            unit = next((u for end, u in UNITS.items() if f"_{field.name}".endswith(f"_{end}")), "")
+            unit = unit_of(field.name)
             self._lines[field.name] = title, self.inputs[field.name], label(unit, "muted")
             for place, widget in enumerate(self._lines[field.name]):
                 widget.setToolTip(plain_tip(field.description))
@@ -71,19 +81,13 @@ class SettingsForm(_Signals, Generic[S]):
             elif isinstance(widget, QComboBox):
                 widget.setCurrentText(value or "")
             elif isinstance(widget, QLineEdit):
-                widget.setText(_as_text(value))
+                widget.setText(as_text(value))
 
     def suit(self, kinds: Collection[Kind]) -> None:
         """Hide what means nothing for these kinds of stimulus."""
         for name, widgets in self._lines.items():
             for widget in widgets:
                 widget.setHidden(name in irrelevant(kinds))
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Wheel:  # scrolling past a choice must not change it
-            event.ignore()
-            return True
-        return False
 
     def _input_for(self, field: FieldDescription) -> QWidget:
         widget: QCheckBox | QComboBox | QLineEdit
@@ -94,7 +98,7 @@ class SettingsForm(_Signals, Generic[S]):
             widget = QComboBox()
             widget.addItems(["", *field.choices] if field.optional else field.choices)
             widget.activated.connect(self._check)
-            widget.installEventFilter(self)
+            widget.installEventFilter(WheelGuard(widget))
         else:
             widget = QLineEdit()
             widget.setPlaceholderText("automatic" if field.optional else "")
@@ -110,11 +114,9 @@ class SettingsForm(_Signals, Generic[S]):
         if isinstance(widget, QCheckBox):
             return widget.isChecked()
         text = widget.currentText() if isinstance(widget, QComboBox) else widget.property("text")
-        if text == _as_text(shown := getattr(self._shown, field.name)):
+        if text == as_text(shown := getattr(self._shown, field.name)):
             return shown  # with the digits that the text leaves out
-        if field.kind is float:
-            text = text.replace(",", ".")
-        return None if field.optional and not text.strip() else text.strip()
+        return typed_value(field, text)
 
     def _check(self) -> None:
         try:
@@ -129,7 +131,17 @@ class SettingsForm(_Signals, Generic[S]):
                 self.edited.emit()
 
 
-def _as_text(value: object) -> str:
+def unit_of(name: str) -> str:
+    return next((unit for end, unit in UNITS.items() if f"_{name}".endswith(f"_{end}")), "")
+
+
+def typed_value(field: FieldDescription, text: str) -> str | None:
+    """As a class of settings takes it."""
+    text = text.strip().replace(",", ".") if field.kind is float else text.strip()
+    return None if field.optional and not text else text
+
+
+def as_text(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.{3 if abs(value) < 1 else 6}g}".replace(".", QLocale().decimalPoint())
     return "" if value is None else str(value)

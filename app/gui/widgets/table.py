@@ -1,10 +1,19 @@
 """A sortable table of plain rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QTableView
 
@@ -26,6 +35,7 @@ class Column:
     number_format: str | Callable[[Any], str] | None = None  # None for text
     tip: str = ""
     fills: bool = False  # takes the spare width, which otherwise goes to the first column
+    is_editable: bool = False
 
     def text(self, row: Row) -> str:
         value = row.get(self.key)
@@ -42,6 +52,8 @@ class Column:
 
 
 class _Rows(QAbstractTableModel):
+    typed = Signal(int, str, str)  # a row's number, a column's key and the text
+
     def __init__(self) -> None:
         super().__init__()
         self.columns: Sequence[Column] = ()
@@ -55,7 +67,7 @@ class _Rows(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         row, column = self.rows[index.row()], self.columns[index.column()]
-        if role == Qt.ItemDataRole.DisplayRole:
+        if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole):
             return column.text(row)
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return column.alignment
@@ -64,6 +76,20 @@ class _Rows(QAbstractTableModel):
         if role == Qt.ItemDataRole.ForegroundRole and row.get("muted"):
             return QColor(colours().muted)
         return None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        is_editable = index.isValid() and self.columns[index.column()].is_editable
+        return (
+            super().flags(index) | Qt.ItemFlag.ItemIsEditable
+            if is_editable
+            else super().flags(index)
+        )
+
+    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+        """Its owner stores it, and shows the rows again."""
+        if self.flags(index) & Qt.ItemFlag.ItemIsEditable:
+            self.typed.emit(index.row(), self.columns[index.column()].key, value)
+        return False
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
@@ -92,6 +118,7 @@ class _Rows(QAbstractTableModel):
 
 class Table(QTableView):
     chosen = Signal(object)  # the row that the user moved to
+    edited = Signal(object, str, str)  # the rows that it is meant for, a column's key and the text
 
     def __init__(self, hint: str = "", *, wrap: bool = False) -> None:
         """`hint` shows while there are no rows."""
@@ -114,6 +141,7 @@ class Table(QTableView):
         header.setMaximumSectionSize(2000)
         header.setHighlightSections(False)
         self.setSortingEnabled(True)
+        self._rows.typed.connect(self._pass_on)
         self.selectionModel().selectionChanged.connect(
             lambda: None if self.current is None else self.chosen.emit(self.current)
         )
@@ -126,6 +154,32 @@ class Table(QTableView):
     def current(self) -> Row | None:
         selected = self.selectionModel().selectedRows()
         return self.rows[selected[0].row()] if selected else None
+
+    @property
+    def selected(self) -> list[Row]:
+        return [self.rows[index.row()] for index in self.selectionModel().selectedRows()]
+
+    @contextmanager
+    def keeping_selection(self, key: str) -> Iterator[None]:
+        """Round `show_rows`, for rows that this key tells apart."""
+        chosen, current = {row[key] for row in self.selected}, self.currentIndex()
+        row_number, column, scrolled = (
+            current.row(),
+            current.column(),
+            self.verticalScrollBar().value(),
+        )
+        yield
+        selection, flags = QItemSelection(), QItemSelectionModel.SelectionFlag
+        for number, row in enumerate(self.rows):
+            if row[key] in chosen:
+                selection.select(index := self._rows.index(number, 0), index)
+        self.selectionModel().setCurrentIndex(self._rows.index(row_number, column), flags.NoUpdate)
+        self.selectionModel().select(selection, flags.Select | flags.Rows)
+        self.verticalScrollBar().setValue(scrolled)
+
+    def _pass_on(self, number: int, key: str, text: str) -> None:
+        row, selected = self.rows[number], self.selected
+        self.edited.emit(selected if row in selected else [row], key, text)
 
     def show_rows(self, columns: Sequence[Column], rows: Sequence[Row]) -> None:
         """In the order that the user chose, if they did."""

@@ -4,11 +4,11 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from .....capture.experiment.parts import MOST_OPTIONS
 from .....capture.render.card import Card
-from ...widgets.basics import button, row, widget_of
+from ...widgets.basics import button, plain_tip, row, widget_of
 
 # order: (text, icon, tooltip)
 ORDERS = {
@@ -31,18 +31,21 @@ class Controls(QWidget):
         self.buttons = {order: self._button(order, *look) for order, look in ORDERS.items()}
         self._options: tuple[str, ...] = ()
         self.options = [self._option_button(number) for number in range(MOST_OPTIONS)]
-        self._rating = widget_of(row(*self.options, spacing=4))
-        self._rating.setToolTip("Give the answer that the participant says, here or by its key")
+        self._grid = QGridLayout()
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(4)
+        self.answering = widget_of(self._grid)  # the page places it
+        self.answering.setToolTip("Give the answer that the participant says, here or by its key")
         self.note = QLineEdit()
         self.note.setPlaceholderText("A note on this moment")
         self.note.returnPressed.connect(self._send_note)
         self.buttons["note"] = button("Note", "note-edit-outline", self._send_note)
         *moves, stop, note = self.buttons.values()
-        self.setLayout(row(*moves, self._rating, (self.note, 1), note, stop))
+        self.setLayout(row(*moves, (self.note, 1), note, stop))
         QShortcut(QKeySequence("Space"), self, self.buttons["press"].click, autoRepeat=False)
         for key in "0123456789":
             order = partial(self.ordered.emit, f"rate {key}")
-            QShortcut(QKeySequence(key), self._rating, order, autoRepeat=False)
+            QShortcut(QKeySequence(key), self.answering, order, autoRepeat=False)
         self.suit(is_at_screen=False)
         self.follow(None)
 
@@ -58,15 +61,25 @@ class Controls(QWidget):
         self.buttons["calibrate"].setEnabled(screen not in ("picture", "calibration", "check"))
         self.buttons["pause"].setVisible(screen != "pause")
         self.buttons["resume"].setVisible(screen == "pause")
-        self._options = card.options if card else ()
-        for number, widget in enumerate(self.options):
-            widget.setVisible(number < len(self._options))
-        for widget, option in zip(self.options, self._options, strict=False):
+        if (options := card.options if card else ()) != self._options:
+            self._offer(options)
+        self.answering.setVisible(bool(options))
+
+    def _offer(self, options: tuple[str, ...]) -> None:
+        self._options = options
+        columns = 4 if all(len(each) <= 3 for each in options) else 1 + (len(options) > 3)
+        for widget in self.options:
+            self._grid.removeWidget(widget)
+            widget.hide()
+        for number, (widget, option) in enumerate(zip(self.options, options, strict=False)):
             widget.setText(option.replace("&", "&&"))
-        self._rating.setVisible(bool(self._options))
+            widget.setToolTip(plain_tip(option))
+            self._grid.addWidget(widget, *divmod(number, columns))
+            widget.show()
 
     def _option_button(self, number: int) -> QPushButton:
         widget = button("", "", lambda: self.ordered.emit(f"rate {self._options[number]}"))
+        widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         return widget
 

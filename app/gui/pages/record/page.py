@@ -2,6 +2,9 @@
 
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QTimer
@@ -12,10 +15,15 @@ from .....capture.errors import SalScopeError
 from .....capture.render.card import Card
 from .....capture.session.display import DisplayCopies, slow_advice
 from .....capture.session.plan import next_visit
+from .....capture.session.preview import faults_of
 from .....capture.stimuli.medium import Medium
+from .....capture.study.drafts import unfinished_draft
+from .....capture.study.field_tables import free_ids, parse_fields, waiting_participants
 from .....capture.study.records import Event
-from .....capture.study.withdrawn import Withdrawn
+from .....capture.study.sessions import Design
+from .....capture.study.store import Study
 from .....capture.wording import counted
+from ....jobs.background import Newest
 from ....jobs.process import Job
 from ...shell import Shell
 from ...theme import colours
@@ -23,6 +31,7 @@ from ...widgets.basics import STRETCH, button, card, column, label, row, shrinki
 from ...widgets.table import Column, Table
 from ..page import Page, SignalSwitch
 from .controls import Controls
+from .course import Course
 from .doctor import DoctorDialog
 from .last_session import last_session
 from .setup import SetupForm, describe
@@ -52,8 +61,10 @@ class RecordPage(Page):
         self._events: list[Event] = []
         self._is_new_study = True
         self.stage, self.controls, self.setup = Stage(), Controls(), SetupForm()
+        self.course, self.checker = Course(self.controls.answering), Newest(self)
+        self.faults = shrinking(label(role="problem", wrap=True))
         self.log = Table("Trials, faults and your notes appear here.")
-        self.title, self.doing = shrinking(label(role="title")), label(role="muted")
+        self.title, self.doing = shrinking(label(role="title")), shrinking(label(role="muted"))
         self.badge, self.health = label(role="badge"), label(role="muted")
         self.alarm, self.plan = label(wrap=True), shrinking(label(role="muted", wrap=True))
         self.alarm.setStyleSheet(
@@ -79,6 +90,8 @@ class RecordPage(Page):
         self.controls.ordered.connect(lambda order: self.job and self.job.order(order))
         self.setup.changed.connect(self._show_plan)
         self.workspace.opened.connect(self._forget_study)
+        self.workspace.annotated.connect(self.invalidate)  # a region may be a target
+        self.workspace.releasing.connect(self.checker.drop)
         # After a freeze, reports arrive in a heap. Only the newest is drawn.
         self._redraw = QTimer(self, singleShot=True, interval=0)
         self._redraw.timeout.connect(self._show_status)
@@ -97,13 +110,18 @@ class RecordPage(Page):
         )
         actions = row(self.start, STRETCH, self.lighten, self.prepare, self.check)
         session = card(self.setup, self.plan, STRETCH, actions, title="Session")
-        cards = row((session, 1), (card(self.alarm, (self.log, 1), title="Log"), 2), spacing=12)
-        parts = (header, self.progress, (self.stage, 100), self.controls, (cards, 1))
-        self.setLayout(column(*parts, spacing=10, margin=16))
+        cards = row(
+            (session, 1), (card(self.alarm, self.faults, (self.log, 1), title="Log"), 1), spacing=12
+        )
+        work = column((self.stage, 100), self.controls, (cards, 1), spacing=10)
+        body = row((work, 1), self.course, spacing=12)
+        self.setLayout(column(header, self.progress, (body, 1), spacing=10, margin=16))
 
     def refresh(self) -> None:
         self.setup.suit(all_flat={s.is_flat for s in self.workspace.stimuli.values()} == {True})
-        self.setup.has_withdrawn = Withdrawn(self.workspace.study).knows
+        study = self.workspace.study
+        self.setup.next_person = next(chain(waiting_participants(study), free_ids(study)))
+        self.setup.next_viewer = next(free_ids(study, "S"))
         self.stage.signal = self.workspace.signal
         self.stage.analysis = self.workspace.study.analysis
         if not self.job:
@@ -133,6 +151,7 @@ class RecordPage(Page):
 
     def _forget_study(self) -> None:
         self._is_new_study, self._events = True, []
+        self.course.clear_answers()
 
     def _reload_log(self) -> None:
         """The study stores no event for a trial's end, so those that were shown live are kept."""
@@ -144,9 +163,18 @@ class RecordPage(Page):
         if self.job or not self.isVisible():
             return
         study, name = self.workspace.study, self.setup.name
+        self.checker.drop()
         try:
-            visit = next_visit(study, name, pilot=self.setup.pilot.isChecked())
+            visit = next_visit(
+                study,
+                name,
+                pilot=self.setup.pilot.isChecked(),
+                simulated=self.setup.is_simulated,
+                fields=parse_fields(self.setup.typed_fields()),
+            )
         except SalScopeError as fault:
+            self._show_faults([])
+            self.course.show_plan(None)
             self._show_alarm(str(fault))
             self.start.setEnabled(False)
             return
@@ -168,6 +196,17 @@ class RecordPage(Page):
         for each in (self.badge, self.health, self.stage.legend):
             each.hide()
         self._offer_copies()
+        self.course.show_plan(visit)
+        self.checker.submit(partial(_faults_in, study.folder, visit.design), self._show_faults)
+
+    def _show_faults(self, faults: list[str]) -> None:
+        notes = [f"Only simulated viewers can be recorded yet. {faults[0]}"] if faults else []
+        if unfinished_draft(self.workspace.study):
+            notes.append("The Design page has unfinished changes. Recording leaves them out.")
+        self.faults.setText("\n".join(notes))
+        self.faults.setVisible(bool(notes))
+        if faults and not self.setup.is_simulated:
+            self.start.setEnabled(False)
 
     def _offer_copies(self) -> None:
         copies, stimuli = DisplayCopies(self.workspace.study), [*self.workspace.stimuli.values()]
@@ -182,6 +221,7 @@ class RecordPage(Page):
 
     def _start(self) -> None:
         self.shell.retried.emit()
+        self.course.begin(self.workspace.study, self.setup.name)
         self.job = self.shell.run(["record", self.workspace.folder, *self.setup.flags()])
         self.job.reported.connect(self._take_report)
         self.job.ended.connect(self._end)
@@ -214,6 +254,8 @@ class RecordPage(Page):
             self.progress.setValue(fields["done"])
             if fields["label"] != "Trials":
                 self.doing.setText(fields["label"])
+        elif event == "message" and fields.get("kind") in ("answer", "summary"):
+            self.course.take_message(fields["kind"], fields["text"])
         elif event == "message":
             logged = Event(fields.get("kind", ""), fields["text"], self.setup.name)
             self._show_events([*self._events, logged])
@@ -226,7 +268,7 @@ class RecordPage(Page):
         self.title.setText(f"{visit} · trial {number} of {status['total']}")
         self.doing.setText(DOING.get(status["screen"]) or f"{status['left_s']:.0f} s left")
         marks = {
-            "simulated": self.setup.device.currentData() == "simulated",
+            "simulated": self.setup.is_simulated,
             status["purpose"]: status["purpose"] not in ("real", None),
             f"showing {status['showing']}": (status["showing"] or 0) > 1,
         }
@@ -243,6 +285,7 @@ class RecordPage(Page):
         self.health.show()
         self.stage.legend.show()
         self.controls.follow(status["screen"], Card.from_json(status["card"]))
+        self.course.follow(self.workspace.study, self.setup.name, status["step"])
         self.stage.follow(status, self._medium_of(status["stimulus"]))
 
     def _show_alarm(self, text: str) -> None:
@@ -267,3 +310,9 @@ class RecordPage(Page):
         with suppress(KeyError, SalScopeError):  # the recorder says so if its file has changed
             return self.workspace.stimuli[name or ""].medium
         return None
+
+
+def _faults_in(folder: Path, design: Design) -> list[str]:
+    """It compiles every group's steps, so it runs on a thread, with a connection of its own."""
+    with Study(folder) as study:
+        return faults_of(study, design)

@@ -1,8 +1,5 @@
 """Who is recorded, and on which device."""
 
-from collections.abc import Callable
-from itertools import count
-
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
@@ -23,7 +20,7 @@ class SetupForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._known: dict[str, Participant] = {}
-        self.has_withdrawn: Callable[[str], bool] = lambda _: False
+        self.next_person, self.next_viewer = "P01", "S01"  # who has not been recorded
         self.participant, self.device, self.fields = QComboBox(), QComboBox(), QLineEdit()
         self.pilot = QCheckBox("Pilot")
         self.participant.setEditable(True)
@@ -48,10 +45,19 @@ class SetupForm(QWidget):
         self.participant.currentTextChanged.connect(self._show_known)
         self.device.currentIndexChanged.connect(self._follow_device)
         self.pilot.toggled.connect(self.changed)
+        self.fields.editingFinished.connect(self.changed)
 
     @property
     def name(self) -> str:
         return self.participant.currentText().strip()
+
+    @property
+    def is_simulated(self) -> bool:
+        return bool(self.device.currentData() == "simulated")
+
+    def typed_fields(self) -> list[str]:
+        texts = self.fields.text().split(";") if self.fields.isModified() else []
+        return [each for each in texts if each.strip()]
 
     def suit(self, *, all_flat: bool) -> None:
         """List the devices that can show a study's stimuli."""
@@ -68,7 +74,7 @@ class SetupForm(QWidget):
         self._known = {each.name: each for each in participants}
         self.participant.blockSignals(True)
         self.participant.clear()
-        self.participant.addItems([self._free_id(), *self._known])
+        self.participant.addItems(list(dict.fromkeys([self._free_id(), *self._known])))
         self.participant.setEditText(name or self._free_id())
         self.participant.blockSignals(False)
         self._show_known()
@@ -82,11 +88,10 @@ class SetupForm(QWidget):
         self.offer(list(self._known.values()), last.participant if last and is_unfinished else "")
 
     def flags(self) -> list[str]:
-        fields = [each for each in self.fields.text().split(";") if each.strip()]
         return [
             f"--participant={self.name}",
             f"--device={self.device.currentData()}",
-            *(f"--field={each}" for each in fields if self.fields.isModified()),
+            *(f"--field={each}" for each in self.typed_fields()),
             f"--tracker={self.tracker.text().strip()}",
             *settings_flags(self.stream.settings),
             *(["--pilot"] if self.pilot.isChecked() else []),
@@ -97,10 +102,7 @@ class SetupForm(QWidget):
         self.stream.setHidden(self.device.currentData() != "lsl")
 
     def _free_id(self) -> str:
-        letter = "S" if self.device.currentData() == "simulated" else "P"
-        taken = {known.upper() for known in self._known}
-        names = (f"{letter}{number:02}" for number in count(1))
-        return next(name for name in names if name not in taken and not self.has_withdrawn(name))
+        return self.next_viewer if self.is_simulated else self.next_person
 
     def _follow_device(self) -> None:
         """A rehearsal should not use up a person's ID."""

@@ -31,6 +31,7 @@ from ...widgets.legend import Legend
 from ...widgets.medium_player import MediumPlayer
 from ...widgets.stimulus_view import Heat, StimulusView, Viewpoint
 
+CARD_FOV_DEG = 66.0  # a little wider than a card, so that the operator can read it
 GAP_PX = 12
 HEAT_EVERY_S = 0.25
 HEAT_WIDTH_PX = 128
@@ -55,18 +56,18 @@ class LiveView(StimulusView):
     def __init__(self) -> None:
         super().__init__(Viewpoint(inside=True))
         self.rotation: Array = np.eye(3)
-        self.is_at_screen = False
+        self.is_at_screen, self.fov_deg = False, HEADSET_FOV_DEG
         self.virtual_screen: Screen | None = None
         self.setEnabled(False)  # the mouse has no say
 
     def camera(self) -> Camera | None:
         if self.is_at_screen:
             return None
-        upright = Camera.looking_at((0, 0), HEADSET_FOV_DEG, self.width() / self.height())
+        upright = Camera.looking_at((0, 0), self.fov_deg, self.width() / self.height())
         return Camera(self.rotation, upright.tangents)
 
     def show_picture(self, pixels: Pixels, surface: Surface) -> None:
-        self.dot, self.placement = None, WHOLE_SPHERE
+        self.dot, self.placement, self.fov_deg = None, WHOLE_SPHERE, HEADSET_FOV_DEG
         if isinstance(surface, Plane) and not self.is_at_screen:
             self.placement = Placement.on(replace(surface, screen=self.virtual_screen))
         self.show_pixels(pixels, surface)
@@ -76,6 +77,7 @@ class LiveView(StimulusView):
         screen, dot = status["screen"], status["dot"]
         self.dot, self.placement = None, WHOLE_SPHERE
         card, mark = Card.from_json(status.get("card")), status.get("mark")
+        self.fov_deg = CARD_FOV_DEG if card else HEADSET_FOV_DEG
         if self.is_at_screen:
             pixels = _painted(card) if card else flat_sign(screen, SIGN.size_px, dot and tuple(dot))
             self.show_pixels(pixels, SIGN)
