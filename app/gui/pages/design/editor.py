@@ -47,9 +47,7 @@ class StepsEditor(QWidget):
         self.tree, self.preview = OutlineTree(), PreviewPanel()
         self.title, self._purpose = label(role="title"), label(role="muted", wrap=True)
         self.faults = shrinking(label(role="problem", wrap=True))
-        self.draw = button(
-            "Draw targets", "vector-circle", lambda: shell.page_wanted.emit("Explore")
-        )
+        self.draw = button("Draw targets", "vector-circle")
         self.draw.hide()
         self._form_area = scrolling(QWidget())
         self.add = self._add_button()

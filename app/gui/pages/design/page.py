@@ -10,6 +10,7 @@ from .....capture.experiment.experiment import Experiment
 from .....capture.experiment.files import TEMPLATES, template_title
 from .....capture.study.design_files import save_design, take_in_design
 from .....capture.study.designs import version_note
+from .....capture.study.drafts import draft_of
 from ....jobs.background import Newest
 from ...shell import Shell
 from ...widgets.basics import STRETCH, button, column, label, row, shrinking, widget_of
@@ -17,6 +18,7 @@ from ...widgets.table import Column, Table
 from ..page import Page
 from .editor import StepsEditor
 from .field_tabs import ParticipantsTab, StimuliTab
+from .targets import TargetsTab
 
 REHEARSAL_COLUMNS = (
     Column("simulated_viewer", "Simulated viewer"),
@@ -33,9 +35,15 @@ class DesignPage(Page):
         super().__init__(shell)
         self.editor = StepsEditor(shell)
         self.participants, self.stimuli = ParticipantsTab(shell), StimuliTab(shell)
-        self._parts = (self.editor, self.participants, self.stimuli)
+        self.targets = TargetsTab(shell)
+        parts = {
+            "Steps": self.editor,
+            "Targets": self.targets,
+            "Participants": self.participants,
+            "Stimuli": self.stimuli,
+        }
         self.tabs, self._reader = QTabWidget(), Newest(self)
-        for title, part in zip(("Steps", "Participants", "Stimuli"), self._parts, strict=True):
+        for title, part in parts.items():
             layout = column(part)
             layout.setContentsMargins(0, 10, 0, 0)
             self.tabs.addTab(widget_of(layout), title)
@@ -58,6 +66,9 @@ class DesignPage(Page):
         )
         top = row((self.title, 1), self.templates, self.open, self.save, self.rehearse)
         self.setLayout(column(top, self.version, (self.tabs, 1), spacing=4, margin=16))
+        self.editor.draw.clicked.connect(
+            lambda: self.tabs.setCurrentIndex([*parts].index("Targets"))
+        )
         self.tabs.currentChanged.connect(self.invalidate)
         self.workspace.annotated.connect(self.invalidate)
         self.workspace.releasing.connect(self._reader.drop)
@@ -67,9 +78,9 @@ class DesignPage(Page):
         self.title.setText(study.experiment.title or "Design")
         self.version.setText(version_note(study))
         self.version.setVisible(bool(self.version.text()))
-        if self.tabs.currentIndex():
-            self._parts[self.tabs.currentIndex()].refresh()
-        self.editor.refresh()
+        for part in (self.editor, self.participants, self.stimuli):
+            if self.tabs.currentWidget().isAncestorOf(part):
+                part.refresh()
 
     def _use(self, source: str) -> None:
         def take(design: tuple[Experiment, dict[str, Any]]) -> None:
@@ -89,7 +100,7 @@ class DesignPage(Page):
     def _finished_design(self) -> Experiment:
         """Raises if what is on show is not the study's design yet."""
         self.editor.save_typed()
-        return Experiment(**self.editor.draft)
+        return Experiment(**draft_of(self.workspace.study))
 
     def _save(self) -> None:
         experiment, name = self._finished_design(), f"{self.workspace.folder.name} design"
