@@ -79,7 +79,7 @@ def faults_of(study: Study, design: Design) -> list[str]:
 def sample_card(study: Study, part: AnyPart, factors: Mapping[str, str]) -> Card:
     """A step's first card, for the first group and stimulus that it applies to."""
     design = design_for(study)
-    groups, stimuli = design.experiment.groups(), design.fields.values() or [{}]
+    groups, stimuli = design.experiment.groups(), [*design.fields.values()] or [{}]
     cases = ({SEEN: "new", **own, **group, **factors} for group in groups for own in stimuli)
     values = next((each for each in cases if is_met(part.only, each)), None)
     if values is None:

@@ -18,6 +18,7 @@ from .text import Found, NumberedRows
 # Headings of the column that says whose row it is, the likeliest first.
 PARTICIPANT = ("participant", "participant_id", "subject", "subject_id", "id", "pid", "code")
 STIMULUS = ("stimulus", "file", "filename", "file_name", "image", "video", "name", "id")
+SUMMARIES = ("total", "sum", "mean", "average")
 KEY = "the ID"
 NO_VALUE = {*MISSING} - {"none"}  # which is an answer, as in glasses=none
 
@@ -50,6 +51,8 @@ def read_participants(study: Study, sheet: str | PathLike[str], id_column: str =
 
     def identify(text: str) -> str:
         require_usable_id(text, ())
+        if plain_name(text) in SUMMARIES and text.casefold() not in known:
+            raise SalScopeError(f"“{text}” is a summary, and no participant. Delete that row.")
         return known.setdefault(text.casefold(), text)
 
     fields = [*(name for each in people for name in each.fields), *study.experiment.between]

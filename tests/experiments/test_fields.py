@@ -31,6 +31,7 @@ def test_a_sheet_reads_the_same_however_it_was_saved(study, tmp_path, saved):
     [
         ("id,age\nP01,24\np01,25\n", "line 3: P01 has a row already"),
         ("id,age\nP01,24\n,25\n", "line 3: the ID is empty"),
+        ("id,age\nP01,24\nTotal,24\n", "line 3: “Total” is a summary"),
         ("who,age\nP01,24\n", "Name one of them participant"),
         ("id,age,Age\nP01,24,25\n", "more than one column age"),
     ],

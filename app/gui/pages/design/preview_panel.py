@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
 from .....capture.arrays import Pixels
 from .....capture.render.signs import GRAY
@@ -61,6 +61,7 @@ class PreviewPanel(QWidget):
         self.participant.setToolTip("Any ID, new or known")
         self.about = shrinking(label(wrap=True))
         self.balance = shrinking(label(role="muted", wrap=True))
+        self.steps.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         whose = row(heading("Steps of"), (self.participant, 1))
         listing = card(whose, self.about, (self.steps, 1), self.balance)
         seen = card((self.card, 1), title="The participant sees")

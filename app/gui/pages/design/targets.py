@@ -21,7 +21,9 @@ class TargetsTab(Page):
         self.stage = Stage(self.workspace, remove)
         self.strip = StimulusList(self.workspace, shell.thumbnails, strip=True)
         self.name = QLineEdit(placeholderText="Its name in the cue, such as the red door")
-        self.next = button("Next without", "arrow-right", self._go_on, tip="That has no region")
+        self.next = button(
+            "Next", "arrow-right", self._go_on, tip="The next stimulus without a region"
+        )
         self.progress = shrinking(label(role="muted", wrap=True))
         for each in (*self.stage.layers.values(), self.stage.mode.buttons["ride"]):
             each.hide()

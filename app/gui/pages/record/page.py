@@ -111,11 +111,13 @@ class RecordPage(Page):
         actions = row(self.start, STRETCH, self.lighten, self.prepare, self.check)
         session = card(self.setup, self.plan, STRETCH, actions, title="Session")
         cards = row(
-            (session, 1), (card(self.alarm, self.faults, (self.log, 1), title="Log"), 1), spacing=12
+            (session, 2), (card(self.alarm, self.faults, (self.log, 1), title="Log"), 3), spacing=12
         )
-        work = column((self.stage, 100), self.controls, (cards, 1), spacing=10)
+        work = column((self.stage, 100), (cards, 1), spacing=10)
         body = row((work, 1), self.course, spacing=12)
-        self.setLayout(column(header, self.progress, (body, 1), spacing=10, margin=16))
+        self.setLayout(
+            column(header, self.progress, self.controls, (body, 1), spacing=10, margin=16)
+        )
 
     def refresh(self) -> None:
         self.setup.suit(all_flat={s.is_flat for s in self.workspace.stimuli.values()} == {True})
