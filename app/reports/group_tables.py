@@ -7,7 +7,7 @@ from statistics import fmean, median
 
 from ...capture.errors import listed
 from ...capture.experiment.experiment import ORDER_ROW
-from ...capture.experiment.parts import CONSENT, Questionnaire
+from ...capture.experiment.parts import Questionnaire
 from ...capture.study.factors import counted_responses, trial_factors
 from ...capture.study.fields import FACTORS, field_privacy
 from ...capture.study.records import Trial, natural_key
@@ -46,10 +46,7 @@ class GroupSummary:
                 self._groups[name][value].append(trial)
         self._of_people = [name for name in self._groups if name in privacy]
         self._answers = [
-            (who, each)
-            for who, each in counted_responses(study, trials)
-            if each.value is not None
-            if each.question != CONSENT
+            (who, each) for who, each in counted_responses(study, trials) if each.value is not None
         ]
 
     def conditions(self) -> list[str]:

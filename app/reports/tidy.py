@@ -40,6 +40,7 @@ from .kinds import TIDY_KINDS, TIDY_TABLES
 Columns = dict[str, Any]  # name → its values, all equally many
 QUALITY = ("lost_share", "longest_gap_s", "precision_deg", "data_loss_share", "dropped_frames")
 ANSWER = ("question", "value", "response_time_s", "block")
+ABOUT = ("window_from_s", "window_to_s", "signal", "sigma_deg", "sigma_px")
 MOST_BINS = 10_000  # of one trial
 
 
@@ -170,7 +171,8 @@ _COLUMNS: dict[str, Callable[[_Trial], Columns]] = {
 
 def _time_course(bins: pa.Table) -> pa.Table:
     """Means over people of each person's mean."""
-    keys = ["selection", "stimulus", "region", "bin_start_s", "signal"]
+    keys = ["selection", "stimulus", "region", "bin_start_s"]
+    keys += [name for name in bins.column_names if name in ABOUT]
     people = bins.group_by([*keys, "participant"], use_threads=False)
     means = people.aggregate([("dwell_share", "mean"), ("simulated", "any")])
     groups = means.group_by(keys, use_threads=False)

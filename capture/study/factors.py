@@ -105,13 +105,13 @@ def response_times(answers: Mapping[str, Response]) -> dict[str, float]:
 def counted_responses(study: Study, trials: Sequence[Trial]) -> list[tuple[str, Response]]:
     """Those about these trials, and their people's others outside pilots, each with who gave it.
 
-    Only an answer that is about a trial has a `trial_id` here.
+    Consent is none. Only an answer that is about a trial has a `trial_id` here.
     """
     owners = _owners(study)
     ids, people = {trial.id for trial in trials}, {trial.participant for trial in trials}
     found = []
     for each in responses(study):
-        if (who := owners.get(each.session_id, "")) not in people:
+        if (who := owners.get(each.session_id, "")) not in people or each.question == CONSENT:
             continue
         if not is_about_trial(each.question, each.trial_id):
             found.append((who, replace(each, trial_id=None)))

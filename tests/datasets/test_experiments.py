@@ -53,9 +53,9 @@ def test_tables_carry_factors_and_answers_but_nothing_private(lab, tmp_path, row
     assert "I agree" in (out / "responses.csv").read_text("utf-8")
 
 
-def test_a_pilots_answers_do_not_count(lab):
+def test_neither_consent_nor_a_pilots_answers_are_results(lab):
     rows = api.tidy_table(lab, "responses", api.Selection({"P7"})).to_pylist()
-    assert [row["value"] for row in rows if row["question"] == "mood.calm"] == ["3", "0"]
+    assert [row["value"] for row in rows if not row["stimulus"]] == ["3", "0"]
 
 
 @pytest.mark.parametrize("format", ["table", "bids"])
