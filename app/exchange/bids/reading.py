@@ -135,7 +135,9 @@ def _head(file: Path) -> _Recording:
             "Import the table through a mapping."
         )
     axes = _axes(file, frames[places[quaternion[0]]])
-    position, direction = [f"POS {axis}" for axis in "xyz"], ["head_lon_deg", "head_lat_deg"]
+    is_flat = set(sidecars.FACING["plane"]) <= set(names)
+    position = [f"POS {axis}" for axis in "xyz"]
+    direction = sidecars.FACING["plane" if is_flat else "sphere"]
     wanted = {name: places[name] for name in (*quaternion, *position) if name in places}
     wanted |= {name: names.index(name) for name in direction if name in names}
     if "LATENCY" in kinds:
@@ -146,13 +148,16 @@ def _head(file: Path) -> _Recording:
 
     quaternions = unit_rows(samples, quaternion)
     is_ours = all(name in wanted for name in direction) and axes == OUR_AXES
-    points_deg = points_of(samples, *direction) if is_ours else facing_deg(quaternions, axes)
+    if is_flat:
+        facing = samples.pixels(*direction)
+    else:
+        facing = points_of(samples, *direction) if is_ours else facing_deg(quaternions, axes)
     time_s = _times_s(samples, file)
-    order = time_order(time_s, points_deg)
+    order = time_order(time_s, facing)
     if not (is_ours and all(name in wanted for name in position)):
-        return _Recording(time_s[order], points_deg[order])
+        return _Recording(time_s[order], facing[order])
     poses = np.column_stack([quaternions, samples.vectors(*position)])
-    return _Recording(time_s[order], points_deg[order], poses[order])
+    return _Recording(time_s[order], facing[order], poses[order])
 
 
 def _times_s(samples: Block, file: Path) -> Array:

@@ -34,12 +34,16 @@ COORDINATE_SYSTEMS = {"sphere": "gaze-in-world", "plane": "custom"}
 TIMESTAMP = {"Description": "On the clock of the events.", "Units": "s"}
 
 CHANNEL_COLUMNS = ("name", "component", "type", "tracked_point", "units", "reference_frame")
-DIRECTION_CHANNELS = [
-    ("latency", "n/a", "LATENCY", "n/a", "s", "n/a"),
-    ("head_lon_deg", "n/a", "MISC", "head", "deg", FRAME),
-    ("head_lat_deg", "n/a", "MISC", "head", "deg", FRAME),
-    *((f"head_quat_{axis}", f"quat_{axis}", "ORNT", "head", "n/a", FRAME) for axis in "xyzw"),
-]
+# Where the head points: on the sphere, or on a flat picture that hangs in a headset.
+FACING = {"sphere": ("head_lon_deg", "head_lat_deg"), "plane": ("head_x_px", "head_y_px")}
+DIRECTION_CHANNELS = {
+    surface: [
+        ("latency", "n/a", "LATENCY", "n/a", "s", "n/a"),
+        *((name, "n/a", "MISC", "head", AXES[surface][0]["Units"], FRAME) for name in names),
+        *((f"head_quat_{axis}", f"quat_{axis}", "ORNT", "head", "n/a", FRAME) for axis in "xyzw"),
+    ]
+    for surface, names in FACING.items()
+}
 POSITION_CHANNELS = [(f"head_pos_{axis}", axis, "POS", "head", "m", FRAME) for axis in "xyz"]
 CHANNELS = {
     "reference_frame": {
@@ -96,7 +100,7 @@ def motion(rate_hz: float, has_positions: bool, is_timed: bool) -> dict[str, Any
         "TrackingSystemName": "hmd",
         "MissingValues": "n/a",
         "TrackedPointsCount": 1,
-        "MotionChannelCount": len(DIRECTION_CHANNELS) + position_count,
+        "MotionChannelCount": len(DIRECTION_CHANNELS["sphere"]) + position_count,
         "ORNTChannelCount": 4,
         "POSChannelCount": position_count,
         "LATENCYChannelCount": 1,

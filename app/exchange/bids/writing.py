@@ -35,9 +35,9 @@ Columns = list[list[Array]]  # of each trial
 README = (
     """\
 BIDS. A session is a day, a run is a block of trials without a pause of over five minutes, and each
-trial is a row of the run's `events.tsv`. Runs on the sphere are under `motion/`. `motion.tsv` has
+trial is a row of the run's `events.tsv`. Runs in a headset are under `motion/`. `motion.tsv` has
 no header: its columns are the rows of `channels.tsv`. It has samples only during trials, so take
-times from its latency channel. Runs on flat pictures, and those with nothing but fixations, are
+times from its latency channel. Runs at a screen, and those with nothing but fixations, are
 under `beh/`. Eye gaze, if recorded, is in `recording-eye1_physio.tsv.gz`, on the same clock.
 Fixations that came with a recording are events. `stimuli/` holds the images and videos, if they
 are included, and `derivatives/maps/` the maps. A trial's factors and answers are columns of its
@@ -126,7 +126,7 @@ class _RunWriter:
         stem += f"_tracksys-hmd_run-{number:02}" if has_motion else f"_run-{number:02}"
         if has_motion:
             is_timed = all("onset_utc" in trial.details for trial in run)
-            _write_motion(heads, folder / stem, task, is_timed)
+            _write_motion(heads, folder / stem, task, surface.name, is_timed)
         _write_eye(eyes, folder / stem, task, surface.name)
         described = sidecars.events(surface.name, any(sidecars.COORDINATES[0] in e for e in events))
         described = described | self._described
@@ -163,7 +163,7 @@ class _RunWriter:
     def _head_columns(self, trial: Trial, head: Trace, zero_s: float) -> list[Array]:
         poses = self._export.poses(trial, len(head.time_s))
         if np.isnan(poses).all():
-            poses[:, :4] = upright_quaternions(head.points)
+            poses[:, :4] = upright_quaternions(head.in_degrees().points)
         return [(head.time_s + zero_s).round(9), *head.points.T, *poses.T]
 
     def _event_rows(
@@ -197,9 +197,11 @@ class _RunWriter:
         return rows
 
 
-def _write_motion(trials: Columns, stem: Path, task: str, is_timed: bool) -> None:
+def _write_motion(
+    trials: Columns, stem: Path, task: str, surface: SurfaceName, is_timed: bool
+) -> None:
     has_positions = not all(np.isnan(columns[-1]).all() for columns in trials)
-    channels = list(sidecars.DIRECTION_CHANNELS)
+    channels = list(sidecars.DIRECTION_CHANNELS[surface])
     if has_positions:
         channels += sidecars.POSITION_CHANNELS
     with Path(f"{stem}_motion.tsv").open("wb") as file:

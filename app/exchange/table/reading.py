@@ -39,12 +39,12 @@ def read(request: Request) -> Iterator[ImportedTrial]:
     groups: dict[str, str] = {}  # by participant
     with TemporaryFile() as spill:
         grouper = RowGrouper(spill)
-        for path in track(_tables(request), "Reading files"):
-            _read_file(path, request, grouper, groups)
+        paths = track(_tables(request), "Reading files")
+        names_signals = all([_read_file(path, request, grouper, groups) for path in paths])
         trials = [list(keys) for _, keys in groupby(grouper.keys(), lambda key: key[:-1])]
         for keys in track(trials, "Storing trials"):
             parts = {cast(Signal, key[-1]): grouper.take(key) for key in keys}
-            yield _trial(keys[0], parts, request, groups.get(keys[0][0]))
+            yield _trial(keys[0], parts, request, groups.get(keys[0][0]), names_signals)
 
 
 def _tables(request: Request) -> list[Path]:
@@ -56,13 +56,14 @@ def _tables(request: Request) -> list[Path]:
     ]
 
 
-def _read_file(path: Path, request: Request, grouper: RowGrouper, groups: dict[str, str]) -> None:
-    extent, is_told = Extent(), bool(request.signal)
+def _read_file(path: Path, request: Request, grouper: RowGrouper, groups: dict[str, str]) -> bool:
+    """Returns whether its rows name their signal."""
+    extent, is_told, names_signals = Extent(), bool(request.signal), True
     for block in stream_table(path, HEADER):
-        samples = _samples(block)
+        samples, names_signals = _samples(block), "signal" in block.columns
         if "equirectangular" in _fields(samples):
             extent.add(samples["equirectangular"])
-            if DURATION in block.columns and "signal" not in block.columns and not is_told:
+            if DURATION in block.columns and not (names_signals or is_told):
                 text = (
                     f"The fixations of {path} are read as the head's. For the eyes': --signal eye."
                 )
@@ -73,6 +74,7 @@ def _read_file(path: Path, request: Request, grouper: RowGrouper, groups: dict[s
             _note_groups(block, groups)
     if not request.is_ours:
         extent.require_degrees(path)
+    return names_signals
 
 
 def _samples(block: Block) -> Array:
@@ -144,7 +146,9 @@ def _note_groups(block: Block, groups: dict[str, str]) -> None:
             )
 
 
-def _trial(key: Key, parts: Parts, request: Request, group: str | None) -> ImportedTrial:
+def _trial(
+    key: Key, parts: Parts, request: Request, group: str | None, names_signals: bool
+) -> ImportedTrial:
     participant, stimulus, label, status, simulated, _ = key
     if not request.is_ours:
         _require_durations(parts)
@@ -158,10 +162,10 @@ def _trial(key: Key, parts: Parts, request: Request, group: str | None) -> Impor
             raise SalScopeError(f"{origin} has no columns {listed(POSITIONS[projection])}.")
         rows = rows[time_order(rows["time_s"], rows[projection])]
         is_fixation = signal not in GIVEN_FIXATIONS
-        if projection == "flat":  # where rows are of the eyes, whatever they are called
+        if projection == "flat" and not names_signals:  # a head is only on a virtual screen
             signal = "fixation" if is_fixation else "eye"
         if any(each.signal == signal for each in traces):
-            raise SalScopeError(f"{origin}: on a flat picture, all rows must be of the eyes.")
+            raise SalScopeError(f"{origin}: on a flat picture, each table needs a signal column.")
         points = as_pairs(rows[projection]).copy().view(np.float32)
         lasting_s = rows[DURATION] if is_fixation else None
         surface = medium.surface if medium else SPHERE
