@@ -180,7 +180,8 @@ def _time_course(bins: pa.Table) -> pa.Table:
     for row in rows:
         shares = [each for each in row.pop("dwell_share_mean_list") if each is not None]
         row |= {"viewers": len(shares), "dwell_share": fmean(shares) if shares else None}
-        row |= interval_columns("dwell_share", shares) | {"simulated": row.pop("simulated_any_any")}
+        row |= interval_columns("dwell_share", shares, most=1.0)
+        row["simulated"] = row.pop("simulated_any_any")
     return pa.Table.from_pylist(rows)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from salscope.app.reports.region_table import region_table
+from salscope.app.reports.tidy import tidy_table
 from salscope.capture.errors import SalScopeError
 from salscope.capture.study.annotations import annotate
 from salscope.capture.study.regions import Region
@@ -74,3 +75,14 @@ def test_groups_windows_and_differences(viewed_study):
     assert peak_of(SPHERE, -difference) == pytest.approx((90, 30), abs=1)
     with pytest.raises(SalScopeError, match="no participant L3"):
         find_group(people, "L1,L3")
+
+
+def test_an_interval_holds_only_what_is_possible(study, add_path):
+    for who, lon_deg in (("p", 0), ("q", 0), ("r", 90)):
+        add_path(study, who, "a", (0, lon_deg, 0), (2, lon_deg, 0))
+    annotate(study, [circle("front", 0, 0, 10)])
+    row = region_table(study)[0]
+    assert row["dwell_s_low"] == row["visits_low"] == 0
+    assert row["dwell_s_high"] > row["dwell_s"]
+    share = tidy_table(study, "time-course").to_pylist()[0]
+    assert (share["dwell_share_low"], share["dwell_share_high"]) == (0, 1)
