@@ -110,7 +110,8 @@ def write_predictions(
     """
     from ...model.predictors.catalog import load_model  # true maps do without it
 
-    media = find_media(map(Path, inputs), projection, fit)
+    # Each input stands alone, so a photo is in no doubt for lying among panoramas.
+    media = find_media(map(Path, inputs), projection, fit, beside=["photo"])
     viewing_of = viewing if callable(viewing) else lambda _: viewing
     loaded, stale = load_model(model), []
     with staged(Path(out), replace=True) as folder, TemporaryDirectory() as scratch:

@@ -34,8 +34,9 @@ class DoubtError(SalScopeError):
         names = listed("{} ({}×{})".format(each.path, *each.size_px) for each in media)
         super().__init__(
             f"Nothing says whether this is a flat picture or shows the sphere: {names}. "
-            f"Say which with {PROJECTION_ADVICE}. That holds for every file that does not say, so "
-            "add flat ones and spheres apart. --fit says how an odd shape lies on the sphere."
+            f"Say which with {PROJECTION_ADVICE}. That holds for every file that does not say, and "
+            "--fit says how an odd shape lies on the sphere. To mix both, give new or add an "
+            f"answer for each size: --shape {shape_of(media[0])}=flat, or =stretch for a sphere."
         )
         self.media = media
 

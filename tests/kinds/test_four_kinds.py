@@ -39,7 +39,7 @@ def test_what_could_be_flat_or_a_sphere_is_asked_about(tmp_path, files, study):
     ]
     with pytest.raises(api.SalScopeError, match="--projection"):
         api.find_media([files["360-video"]])
-    with pytest.raises(api.SalScopeError, match=r"photo\.png \(160×120\)"):
+    with pytest.raises(api.SalScopeError, match=r"photo\.png \(160×120\).* --shape 160x120=flat"):
         api.add_images(study, files["photo"])
     assert api.find_media([files["panorama"]], "flat")[0].kind == "photo"
 
@@ -234,3 +234,9 @@ def test_a_target_is_found_on_every_kind(tmp_path, files, disc, at_screen):
         found = [each.value for each in api.responses(study) if each.question == "found"]
         assert found == ["1"] * len(study.stimuli())
         assert not any(each.flags for each in api.check_quality(study))
+
+
+def test_predict_takes_a_photo_among_panoramas_as_flat(tmp_path, files, salscope):
+    salscope("predict", "bms", files["panorama"], files["photo"], "--out", tmp_path, "--width", 64)
+    assert np.load(tmp_path / "panorama.npy").shape == (32, 64)
+    assert np.load(tmp_path / "photo.npy").shape == (48, 64)
