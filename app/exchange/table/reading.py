@@ -39,8 +39,9 @@ def read(request: Request) -> Iterator[ImportedTrial]:
     groups: dict[str, str] = {}  # by participant
     with TemporaryFile() as spill:
         grouper = RowGrouper(spill)
-        paths = track(_tables(request), "Reading files")
-        names_signals = all([_read_file(path, request, grouper, groups) for path in paths])
+        names_signals = True
+        for path in track(_tables(request), "Reading files"):
+            names_signals &= _read_file(path, request, grouper, groups)
         trials = [list(keys) for _, keys in groupby(grouper.keys(), lambda key: key[:-1])]
         for keys in track(trials, "Storing trials"):
             parts = {cast(Signal, key[-1]): grouper.take(key) for key in keys}
