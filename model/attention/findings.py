@@ -113,9 +113,8 @@ class Findings:
             else f"{name} (only {self.viewers_of[name]})"
             for name in sorted(short, key=self.viewers_of.__getitem__)
         )
-        return (
-            f"{text}Too few saw {len(short)} of the {len(self.viewers_of)}: {listed(details, 5)}."
-        )
+        lacking = counted(len(short), "stimulus")
+        return f"{text}More viewers are needed for {lacking}: {listed(details, 5)}."
 
     def _homogeneity(self) -> str:
         if not (self.all_moving and (ranking := self.ranking())):

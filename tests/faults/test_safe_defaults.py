@@ -201,7 +201,7 @@ def test_findings_name_the_stimuli_that_fall_short(study, add_path):
         rest(add_path, study, who, "c", lon_deg, 2)
     found = api.find(study)
     assert found.falling_short() == ["c"]
-    assert found.verdict().endswith("1 of the 3: c (only 2).")
+    assert found.verdict().endswith("More viewers are needed for 1 stimulus: c (only 2).")
 
 
 def test_the_methods_describe_each_version_of_the_design(study):
