@@ -7,7 +7,7 @@ import numpy as np
 from ...capture.arrays import Array
 from ...capture.geometry.sphere import distance_deg
 from ...capture.trace import Trace
-from ..attention.detection import Detector, fixation_events, in_saccades
+from ..attention.detection import Detector, fixation_events, in_saccades, tracked_samples
 from ..attention.fixations import Fixations
 from ..attention.speeds import runs_of, speeds_deg_per_s
 
@@ -57,12 +57,12 @@ def trial_measures(
     sigma: float,
     window_s: tuple[float, float] = (-np.inf, np.inf),
 ) -> dict[str, Any]:
-    """None where a trial has nothing to take a mean of."""
+    """None where a trial has nothing to take a mean of, and for all if it was never tracked."""
     found = fixation_events(trace, detector).between(*window_s)
     amplitudes_deg = saccade_columns(trace, detector, window_s)["amplitude_deg"]
     centres_deg = trace.surface.to_degrees(found.points)
-    new_onsets_s = found.time_s[found.time_s > max(trace.time_s[0], window_s[0], 0)]
-    return {
+    new_onsets_s = found.time_s[found.time_s > max(*trace.time_s[:1], window_s[0], 0)]
+    measures = {
         "fixation_count": len(found),
         "fixation_time_s": round(float(found.duration_s.sum()), 6),
         "mean_fixation_s": _mean(found.duration_s),
@@ -72,6 +72,8 @@ def trial_measures(
         "path_deg": round(float(distance_deg(centres_deg[:-1], centres_deg[1:]).sum()), 3),
         "explored_share": round(_explored_share(found, sigma), 5),
     }
+    is_tracked = len(tracked_samples(trace).between(*window_s))
+    return measures if is_tracked else dict.fromkeys(measures)
 
 
 def _explored_share(found: Fixations, sigma: float) -> float:

@@ -83,3 +83,14 @@ def test_the_command_keeps_text_as_text(rated_study, salscope, tmp_path):
     assert (first["code"], first["trial_factor"], len(others)) == ("000", "'=1+1", 35)
     refused = salscope("table", rated_study.folder, "regions", "--out", out, fails=True)
     assert "region yet" in refused.stderr
+
+
+def test_a_trial_without_tracking_has_no_measures(study, add_path, tmp_path):
+    add_path(study, "seen", "a", (0, 0, 0), (4, 0, 0))
+    add_path(study, "lost", "a", (0, 0, 0), (4, 0, 0), lost_s=(-1, 5))
+    add_path(study, "brief", "a", (0, 0, 0), (1, 0, 0))
+    late = api.tidy_table(study, "trials", api.Selection(start_s=2))
+    assert late["fixation_count"].to_pylist() == [1, None, None]
+    api.export_study(study, tmp_path / "out", format="table")
+    rows = csv.DictReader((tmp_path / "out" / "measures.csv").read_text().splitlines())
+    assert [row["fixation_count"] for row in rows] == ["1", "", "1"]
