@@ -147,7 +147,7 @@ def _procedure(session: Session, trials: Sequence[Trial], scenes: Sequence[Scene
     sentences.append(
         "Each trial began with a central mark on a gray field; once the viewer "
         f"{'rested their gaze on it' if errors_deg else 'faced it and pressed'}, within "
-        f"{protocol.tolerance_deg:g}°, {' or '.join(showings)}"
+        f"{protocol.tolerance_deg:g}°, {'; or '.join(showings)}"
         + (", unless its step below ends otherwise." if design else ".")
     )
     if screen_cm := session.rig.screen_cm:
@@ -161,11 +161,8 @@ def _procedure(session: Session, trials: Sequence[Trial], scenes: Sequence[Scene
 
 
 def _showing(scene: Scene, protocol: Protocol) -> str:
-    what = (
-        "video played to its end"
-        if scene.is_moving
-        else f"image appeared for {protocol.seconds:g} s"
-    )
+    lasting = "played to its end" if scene.is_moving else f"appeared for {protocol.seconds:g} s"
+    what = f"{KINDS[scene.kind].noun} {lasting}"
     if not scene.surface.surrounds:
         return f"the {what}, as large as fitted the screen"
     start = "turned to a random longitude" if protocol.random_start else "centred on the dot"

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from salscope.app import api
+from salscope.app.reports.methods import methods_paragraph
 
 
 @pytest.fixture(params=[False, True], ids=["head", "head and eyes"])
@@ -33,3 +34,11 @@ def test_a_search_is_recorded_and_its_export_comes_back_whole(searched, salscope
                 own, copy = (s.trace(api.trials_of(s, "P", name)[0], signal) for s in (study, back))
                 assert len(own.time_s) or signal == "eye"
                 np.testing.assert_array_equal(copy.points, own.points)
+
+
+def test_the_methods_say_how_each_kind_was_shown(searched):
+    with api.Study(searched) as study:
+        api.record(study, "P", "simulated", fast=True)
+        text = methods_paragraph(study, api.scenes_of(study))
+    assert "the panorama appeared for 3 s, centred on the dot" in text
+    assert "the photo appeared for 3 s, as large as fitted the screen" in text
