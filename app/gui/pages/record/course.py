@@ -69,3 +69,4 @@ class Course(QWidget):
         self.group.setVisible(bool(group))
         rows = [{"step": number, "shows": text} for number, text in enumerate(shows, 1)]
         self.steps.show_rows(STEP_COLUMNS, rows)
+        self.steps.scrollToTop()

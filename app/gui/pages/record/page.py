@@ -63,6 +63,7 @@ class RecordPage(Page):
         self.stage, self.controls, self.setup = Stage(), Controls(), SetupForm()
         self.course, self.checker = Course(self.controls.answering), Newest(self)
         self.faults = shrinking(label(role="problem", wrap=True))
+        self.faults.hide()
         self.log = Table("Trials, faults and your notes appear here.")
         self.title, self.doing = shrinking(label(role="title")), shrinking(label(role="muted"))
         self.badge, self.health = label(role="badge"), label(role="muted")
