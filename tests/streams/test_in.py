@@ -146,11 +146,11 @@ def test_the_record_page_reads_a_stream_that_describes_nothing(make_study, user,
     page.setup.stream.dialog.accept()
 
     def has_ended():
-        if page.job:
-            follow_dots(tracker, page.job.last.get("status", {}), page.job.order)
+        if page.job and page.job.last.get("status", {}).get("screen") == "miscalibrated":
+            page.job.order("press")  # these eyes never leave the centre
         return not page.job
 
-    with Tracker("Bare", [], (0.5, 0.5), kind="Other") as tracker:
+    with Tracker("Bare", [], (0.5, 0.5), kind="Other"):
         user.click(page.start)
         user.wait_until(has_ended)
     user.wait_for_jobs()
