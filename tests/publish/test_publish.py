@@ -76,7 +76,9 @@ def test_a_group_gets_no_charts_of_everyone(viewed_study, tmp_path):
     options = {"selection": Selection({"R1"}), "stimuli": ["a"]}
     assert write_figures(viewed_study, tmp_path / "f", **options) == 1
     with pytest.raises(SalScopeError, match="whole study"):
-        write_figures(viewed_study, tmp_path / "f", kinds=["longitude"], **options)
+        write_figures(viewed_study, tmp_path / "f", kinds=["scores"], **options)
+    write_figures(viewed_study, out := tmp_path / "own.svg", kinds=["longitude"], **options)
+    assert "R1, head" in out.read_text("utf-8")
 
 
 def test_a_model_of_simulated_viewers_is_marked_in_files(viewed_study):
