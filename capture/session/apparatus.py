@@ -20,7 +20,7 @@ class Apparatus(ABC):
 
     calibrates = False
     tracks_eyes = True
-    needs_pointer = False  # drawn on a card, to aim with
+    can_turn = False  # the participant, who then aims at a card with their head
     card_screen: Screen  # that a card fills
     dwell_s = inf  # on the dot, which then counts as a press
     front_deg = 0.0  # where the dot is in the room

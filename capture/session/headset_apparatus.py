@@ -18,7 +18,7 @@ EDGE_OF_PLANE_DEG = 85.0  # further to the side, a direction hardly meets a virt
 class HeadsetApparatus(Apparatus):
     """A flat stimulus hangs at the dot, on a virtual screen that keeps its distance."""
 
-    needs_pointer = True
+    can_turn = True
     card_screen = Screen(2 * HALF_SIZE[0], 2 * HALF_SIZE[1], 1)
 
     def __init__(self, screen: Screen, put: Put, *, eyes: bool = False) -> None:

@@ -286,7 +286,7 @@ class TrialMachine:
                 self._queue.popleft()  # a calibration measures as much
             if not self._is_calibrating():
                 self._queue.appendleft(Calibration() if apparatus.calibrates else plain_check())
-        elif command == "recentre" and apparatus.is_tracking:
+        elif command == "recentre" and apparatus.can_turn and apparatus.is_tracking:
             front_deg = apparatus.front_deg = apparatus.facing_deg()
             self._log("recentred", f"The dot is now at {front_deg:.1f}° in the room.")
 

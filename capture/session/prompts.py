@@ -64,6 +64,6 @@ class Showing:
         elif card.options and (option := self.option()) is not None:
             left, top, width, _ = card.boxes()[option]
             return View(step.phase, -self._lon_deg, 0, card, (left + width / 2, top), True)
-        elif card.options and self._apparatus.needs_pointer:
+        elif card.options and self._apparatus.can_turn:
             mark = self._apparatus.pointer(self._lon_deg)
         return View(step.phase, -self._lon_deg, 0, card, mark)

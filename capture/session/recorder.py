@@ -12,6 +12,7 @@ from ..devices.choice import make_device
 from ..devices.open_gaze import USUAL_ADDRESS
 from ..errors import SalScopeError, listed
 from ..experiment.orders import draw
+from ..experiment.parts import COMFORT
 from ..playback.soundtrack import Soundtrack
 from ..playback.speaker import Speaker
 from ..reporting import DISCONNECTED, report, stop_requested
@@ -204,7 +205,7 @@ class _Recorder:
     def _put(self, record: Record) -> None:
         self._writer.put(record)
         self._broadcast.put(record)
-        if isinstance(record, Log):
+        if isinstance(record, Log) and record.event.kind != COMFORT:  # told as an answer
             self._reporter.events.append(record.event)
         elif isinstance(record, Answer):
             self._tally["answer"] += 1

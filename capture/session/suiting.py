@@ -24,7 +24,7 @@ def steps_on(apparatus: Apparatus, visit: Visit) -> list[Step]:
 
 def suits(apparatus: Apparatus, step: Step) -> bool:
     if isinstance(step, Recentring):
-        return not apparatus.calibrates
+        return apparatus.can_turn
     return apparatus.tracks_eyes or not isinstance(step, Check)
 
 

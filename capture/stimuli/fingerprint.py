@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from ..arrays import Array, Pixels
-from .timeline import overlap
+from .timeline import brightness, overlap, passes_through
 
 FINGERPRINT_WIDTH_PX = 64
 SHAPE = (FINGERPRINT_WIDTH_PX // 2, FINGERPRINT_WIDTH_PX, 3)
@@ -34,6 +34,16 @@ class Fingerprint:
     def is_among(self, others: Iterable["Fingerprint"]) -> bool:
         """Whether one of the others shows the same picture."""
         return self.find_in(others) is not None
+
+    def is_seen_in(self, others: Iterable["Fingerprint"]) -> bool:
+        """Like `is_among`, but a still and a video that has it as a frame count too."""
+        others = list(others)
+        pairs = ((self, other) if self.timeline else (other, self) for other in others)
+        return self.is_among(others) or any(
+            passes_through(video.timeline, still._brightness)
+            for video, still in pairs
+            if video.timeline and not still.timeline
+        )
 
     def find_in(self, others: Iterable["Fingerprint"]) -> int | None:
         """The place of the first that shows the same picture."""
@@ -68,6 +78,10 @@ class Fingerprint:
             return self.data
         blocks = self._cells().reshape(4, SHAPE[0] // 4, 8, SHAPE[1] // 8, 3)
         return bytes(blocks.mean(axis=(1, 3)).astype(np.uint8).tobytes())
+
+    @cached_property
+    def _brightness(self) -> Array:
+        return brightness(np.frombuffer(self._outline, np.uint8).reshape(4, 8, 3)) + 0.5
 
     @cached_property
     def _tolerance(self) -> Array:

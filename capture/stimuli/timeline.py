@@ -12,6 +12,7 @@ LEAST_OVERLAP = 0.25  # of the shorter video
 MOST_APART = 6  # in levels of 255
 MOST_MISMATCH = 0.08  # of the variance over time
 LEAST_VARIANCE = 1e-3
+LEAST_CONTRAST = 24  # between a still's cells. Plainer pictures are too easily alike
 
 
 def brightness(pixels: Pixels) -> Array:
@@ -31,9 +32,16 @@ def timeline_of(time_s: Array, frames: Array, duration_s: float) -> bytes:
     return bytes(np.rint(means * LEVELS).astype("<u2").tobytes())
 
 
+def passes_through(timeline: bytes, cells: Array) -> bool:
+    """Whether a moment of a video has a still's `brightness`."""
+    if np.ptp(cells) < LEAST_CONTRAST:
+        return False
+    return bool((np.abs(_steps(timeline) - cells).max(axis=1) <= MOST_APART / 2).any())
+
+
 def overlap(one: bytes, other: bytes) -> bool:
     """Whether a stretch of one video is a stretch of the other."""
-    a, b = (np.frombuffer(each, "<u2").reshape(-1, CELLS**2) / LEVELS for each in (one, other))
+    a, b = _steps(one), _steps(other)
     if min(len(a), len(b)) < FEWEST_STEPS:
         return False
     if (np.maximum(a.min(0), b.min(0)) - np.minimum(a.max(0), b.max(0))).max() > MOST_APART:
@@ -62,3 +70,7 @@ def overlap(one: bytes, other: bytes) -> bool:
             & (mismatch <= MOST_MISMATCH * variance)
         ).any()
     )
+
+
+def _steps(timeline: bytes) -> Array:
+    return np.frombuffer(timeline, "<u2").reshape(-1, CELLS**2) / LEVELS

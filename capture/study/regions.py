@@ -78,6 +78,14 @@ class Region(Annotation):
         if (surface := study.surface(self.stimulus)).unit != self.unit:
             columns = " and ".join(surface.columns)
             raise SalScopeError(f"A region on {self.stimulus} needs its points as {columns}.")
+        outlines = (
+            surface.area(self.shape, np.array(each)).outline() for _, each in self.keyframes
+        )
+        places = map(surface.to_places, outlines)
+        if not surface.surrounds and all(
+            (each < 0).all(axis=0).any() or (each > 1).all(axis=0).any() for each in places
+        ):
+            raise SalScopeError(f"Region {self.name} lies wholly outside {self.stimulus}.")
 
     def points_at(self, time_s: float, surface: Surface) -> Array:
         later = bisect_right(self.keyframes, time_s, key=lambda each: each.time_s)

@@ -27,7 +27,7 @@ class Conventions:
 
 CONVENTIONS: dict[Kind, Conventions] = {
     "panorama": Conventions(1024, ("front-centre", "equator")),
-    "photo": Conventions(None, ("mean-map",)),
+    "photo": Conventions(None, ("mean-map", "centre")),
     "360-video": Conventions(128, ("front-centre", "equator"), reach_s=0.5),
     "clip": Conventions(128, ("centre",), "one_minus_chi2", maps_every_frame=True),
 }

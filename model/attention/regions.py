@@ -180,8 +180,8 @@ def _summary(viewers: list[Row]) -> Row:
 
 def interval_columns(name: str, values: Iterable[float | None], most: float = inf) -> Row:
     """The ends of their mean's 95% interval, cut to what is possible: from 0 to `most`."""
-    ends = mean_interval([each for each in values if each is not None])
-    known = (None if np.isnan(each) else min(max(each, 0.0), most) for each in ends)
+    ends = mean_interval([each for each in values if each is not None], 0, most)
+    known = (None if np.isnan(each) else each for each in ends)
     return dict(zip((f"{name}_low", f"{name}_high"), known, strict=True))
 
 

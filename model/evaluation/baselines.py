@@ -13,6 +13,8 @@ from ..attention.scenes import Scene
 from ..predictors.catalog import Model, load_model, prior_model
 from ..predictors.priors import FITTED, PRIORS, Prior
 
+FEWEST_FOR_MEAN_MAP = 25  # a mean of fewer photos' maps scores below the centre, on OSIE
+
 
 class Baselines:
     """Of a scene's peers: the scenes on its surface that show another picture."""
@@ -25,6 +27,12 @@ class Baselines:
         if len(self._with_copies(self._scenes[0])) == len(self._scenes):
             return "a rule of thumb, as the study has only one stimulus"
         return "the study's other stimuli"
+
+    def names_for(self, scene: Scene) -> Sequence[str]:
+        """Of the priors that its gains may be over, from the best."""
+        peers = sum(each.surface.name == scene.surface.name for each in self._scenes) - 1
+        names = scene.conventions.baselines
+        return [name for name in names if name != "mean-map" or peers >= FEWEST_FOR_MEAN_MAP]
 
     def prior(self, scene: Scene) -> Prior:
         fitted = FITTED[scene.surface.name]

@@ -96,7 +96,7 @@ def _fold_rounds(
     scenes = [scene for fold in folds for scene in fold]
     for number, fold in enumerate(folds, 1):
         held_out = [scene.fingerprint for scene in fold]
-        training = [scene for scene in scenes if not scene.fingerprint.is_among(held_out)]
+        training = [scene for scene in scenes if not scene.fingerprint.is_seen_in(held_out)]
         if not training:
             raise SalScopeError(f"Fold {number} holds a copy of every other stimulus.")
         models = dict(fixed)
@@ -148,7 +148,7 @@ def _score(
     for name, (surface, _) in PRIORS.items():
         if surface == scene.surface.name and (viewing.start_deg or name != "front-centre"):
             models[name] = prior_model(name, fitted)
-    baseline = next(name for name in scene.conventions.baselines if name in models)
+    baseline = next(name for name in baselines.names_for(scene) if name in models)
     prior = models[baseline].predictor.predict(scene.medium, viewing).map
     truth = Truth.of(scene, baselines.elsewhere(scene, scene.fixations()), prior)
     result.add(HUMAN, scene, truth.score_halves(seed))

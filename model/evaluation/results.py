@@ -13,7 +13,7 @@ from ..attention.scenes import Scene
 from ..metrics.intervals import mean_interval
 from ..predictors.catalog import Model
 from ..predictors.priors import PRIORS
-from .scores import HEADINGS, Scores, mean_of
+from .scores import BOUNDS, HEADINGS, Scores, mean_of
 
 HUMAN = "human split-half"
 
@@ -132,7 +132,10 @@ class Evaluation:
             "unscored_because": self.unscored.get(predictor),
             **{metric: mean_of(each) for metric, each in values.items()},
             "counts": {metric: int(np.isfinite(each).sum()) for metric, each in values.items()},
-            "intervals": {metric: mean_interval(each) for metric, each in values.items()},
+            "intervals": {
+                metric: mean_interval(each, *BOUNDS.get(metric, ()))
+                for metric, each in values.items()
+            },
             "per_stimulus": rows,
             **({"over_time": self.over_time.get(predictor, {})} if self.over_time else {}),
         }

@@ -28,6 +28,9 @@ HEADINGS = {
     "information_gain": "IG",
     "one_minus_chi2": "1 − χ²",
 }
+BOUNDS = {"cc": (-1, 1), "kl": (0, np.inf)} | dict.fromkeys(
+    ("sim", "auc_judd", "shuffled_auc", "one_minus_chi2"), (0, 1)
+)
 # Likeness alone rewards a viewer who never moves, so how viewers move always stands beside it.
 SCANPATH_HEADINGS = {
     "dtw_deg": "DTW °",

@@ -8,9 +8,12 @@ from numpy.typing import ArrayLike
 FEWEST_VALUES = 3
 
 
-def mean_interval(values: ArrayLike) -> tuple[float, float]:
-    """Student's 95% interval of the mean. NaNs are left out; too few values give NaN.
+def mean_interval(
+    values: ArrayLike, least: float = -np.inf, most: float = np.inf
+) -> tuple[float, float]:
+    """Student's 95% interval of the mean, cut to what is possible.
 
+    NaNs are left out, and too few values give NaN.
     A bootstrap's is too narrow for the handful of stimuli that a test split often has.
     """
     defined = np.asarray(values, float)
@@ -18,7 +21,8 @@ def mean_interval(values: ArrayLike) -> tuple[float, float]:
     if len(defined) < FEWEST_VALUES:
         return np.nan, np.nan
     reach = critical_t(len(defined) - 1) * defined.std(ddof=1) / np.sqrt(len(defined))
-    return float(defined.mean() - reach), float(defined.mean() + reach)
+    low, high = np.clip([defined.mean() - reach, defined.mean() + reach], least, most).tolist()
+    return low, high
 
 
 @cache

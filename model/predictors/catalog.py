@@ -45,7 +45,7 @@ class Model:
     def has_seen(self, stimulus: Scene | Medium) -> bool:
         if stimulus.name.casefold() in self.trained_on_names:
             return True
-        return bool(self.trained_on) and stimulus.fingerprint.is_among(self.trained_on)
+        return bool(self.trained_on) and stimulus.fingerprint.is_seen_in(self.trained_on)
 
 
 def load_model(name_or_folder: str | PathLike[str]) -> Model:

@@ -20,7 +20,7 @@ def split_validation(
     shuffled = [scenes[index] for index in np.random.default_rng(seed).permutation(len(scenes))]
     order = sorted(shuffled, key=lambda scene: scene.category)
     chosen = [order[int((rank + 0.5) * len(order) / count)].fingerprint for rank in range(count)]
-    validation = [scene for scene in scenes if scene.fingerprint.is_among(chosen)]
+    validation = [scene for scene in scenes if scene.fingerprint.is_seen_in(chosen)]
     training = [scene for scene in scenes if scene not in validation]
     if not training:
         raise SalScopeError(

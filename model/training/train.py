@@ -81,7 +81,7 @@ def resume(studies: Studies, folder: Place, **changes: Any) -> Run:
 def training_split(scenes: Sequence[Scene]) -> list[Scene]:
     """Without the test scenes, and without their copies in any of the studies."""
     held_out = [scene.fingerprint for scene in scenes if scene.split == "test"]
-    return [scene for scene in scenes if not scene.fingerprint.is_among(held_out)]
+    return [scene for scene in scenes if not scene.fingerprint.is_seen_in(held_out)]
 
 
 @contextmanager

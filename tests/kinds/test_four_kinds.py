@@ -240,3 +240,34 @@ def test_predict_takes_a_photo_among_panoramas_as_flat(tmp_path, files, salscope
     salscope("predict", "bms", files["panorama"], files["photo"], "--out", tmp_path, "--width", 64)
     assert np.load(tmp_path / "panorama.npy").shape == (32, 64)
     assert np.load(tmp_path / "photo.npy").shape == (48, 64)
+
+
+def test_a_frame_of_a_training_video_is_not_unseen(tmp_path):
+    rng = np.random.default_rng(0)
+    first, second, other = (
+        Image.fromarray(rng.integers(0, 256, (3, 4, 3), np.uint8)).resize((160, 120))
+        for _ in range(3)
+    )
+    with av.open(tmp_path / "film.mp4", "w") as movie:
+        stream = movie.add_stream("h264", 10)
+        stream.codec_context.width, stream.codec_context.height = first.size
+        for picture in [first] * 10 + [second] * 10:
+            movie.mux(stream.encode(av.VideoFrame.from_image(picture)))
+        movie.mux(stream.encode())
+    second.resize((320, 240)).save(tmp_path / "frame.jpg")
+    other.save(tmp_path / "other.jpg")
+    film = api.Clip(tmp_path / "film.mp4").fingerprint
+    frame, unrelated = (api.Photo(tmp_path / f"{n}.jpg").fingerprint for n in ("frame", "other"))
+    assert frame.is_seen_in([film.summary()]) and film.is_seen_in([frame])
+    assert not unrelated.is_seen_in([film]) and not frame.is_among([film])
+
+
+def test_a_few_photos_are_held_against_the_centre(mixed):
+    assert api.evaluate(mixed).summary()["baselines"]["photo"] == "centre"
+
+
+def test_a_region_beside_its_picture_is_refused(mixed):
+    beside = api.Region(stimulus="photo", name="x", shape="box", points_px=[(200, 0), (300, 50)])
+    with pytest.raises(api.SalScopeError, match="wholly outside"):
+        api.annotate(mixed, [beside])
+    api.annotate(mixed, [beside.changed(points_px=[(150, -10), (300, 500)])])
