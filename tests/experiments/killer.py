@@ -1,6 +1,6 @@
-"""Starts a recorder for each line of its input, and kills it some screens later.
+"""Starts a recorder for each line of its input, and kills it just after a given screen appears.
 
-It answers with that screen, and how many trials and answers were stored just before the kill.
+It answers with the screen that then showed, and the trials and answers stored just before.
 """
 
 import json
@@ -41,7 +41,7 @@ def run(folder, name, pipe):
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     for line in sys.stdin:
-        name, screens, delay_s = json.loads(line)
+        name, wanted, delay_s = json.loads(line)
         ours, theirs = multiprocessing.Pipe(False)
         recorder = multiprocessing.Process(target=run, args=(folder, name, theirs))
         recorder.start()
@@ -49,7 +49,7 @@ if __name__ == "__main__":
         screen = None
         with Study(folder) as study, suppress(EOFError):
             counts = study.query(COUNTS)[0]
-            for _ in range(screens):
+            while screen != wanted:
                 screen = ours.recv()
             time.sleep(delay_s)
             counts = study.query(COUNTS)[0]

@@ -53,11 +53,13 @@ def test_nothing_is_lost_and_each_goes_on_in_their_own_order(designed, draw_targ
         text=True,
     ) as killer:
         name = "S0"
-        while hit.total() < KILLS:
+        while hit.total() < KILLS or not all(hit[each] for each in SCREENS):
+            assert len(plans) < KILLS, hit
             if name in plans and not next_visit(study, name).steps:
                 name = f"S{len(plans)}"
             plans.setdefault(name, next_visit(study, name, simulated=True).steps)
-            order = [name, int(rng.integers(1, 8)), rng.uniform(0, 0.2)]
+            wanted = min(SCREENS, key=lambda each: hit[each] + 10 * rng.random() * bool(hit[each]))
+            order = [name, wanted, rng.uniform(0, 0.1)]
             print(json.dumps(order), file=killer.stdin, flush=True)
             screen, trials, answers = json.loads(killer.stdout.readline())
             hit[screen] += screen is not None
@@ -65,7 +67,6 @@ def test_nothing_is_lost_and_each_goes_on_in_their_own_order(designed, draw_targ
             assert len(complete) >= trials and len(responses) >= answers
     api.record(study, name, "simulated", fast=True)
 
-    assert hit.keys() >= {*SCREENS}, hit
     for name, steps in plans.items():
         trials = [each for each in study.trials(participant=name) if each.status == "complete"]
         assert [each.stimulus for each in trials] == [
