@@ -56,9 +56,13 @@ def trial_measures(
     detector: Detector,
     sigma: float,
     window_s: tuple[float, float] = (-np.inf, np.inf),
+    events: Fixations | None = None,
 ) -> dict[str, Any]:
-    """None where a trial has nothing to take a mean of, and for all if it was never tracked."""
-    found = fixation_events(trace, detector).between(*window_s)
+    """None where a trial has nothing to take a mean of, and for all if it was never tracked.
+
+    Pass its `fixation_events` if you have them.
+    """
+    found = (fixation_events(trace, detector) if events is None else events).between(*window_s)
     amplitudes_deg = saccade_columns(trace, detector, window_s)["amplitude_deg"]
     centres_deg = trace.surface.to_degrees(found.points)
     new_onsets_s = found.time_s[found.time_s > max(*trace.time_s[:1], window_s[0], 0)]
@@ -72,7 +76,7 @@ def trial_measures(
         "path_deg": round(float(distance_deg(centres_deg[:-1], centres_deg[1:]).sum()), 3),
         "explored_share": round(_explored_share(found, sigma), 5),
     }
-    is_tracked = len(tracked_samples(trace).between(*window_s))
+    is_tracked = len(found) or len(tracked_samples(trace).between(*window_s))
     return measures if is_tracked else dict.fromkeys(measures)
 
 

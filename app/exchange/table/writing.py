@@ -15,6 +15,7 @@ from ....capture.surfaces.surface import Surface
 from ....capture.trace import GIVEN_FIXATIONS, Signal, Trace
 from ....model.attention.conventions import usual_sigma
 from ....model.attention.detection import fixation_events
+from ....model.attention.fixations import Fixations
 from ....model.sheets.writing import batch_of, beside, write_records, write_rows
 from ....model.statistics.measures import trial_measures
 from ..export_contents import Export
@@ -106,14 +107,15 @@ def _fixation_rows(export: Export, measures: dict[int, dict[str, Any]]) -> Itera
             )
             yield batch_of(len(found), {**who, **times, **positions, **about})
             if trial.id not in measures:
-                measures[trial.id] = _measures(export, trial, trace)
+                measures[trial.id] = _measures(export, trial, trace, found)
 
 
-def _measures(export: Export, trial: Trial, trace: Trace) -> dict[str, Any]:
+def _measures(export: Export, trial: Trial, trace: Trace, found: Fixations) -> dict[str, Any]:
     is_moving, answers = export.stimuli[trial.stimulus].is_moving, export.answers[trial.id]
     sigma = usual_sigma(export.manifest.analysis, trace.surface, is_moving, trace.is_gaze)
     row: dict[str, Any] = {"participant": trial.participant, "stimulus": trial.stimulus}
-    row |= trial_measures(trace, export.detector(trace), sigma) | _about(export, trial, trace)
+    row |= trial_measures(trace, export.detector(trace), sigma, events=found)
+    row |= _about(export, trial, trace)
     given = {question: each.value for question, each in answers.items()}
     return beside(row | response_times(answers), export.factors[trial.id] | given)
 
