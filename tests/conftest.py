@@ -78,7 +78,7 @@ def avtrack_folder(tmp_path_factory, shared_data, salscope):
 @pytest.fixture
 def window(qtbot, qapp, tmp_path):
     """The real window, with settings of its own and no study open."""
-    from PySide6.QtCore import QSettings
+    from PySide6.QtCore import QEvent, QSettings
 
     from salscope.app.gui.theme import apply_theme
     from salscope.app.gui.window import Window
@@ -94,6 +94,8 @@ def window(qtbot, qapp, tmp_path):
         job.wait()
     window.close()
     window.deleteLater()
+    # Now, and on this thread: Qt aborts if a later collection does it on another.
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 @pytest.fixture(scope="session")
