@@ -32,7 +32,7 @@ class Trace:
         object.__setattr__(self, "points", np.ascontiguousarray(self.points, np.float32))
         if self.points.shape != (len(self.time_s), 2):
             raise ValueError(f"{len(self.time_s)} times do not fit points of {self.points.shape}")
-        if not (np.diff(self.time_s) >= 0).all():
+        if not (self.time_s[1:] >= self.time_s[:-1]).all():
             raise ValueError("A trace's times must be in order")
 
     @property

@@ -1,5 +1,7 @@
 """Gaps in a trace, the time that its samples stand for, and how fast it moves."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ...capture.arrays import Array
@@ -38,6 +40,7 @@ def sample_spans_s(trace: Trace, counts: Array) -> tuple[Array, Array]:
     return trace.time_s - halves_s[:-1], halves_s[:-1] + halves_s[1:]
 
 
+@lru_cache(maxsize=1)  # fixations and saccades ask in turn
 def speeds_deg_per_s(trace: Trace, window_s: float = HEAD_WINDOW_S) -> Array:
     """Great-circle speed in each interval between samples; NaN across a gap in tracking.
 
@@ -71,6 +74,7 @@ def speeds_deg_per_s(trace: Trace, window_s: float = HEAD_WINDOW_S) -> Array:
         last = np.minimum(np.maximum(last, others + 1), fences[ahead])
         elapsed_s = np.where(time_s[last] > time_s[first], time_s[last] - time_s[first], np.nan)
         speeds[others] = distance_deg(points[first], points[last]) / elapsed_s
+    speeds.flags.writeable = False
     return speeds
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -24,9 +25,14 @@ def batch_of(length: int, columns: Mapping[str, object]) -> pa.RecordBatch:
     def column(value: object) -> pa.Array:
         if isinstance(value, np.ndarray):
             return _with_nulls(value)
-        return pa.repeat(as_cell(value) if isinstance(value, str) else value, length)
+        return pa.repeat(_scalar(value), length)
 
     return pa.record_batch([column(value) for value in columns.values()], list(columns))
+
+
+@lru_cache(maxsize=4096, typed=True)  # finding a value's type takes longer than repeating it
+def _scalar(value: object) -> pa.Scalar:
+    return pa.scalar(as_cell(value) if isinstance(value, str) else value)
 
 
 def write_rows(path: Path, batches: Iterable[pa.RecordBatch]) -> None:
