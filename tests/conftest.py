@@ -94,7 +94,7 @@ def window(qtbot, qapp, tmp_path):
         job.wait()
     window.close()
     window.deleteLater()
-    # Now, and on this thread: Qt aborts if a later collection does it on another.
+    # Now, and not in whichever later test collects the garbage.
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 

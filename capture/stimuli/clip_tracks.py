@@ -14,7 +14,10 @@ from ..arrays import Array
 from ..errors import SalScopeError, explained, reason_of
 from ..surfaces.surface import Size
 from .layout import Layout, video_layout
+from .none_guard import keep_none_alive
 from .picture import Picture, images_under, reading, to_pixels
+
+keep_none_alive()
 
 if TYPE_CHECKING:  # av is loaded on first use, as most commands decode nothing
     from av import VideoFrame

@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -166,3 +168,18 @@ def test_panoramas_are_not_taken_for_clips(tmp_path, write_panoramas):
         ("a", "panorama"),
         ("b", "panorama"),
     ]
+
+
+def test_qt_outlives_the_references_to_none_that_decoding_drops():
+    """Drops them as a long playback does, and calls Qt in between."""
+    code = """
+import ctypes, sys
+import salscope.capture.stimuli.clip, av
+from PySide6.QtCore import QObject
+thing = QObject()
+for _ in range(200_000):
+    ctypes.pythonapi.Py_DecRef(ctypes.py_object(None))
+    thing.setObjectName("a")
+    import os.path
+"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
