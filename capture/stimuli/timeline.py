@@ -73,4 +73,4 @@ def overlap(one: bytes, other: bytes) -> bool:
 
 
 def _steps(timeline: bytes) -> Array:
-    return np.frombuffer(timeline, "<u2").reshape(-1, CELLS**2) / LEVELS
+    return np.asarray(np.frombuffer(timeline, "<u2").reshape(-1, CELLS**2) / LEVELS)
