@@ -68,15 +68,14 @@ def _fixation_spans(trace: Trace, detector: Detector) -> Array:
     return np.asarray(spans[(lengths_s > 0) & (lengths_s >= detector.min_duration_s - TIE_S)])
 
 
-def in_saccades(trace: Trace, detector: Detector, speeds: Array | None = None) -> Array:
-    """Whether each interval between samples is a part of one. Pass its speeds if you have them."""
+def in_saccades(trace: Trace, detector: Detector) -> Array:
+    """Whether each interval between samples is a part of one."""
     if trace.lasting_s is not None:
         return np.ones(max(len(trace.time_s) - 1, 0), bool)
     if detector.is_adaptive:
         is_saccade = eye_events(trace) == EyeEvent.SACCADE
         return np.asarray((is_saccade[:-1] | is_saccade[1:]) & ~gaps(trace))
-    speeds = speeds_deg_per_s(trace, detector.window_s) if speeds is None else speeds
-    return speeds >= detector.threshold_deg_per_s
+    return speeds_deg_per_s(trace, detector.window_s) >= detector.threshold_deg_per_s
 
 
 def fixation_events(trace: Trace, detector: Detector | None = None) -> Fixations:

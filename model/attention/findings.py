@@ -200,7 +200,7 @@ class _Movement:
             is_known = (
                 ~np.isnan(speeds) & (trace.time_s[1:] > start_s) & (trace.time_s[:-1] < end_s)
             )
-            is_moving = in_saccades(trace, scene.detector, speeds) & is_known
+            is_moving = in_saccades(trace, scene.detector) & is_known
             for row, kept in enumerate((is_known & ~is_moving, is_moving)):
                 self.speeds_s[row] += _histogram(speeds[kept], time_s[kept], self.speed_edges)
             speeds, time_s = speeds[is_moving], time_s[is_moving]

@@ -27,7 +27,7 @@ def saccade_columns(trace: Trace, detector: Detector, window_s: tuple[float, flo
     """Of those that start in the window. In a list of fixations, each step to the next is one."""
     if trace.lasting_s is None:
         speeds = speeds_deg_per_s(trace, detector.window_s)
-        first, last = runs_of(in_saccades(trace, detector, speeds)).T
+        first, last = runs_of(in_saccades(trace, detector)).T
         onset_s = trace.time_s[first]
         bounds = np.column_stack([first, last]).ravel()
         peaks = (
