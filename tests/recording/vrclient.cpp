@@ -1,24 +1,31 @@
 // A stand-in for SteamVR that Valve's loader accepts. rigs.py scripts it through a mapped file,
 // and supplies each function's place in its table as a macro.
-#include <GL/gl.h>
+#ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+#define EXPORT extern "C" __declspec(dllexport)
+#else
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <unistd.h>
+#define EXPORT extern "C"
+#endif
+#include <GL/gl.h>
 
 #include <chrono>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <thread>
 
-constexpr int SIZE = 128, STANDING = 1, LOGGED = 8192;
+constexpr int SIDE = 128, STANDING = 1, LOGGED = 8192;
 using Clock = std::chrono::steady_clock;
 
 struct Script {
     float pose[12], predicted[12];
     int32_t result, valid, connected, trigger, init_error, wait_error, submit_error;
     int32_t events[64], events_sent, events_read, frames, quit_acknowledged;
-    uint8_t eyes[2][SIZE * SIZE * 4];
+    uint8_t eyes[2][SIDE * SIDE * 4];
     double submitted_s[LOGGED];      // of each frame, on the monotonic clock
     uint8_t centres[LOGGED][2][4];   // the pixel in the middle of each eye
 };
@@ -31,6 +38,18 @@ static Script* script;
 static bool has_manifest, submitted[2], held, was_held;
 static int space;
 
+static void* map_script() {
+#ifdef _WIN32
+    HANDLE file = CreateFileW(_wgetenv(L"STAND_IN_SCRIPT"), GENERIC_READ | GENERIC_WRITE,
+                              FILE_SHARE_READ | FILE_SHARE_WRITE, nullptr, OPEN_EXISTING, 0, nullptr);
+    HANDLE mapping = CreateFileMappingW(file, nullptr, PAGE_READWRITE, 0, 0, nullptr);
+    return MapViewOfFile(mapping, FILE_MAP_WRITE, 0, 0, 0);
+#else
+    int file = open(getenv("STAND_IN_SCRIPT"), O_RDWR);
+    return mmap(nullptr, sizeof(Script), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+#endif
+}
+
 static void fill(Pose* pose, const float* matrix, int origin) {
     memcpy(pose->matrix.m, matrix, sizeof(Matrix));
     pose->result = script->result;
@@ -38,7 +57,7 @@ static void fill(Pose* pose, const float* matrix, int origin) {
     pose->connected = script->connected;
 }
 
-static void target_size(uint32_t* width, uint32_t* height) { *width = *height = SIZE; }
+static void target_size(uint32_t* width, uint32_t* height) { *width = *height = SIDE; }
 static void projection(int eye, float* left, float* right, float* top, float* bottom) {
     *left = eye ? -1.24f : -1.39f, *right = eye ? 1.39f : 1.24f;
     *top = -1.6f, *bottom = 1.2f;  // Swapped, as in SteamVR; uneven, so that a mix-up shows.
@@ -75,13 +94,16 @@ static int take(int eye, Texture* texture, void*, int) {
     glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, script->eyes[eye]);
     glEnable(0);  // SteamVR leaves GL errors behind.
     int place = script->frames % LOGGED;
-    memcpy(script->centres[place][eye], script->eyes[eye] + 4 * (SIZE / 2 * SIZE + SIZE / 2), 4);
+    memcpy(script->centres[place][eye], script->eyes[eye] + 4 * (SIDE / 2 * SIDE + SIDE / 2), 4);
     script->submitted_s[place] = std::chrono::duration<double>(Clock::now().time_since_epoch()).count();
     script->frames += eye;
     return 0;
 }
 
-static int manifest(const char* path) { return (has_manifest = *path == '/' && !access(path, R_OK)) ? 0 : 4; }
+static int manifest(const char* utf8) {
+    auto path = std::filesystem::u8path(utf8);
+    return (has_manifest = path.is_absolute() && std::filesystem::exists(path)) ? 0 : 4;
+}
 static int handle(const char*, uint64_t* found) { return *found = 1, 0; }
 static int update(void*, uint32_t, uint32_t) { return was_held = held, held = script->trigger, 0; }
 static int digital(uint64_t, Digital* data, uint32_t size, uint64_t) {
@@ -91,8 +113,7 @@ static int digital(uint64_t, Digital* data, uint32_t size, uint64_t) {
 
 struct Core {
     virtual int Init(int, const char*) {
-        int file = open(getenv("STAND_IN_SCRIPT"), O_RDWR);
-        script = (Script*)mmap(nullptr, sizeof(Script), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+        script = (Script*)map_script();
         return script->init_error;
     }
     virtual void Cleanup() {}
@@ -126,7 +147,7 @@ struct Core {
     virtual const char* GetIDForVRInitError(int) { return ""; }
 };
 
-extern "C" void* VRClientCoreFactory(const char*, int* error) {
+EXPORT void* VRClientCoreFactory(const char*, int* error) {
     static Core core;
     return *error = 0, &core;
 }
