@@ -1,6 +1,7 @@
 """How a model came to be, in words, from what its runs have stored."""
 
 from os import PathLike
+from pathlib import Path
 
 from ...capture.errors import listed
 from ...capture.settings import describe_fields
@@ -23,6 +24,8 @@ def origin_of(model: str | PathLike[str]) -> str:
         return "It needs no training."
     if is_run(name):
         return _training(Run(name))
+    if not Path(name).is_dir():
+        return "It is code from outside SalScope, so its training is unknown."
     return "Its maps were read from files, so its training is unknown."
 
 

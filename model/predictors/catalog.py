@@ -1,9 +1,11 @@
 """Finding the predictor that a name or a folder stands for."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, count
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from ... import resources
 from ...capture.errors import SalScopeError, listed
@@ -20,10 +22,13 @@ from ..training.study_runs import run_title, runs_in
 from .classic.predictors import CLASSIC
 from .lifting import Lifted
 from .map_folder import MapFolder
+from .own_model import OwnModel, as_own_model, installed_models, is_code, load_code
 from .priors import FITTED, PRIORS, Prior
 from .protocol import Predictor
 
 Parts = Mapping[Kind, Callable[[], Predictor]]  # by the kinds that a model was made for
+# A built-in or installed name, a folder, a Python file, or anything that `OwnModel` takes
+ModelSource = str | PathLike[str] | Any
 
 UNTRAINED: dict[str, Parts] = {**CLASSIC}  # built-in models that need no data
 SHIPPED = {  # the runs that come with SalScope
@@ -48,7 +53,25 @@ class Model:
         return bool(self.trained_on) and stimulus.fingerprint.is_seen_in(self.trained_on)
 
 
-def load_model(name_or_folder: str | PathLike[str]) -> Model:
+def by_name(sources: Sequence[ModelSource]) -> dict[str, ModelSource]:
+    """Each once, under the name that its results go by. Code whose name is taken gets a number."""
+    named: dict[str, ModelSource] = {}
+    taken = {*BUILT_IN, *TRAINABLE, *(str(each) for each in sources if _is_text(each))}
+    for source in sources:
+        if _is_text(source):
+            named[str(source)] = str(source)
+        else:
+            own = as_own_model(source)
+            names = chain([own.title], (f"{own.title} {number}" for number in count(2)))
+            name = next(each for each in names if each not in taken and each not in named)
+            named[name] = replace(own, name=name)
+    return named
+
+
+def load_model(name_or_folder: ModelSource) -> Model:
+    """Of a name, a folder, a Python file, a function or an object: see docs/scoring.md."""
+    if not _is_text(name_or_folder):
+        return _of_code(as_own_model(name_or_folder))
     name = str(name_or_folder)
     if name in PRIORS:
         return prior_model(name, FITTED[PRIORS[name][0]].generic())
@@ -61,7 +84,9 @@ def load_model(name_or_folder: str | PathLike[str]) -> Model:
             f"{name} must be trained first. Give the folder of a run, or evaluate with --folds."
         )
     if not Path(name).is_dir():
-        known = listed(BUILT_IN, most=20)
+        if is_code(name):
+            return _of_code(load_code(name))
+        known = listed([*BUILT_IN, *installed_models()], most=20)
         raise SalScopeError(f"{name} is neither a run folder nor a built-in model ({known}).")
     if not is_run(name):
         return _of_maps(Path(name))
@@ -78,7 +103,7 @@ def prior_model(name: str, fitted: Prior) -> Model:
 
 
 def models_on_offer(study_folder: Path, kinds: Collection[Kind]) -> dict[str, str]:
-    """What `load_model` takes → its title: the study's own runs, then the built-in models.
+    """What `load_model` takes → its title: the study's own runs, then built-in and installed ones.
 
     Only those that were made for the surface of one of these kinds are offered.
     """
@@ -90,7 +115,17 @@ def models_on_offer(study_folder: Path, kinds: Collection[Kind]) -> dict[str, st
         if surfaces & {KINDS[kind].surface for kind in parts}
     ]
     priors = [name for name, (surface, _) in PRIORS.items() if surface in surfaces]
-    return runs | {name: name for name in (*SHIPPED, *untrained, *priors)}
+    installed = [name for name in installed_models() if name not in (*BUILT_IN, *TRAINABLE)]
+    return runs | {name: name for name in (*SHIPPED, *untrained, *installed, *priors)}
+
+
+def _is_text(source: ModelSource) -> bool:
+    return isinstance(source, str | PathLike)
+
+
+def _of_code(own: OwnModel) -> Model:
+    lifted = Lifted(own.title, dict.fromkeys(own.kinds, lambda: own))
+    return Model(own.title, lifted, trained_on_names={each.casefold() for each in own.trained_on})
 
 
 def _of_runs(name: str, runs: Sequence[Run]) -> Model:
