@@ -24,7 +24,7 @@ from .options import PATH, given, paths_argument, settings_options, study_argume
 fit_option = click.option(
     "--fit",
     type=click.Choice(list(FITS)),
-    help="How files lie on the sphere that are not a plain 2:1, and do not say.",
+    help="How files lie on the sphere that are no plain 2:1 sphere, and do not say.",
 )
 projection_option = click.option(
     "--projection",

@@ -9,40 +9,59 @@ from pathlib import Path
 from ...capture.errors import SalScopeError, listed
 from ...capture.reporting import report
 from ...capture.stimuli.copies import fitted
-from ...capture.stimuli.finding import (
+from ...capture.stimuli.finding import Projection, as_stored, in_studies, medium_at, open_media
+from ...capture.stimuli.layout import Fit
+from ...capture.stimuli.listing import (
     ALL_SUFFIXES,
-    Projection,
+    MOST_NAMED,
     is_video,
-    medium_at,
-    open_media,
+    others_under,
+    report_others,
     stimuli_under,
 )
-from ...capture.stimuli.layout import Fit
 from ...capture.stimuli.medium import Medium
 from ...capture.stimuli.panorama import Panorama
 from ...capture.study.catalogue import (
     add_stimuli,
+    as_known,
     categories_by_folder,
     release_names,
     reserve_name,
 )
+from ...capture.study.integrity import digest
 from ...capture.study.records import Stimulus
 from ...capture.study.store import Study
 from ...capture.surfaces.surface import Surface
+from ...model.sheets.files import SUFFIXES as TABLE_SUFFIXES
 from ...model.sheets.reading import tidy
 from .manifest import StimulusEntry
 
 MAP_FOLDER = re.compile(r"(.*(sal|saliency|heat)_?)?maps?|derivatives", re.IGNORECASE)
+RECORDING_SUFFIXES = (*TABLE_SUFFIXES, ".json", ".asc")
 
 
 def stimuli_in(place: Path) -> list[tuple[str, Path]]:
     """A dataset's images and videos by name, without its maps, which often have the same names."""
     place = place.resolve()
-    return [
-        (path.name if path.is_dir() else path.stem, path)
-        for path in stimuli_under(place)
-        if not any(map(MAP_FOLDER.fullmatch, path.parts[len(place.parts) : -1]))
-    ]
+    found = list(stimuli_under(place))
+    maps = {
+        path for path in found if any(map(MAP_FOLDER.fullmatch, path.parts[len(place.parts) : -1]))
+    }
+    if folders := sorted({path.parent for path in maps}):
+        report(
+            "message",
+            text=f"Taken for maps, and not for stimuli: all in {listed(folders)}.",
+            lasting=True,
+        )
+    if homes := {path.parent for path in found}:  # elsewhere, a dataset's tables are no surprise
+        report_others(
+            [
+                path
+                for path in others_under(place)
+                if path.parent in homes or path.suffix.lower() not in RECORDING_SUFFIXES
+            ]
+        )
+    return [(path.name if path.is_dir() else path.stem, path) for path in found if path not in maps]
 
 
 def key_of(name: str) -> str:
@@ -118,6 +137,13 @@ class StimulusFiles:
         media = [self._named(self._prepared(each), name) for name, each in sources.items()]
         release_names(self.study)
         add_stimuli(self.study, media, categories, self.fit, splits)
+        unused = self._offered.keys() - self._needed.values() - self._known.keys()
+        if names := sorted(path.name for key in unused for path in self._offered[key]):
+            report(
+                "message",
+                text=f"Left out, as no trial shows them: {listed(names, MOST_NAMED)}.",
+                lasting=True,
+            )
 
     def _key(self, given: str) -> str | None:
         if given not in self._keys:
@@ -130,10 +156,11 @@ class StimulusFiles:
             return self._opened[key]
         known = self._known.get(key)
         if known and key not in self._offered:
-            name, medium = known.name, medium_at(known.path, known.kind, known.layout)
+            name, medium = known.name, as_stored(known)
         else:
             path = self._only_offer(key)
             name, medium = self._offered[key][path], self._read(key, path, projection)
+            medium = as_known(medium, known)
             if known and self.prefix and not self._is_same_picture(medium, known):
                 name = self.prefix + name
             elif known:
@@ -147,12 +174,16 @@ class StimulusFiles:
         if len(wanted) > 1:
             raise SalScopeError(f"Each stimulus needs a name of its own. Rename {listed(wanted)}.")
         if posters := [path for path in paths if path not in wanted]:
-            report("message", text=f"Left out, as a video has its name: {listed(posters)}.")
+            report(
+                "message",
+                text=f"Left out, as a video has its name: {listed(posters)}.",
+                lasting=True,
+            )
         return wanted[0]
 
     def _read(self, key: str, path: Path, projection: Projection | None) -> Medium:
         for told in (self._entries.get(key), self._known.get(key)):
-            if told and told.kind and (medium := medium_at(path, told.kind, told.layout)):
+            if told and (medium := _as_told(path, told)):
                 is_like = medium.is_moving == is_video(path)
                 if is_like and projection in (None, projection_of(medium.surface)):
                     return medium
@@ -161,6 +192,8 @@ class StimulusFiles:
         return open_media([path], projection, fit, [s.kind for s in self._known.values()])[0]
 
     def _is_same_picture(self, medium: Medium, known: Stimulus) -> bool:
+        if medium.kind == known.kind and digest(medium) == known.sha256:
+            return True
         if isinstance(medium := self._prepared(medium), Panorama):
             medium = fitted(medium, self.fit, self.scratch)
         fingerprint = replace(medium.fingerprint, timeline=b"")  # a cut is another video
@@ -183,3 +216,13 @@ class StimulusFiles:
             (copy := folder / (name + own)).parent.mkdir(exist_ok=True)
             shutil.copyfile(file, copy)
         return replace(medium, path=folder / (name + medium.path.suffix))
+
+
+def _as_told(path: Path, told: StimulusEntry | Stimulus) -> Medium | None:
+    """As an export or a study has a stimulus of this name, if it says."""
+    if told.kind == "panorama":  # an original may still need what its copy was given
+        is_exported = isinstance(told, StimulusEntry) and told.file and path.match(told.file)
+        return Panorama(path, is_settled=bool(is_exported or in_studies([path])))
+    size_px = (told.width_px, told.height_px) if told.width_px and told.height_px else None
+    is_its_own = isinstance(told, StimulusEntry)  # else its traces are not in these pixels
+    return told.kind and medium_at(path, told.kind, told.layout, size_px if is_its_own else None)

@@ -3,12 +3,16 @@
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from ...capture.errors import SalScopeError
 from ...capture.stimuli.clip_tracks import CONTAINERS
 from ...capture.stimuli.medium import SAME_TIME_S, Medium
+
+if TYPE_CHECKING:
+    from av import VideoStream
 
 
 def anonymous_video(video: Medium, folder: Path, stem: str) -> Path | None:
@@ -43,6 +47,9 @@ def _remux(source_path: Path, target_path: Path) -> None:
             if not stream.disposition & Disposition.attached_pic
         ]
         copies = {each.index: target.add_stream_from_template(each, True) for each in streams}
+        for each in source.streams.video:  # the container alone may have stated it
+            if each.index in copies and (aspect := each.sample_aspect_ratio):
+                cast("VideoStream", copies[each.index]).codec_context.sample_aspect_ratio = aspect
         for packet in source.demux(*streams):
             if packet.size:
                 packet.stream = copies[packet.stream_index]

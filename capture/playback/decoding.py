@@ -18,7 +18,7 @@ GPU_DECODERS = ("cuda", "d3d11va", "videotoolbox", "vaapi")
 
 def decode(clip: Clip, most_side_px: int, start: int = 0) -> Generator[Planes, None, None]:
     """Both eyes' pictures as the file holds them, from about frame `start` to the last."""
-    if not (track := clip.video):
+    if not (track := clip.video) or track.colours:  # which the shader cannot convert
         images = Clip(clip.path)
         size_px = within(images.size_px, most_side_px)
         for number, frame in enumerate(images.frames(images.time_s[start:], size_px), start):
@@ -29,7 +29,7 @@ def decode(clip: Clip, most_side_px: int, start: int = 0) -> Generator[Planes, N
         # A stream may change its size or format on the way, and the textures stay as they are.
         shape = shape or (*within((coded.width, coded.height), most_side_px), coded.format.name)
         is_alike = (coded.width, coded.height, coded.format.name) == shape
-        yield planes_of(coded if is_alike else coded.reformat(*shape), number)
+        yield planes_of(coded if is_alike else coded.reformat(*shape), number, track.orientation)
     if number < len(track.time_s) - 1:
         raise SalScopeError(f"Cannot read the clip {track.path}: it is truncated or damaged.")
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..arrays import Array
+from ..stimuli.orientation import UPRIGHT, Orientation
 
 if TYPE_CHECKING:
     from av import VideoFrame
@@ -38,7 +39,7 @@ class Planes:
         return sum(each.nbytes for each in self.arrays)
 
 
-def planes_of(frame: "VideoFrame", number: int) -> Planes:
+def planes_of(frame: "VideoFrame", number: int, orientation: Orientation = UPRIGHT) -> Planes:
     """Upright. The usual formats are neither converted nor copied."""
     name, to_rgb = frame.format.name, None
     if name in INTERLEAVED_BITS or PLANAR.fullmatch(name):
@@ -58,9 +59,7 @@ def planes_of(frame: "VideoFrame", number: int) -> Planes:
         to_rgb = rgb_matrix(frame.colorspace, is_full, bits)
     else:
         arrays = [frame.to_ndarray(format="rgb24")]
-    if frame.rotation:
-        arrays = [np.ascontiguousarray(np.rot90(each, frame.rotation // 90)) for each in arrays]
-    return Planes(arrays, to_rgb, number)
+    return Planes([orientation.upright(each) for each in arrays], to_rgb, number)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import tee
 from pathlib import Path
@@ -23,6 +23,7 @@ from .layout import Eye, Layout
 from .medium import Medium
 from .picture import GRAY
 from .timeline import brightness, timeline_of
+from .warping import strips_of, warped
 
 COLOUR_NAMES = ("rgb", "color", "colour")
 DEPTH_ENDINGS = (".depth", "_depth")
@@ -43,6 +44,7 @@ class Clip(Medium):
     """A video file, or a folder with colour and perhaps depth: see docs/video.md."""
 
     on_sphere: Layout | None = None  # None for a flat one
+    told_px: Size | None = field(default=None, compare=False)  # of a flat one, in a study's traces
     is_moving = True
 
     @property
@@ -70,7 +72,7 @@ class Clip(Medium):
     @property
     def size_px(self) -> Size:
         if not self.layout:
-            return self._colour.size_px
+            return self.told_px or self._colour.shown_px
         width_px = self._colour.size_px[0] / self.layout.tiles[0] / self.layout.width
         return SPHERE.size_at(2 * max(1, round(width_px / 2)))
 
@@ -114,13 +116,15 @@ class Clip(Medium):
         layout = self.layout or Layout()
         left, top, width, height = layout.box_px(size_px)
         (across, down), (column, row) = layout.tiles, layout.tile_of(eye)
+        strips = list(strips_of(layout, size_px)) if layout.is_warped else None
         for picture in self._colour.read(indices, (across * width, down * height)):
             part = picture[row * height :, column * width :][:height, :width]
             if (width, height) != size_px:
                 whole = np.full((*size_px[::-1], 3), GRAY, np.uint8)
                 whole[top : top + height, left : left + width] = part[:, : size_px[0] - left]
                 part = whole
-            yield np.ascontiguousarray(part)
+            part = np.ascontiguousarray(part)
+            yield warped(part, strips) if strips else part
 
     def _depths_m(self, indices: Iterable[int], size_px: Size) -> Iterator[Array]:
         if not (self.has_depth and self._depth):
@@ -144,8 +148,9 @@ class Clip(Medium):
         colour_s, depth_s = self._colour.time_s, self._depth.time_s
         nearest = np.rint(np.interp(colour_s, depth_s, np.arange(len(depth_s)))).astype(int)
         is_near = np.abs(depth_s[nearest] - colour_s) <= 0.75 * min(_interval_s(depth_s), 0.2)
-        (width, height), (depth_width, depth_height) = self.size_px, self._depth.size_px
-        if abs(width * depth_height / (height * depth_width) - 1) > 0.02:
+        (width, height), (depth_width, depth_height) = self._colour.shown_px, self._depth.size_px
+        shapes = (width / height, self._colour.size_px[0] / self._colour.size_px[1])
+        if all(abs(shape * depth_height / depth_width - 1) > 0.02 for shape in shapes):
             fault = f"colour is {width}×{height}, and depth {depth_width}×{depth_height}"
         elif is_near.mean() < LEAST_MATCHED_SHARE:
             fault = (

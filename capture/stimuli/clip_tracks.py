@@ -13,8 +13,10 @@ from PIL import Image
 from ..arrays import Array
 from ..errors import SalScopeError, explained, reason_of
 from ..surfaces.surface import Size
+from .colour import Colours
 from .layout import Layout, video_layout
 from .none_guard import keep_none_alive
+from .orientation import UPRIGHT, Orientation
 from .picture import Picture, images_under, reading, to_pixels
 
 keep_none_alive()
@@ -24,7 +26,10 @@ if TYPE_CHECKING:  # av is loaded on first use, as most commands decode nothing
     from av.codec.hwaccel import HWAccel
     from av.container import InputContainer
 
-VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".wmv", ".ogv")
+VIDEO_SUFFIXES = (
+    *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".wmv", ".ogv"),
+    *(".mts", ".m2ts", ".ts", ".3gp", ".3g2"),
+)
 CONTAINERS = "mov,matroska,avi,mpeg,mpegts,asf,ogg"  # no playlists: they can name any address
 MOST_FRAMES = 1_000_000
 SEEK_BEYOND_FRAMES = 300
@@ -42,6 +47,9 @@ class VideoTrack:
     is_stamped: bool  # else its frames are known only by counting them
     can_seek: bool
     layout: Layout | None  # if its metadata says that it shows the sphere
+    orientation: Orientation
+    shown_px: Size  # upright, in square pixels
+    colours: Colours | None
     is_numbered = False
 
     @property
@@ -86,11 +94,22 @@ class VideoTrack:
             can_seek = is_stamped and container.format.name != "mpeg"
             spherical, stereo = (first.side_data.get(name) for name in ("SPHERICAL", "STEREO3D"))
             layout = video_layout(bytes(spherical), bytes(stereo or b"")) if spherical else None
-        size_px = (
-            (first.height, first.width) if first.rotation % 180 else (first.width, first.height)
+            matrix = first.side_data.get("DISPLAYMATRIX")
+            orientation = Orientation.of(bytes(matrix)) if matrix else UPRIGHT
+            aspect = 1.0 if spherical else float(stream.sample_aspect_ratio or 1)
+        return cls(
+            path,
+            index,
+            first.format.name.startswith("gray16"),
+            orientation.size_of((first.width, first.height)),
+            time_s,
+            is_stamped,
+            can_seek,
+            layout,
+            orientation,
+            orientation.size_of((max(1, round(first.width * aspect)), first.height)),
+            Colours.tagged(first.color_primaries, first.color_trc),
         )
-        is_depth = first.format.name.startswith("gray16")
-        return cls(path, index, is_depth, size_px, time_s, is_stamped, can_seek, layout)
 
     def read(self, indices: Iterable[int], size_px: Size) -> Iterator[Array]:
         """The frames at these places: RGB of this size, or raw depth at its own size."""
@@ -145,9 +164,10 @@ class VideoTrack:
         if self.is_depth:
             picture = frame.to_ndarray(format="gray16le")
         else:
-            width, height = size_px[:: -1 if frame.rotation % 180 else 1]
+            width, height = self.orientation.size_of(size_px)
             picture = frame.reformat(width, height, "rgb24", interpolation="AREA").to_ndarray()
-        return np.ascontiguousarray(np.rot90(picture, frame.rotation // 90))
+            picture = self.colours.to_srgb(picture) if self.colours else picture
+        return np.ascontiguousarray(self.orientation.upright(picture))
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,6 +178,10 @@ class ImageTrack:
     time_s: Array
     is_numbered: bool = False  # so that its times are only assumed
     layout = None
+
+    @property
+    def shown_px(self) -> Size:
+        return self.size_px
 
     @classmethod
     def in_folder(cls, folder: Path, is_depth: bool, rate_hz: float) -> "ImageTrack":

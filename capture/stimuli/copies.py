@@ -1,10 +1,12 @@
 """New files made of an image: fitted to the sphere, or free of metadata."""
 
 import re
+from functools import partial
 from pathlib import Path
 
-from .layout import FIT_LAYOUTS, FRONT_HALF, STEREO_XMP, Eye, Fit, stated_layout
-from .panorama import Panorama, on_sphere
+from .layout import FIT_LAYOUTS, STEREO_XMP, Fit, Layout, stated_layout, stated_tilt_deg
+from .lookalikes import fit_by_look
+from .panorama import Panorama, levelled, on_sphere
 from .photo import Photo
 from .picture import GRAY, Picture, VipsImage, reading, save
 
@@ -13,17 +15,20 @@ _JPEG_METADATA = {*range(0xE0, 0xF0), 0xFE} - {0xEE}  # Adobe's segment names th
 
 
 def fitted(panorama: Panorama, fit: Fit | None, folder: Path) -> Panorama:
-    """The panorama itself or, if its shape needs `fit`, a copy in `folder` that does not."""
+    """The panorama itself or, if it must be fitted or levelled, such a copy in `folder`."""
     picture = panorama.picture
     with reading(panorama.path):
-        if fit is None:
+        if fit := _fit_needed(panorama, fit):
+            layout = FIT_LAYOUTS.get(fit, Layout()).tilted(*stated_tilt_deg(picture.xmp))
+            image = (
+                levelled(_padded(picture), layout) if fit == "pad" else _both_eyes(picture, layout)
+            )
+        elif (layout := panorama.layout).is_warped:
+            image = _both_eyes(picture, layout)
+        else:
             return panorama
-        layout = FIT_LAYOUTS.get(fit)
-        is_half = bool(layout and layout.width == FRONT_HALF.width)  # which is often 2:1 too
-        if stated_layout(picture.size_px, picture.xmp) and (panorama.is_tagged or not is_half):
-            return panorama
-        is_stereo = bool(layout and layout.is_stereo)
-        return Panorama(_saved(_fit(picture, fit), picture, folder / panorama.name, is_stereo))
+        copy = _saved(image, picture, folder / panorama.name, layout.is_stereo)
+    return Panorama(copy, is_settled=True)
 
 
 def without_bars(panorama: Panorama, bar_share: float, folder: Path) -> Panorama:
@@ -37,30 +42,43 @@ def without_bars(panorama: Panorama, bar_share: float, folder: Path) -> Panorama
 
 
 def anonymous_copy(still: Panorama | Photo, folder: Path, name: str) -> Path:
-    """The same pixels, upright and whole, without the camera's, place's or author's metadata."""
+    """The same pixels, upright, whole and sRGB, without the camera's, place's or author's tags."""
     picture, layout = still.picture, still.layout
     with reading(still.path):
+        if layout and layout.is_warped:
+            return _saved(_both_eyes(picture, layout), picture, folder / name, still.is_stereo)
         if layout and not layout.is_stereo and layout != stated_layout(picture.size_px, b""):
             size_px = still.size_at(still.size_px[0] // 2 * 2)
             return _saved(on_sphere(picture, layout, size_px, "left"), picture, folder / name)
-        if still.is_stereo or picture.is_cmyk or not picture.is_jpeg or picture.orientation != 1:
+        needs_metadata = picture.is_cmyk or picture.has_other_profile or picture.orientation != 1
+        if still.is_stereo or needs_metadata or not picture.is_jpeg:
             return _saved(picture.scaled(*picture.size_px), picture, folder / name, still.is_stereo)
         data = _without_metadata(still.path.read_bytes())
     (path := folder / f"{name}.jpg").write_bytes(data)
     return path
 
 
-def _fit(picture: Picture, fit: Fit) -> VipsImage:
+def _fit_needed(panorama: Panorama, asked: Fit | None) -> Fit | None:
+    """None where its tags say how it lies, or its shape does and its content agrees."""
+    if not stated_layout(panorama.picture.size_px, panorama.picture.xmp):
+        return asked
+    if panorama.is_tagged:
+        return None
+    if asked in ("180", "180-side-by-side"):  # which are often 2:1 too
+        return asked
+    return None if panorama.is_settled else fit_by_look(panorama.look, asked, panorama.path)
+
+
+def _padded(picture: Picture) -> VipsImage:
     width, height = picture.size_px
-    if fit == "pad":
-        half_px = max((width + 1) // 2, height)
-        whole = picture.scaled(width, height)
-        return whole.gravity("centre", 2 * half_px, half_px, background=GRAY)
-    layout = FIT_LAYOUTS[fit]
-    half_px = max(1, int(width / layout.tiles[0] / layout.width) // 2)
-    eyes: tuple[Eye, Eye] = ("left", "right")
-    left, right = (on_sphere(picture, layout, (2 * half_px, half_px), eye) for eye in eyes)
-    return left.join(right, "vertical") if layout.is_stereo else left
+    half_px = max((width + 1) // 2, height)
+    return picture.scaled(width, height).gravity("centre", 2 * half_px, half_px, background=GRAY)
+
+
+def _both_eyes(picture: Picture, layout: Layout) -> VipsImage:
+    half_px = max(1, int(picture.size_px[0] / layout.tiles[0] / layout.width) // 2)
+    eye = partial(on_sphere, picture, layout, (2 * half_px, half_px))
+    return eye("left").join(eye("right"), "vertical") if layout.is_stereo else eye("left")
 
 
 def _saved(image: VipsImage, source: Picture, stem: Path, is_stereo: bool = False) -> Path:

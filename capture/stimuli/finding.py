@@ -1,7 +1,7 @@
 """Finding stimuli on disk, and taking each for what it is."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -10,20 +10,29 @@ from ..errors import SalScopeError, listed
 from ..reporting import report
 from ..study.database import DATABASE, STIMULI
 from ..study.records import Stimulus
-from .clip import DEPTH_ENDINGS, Clip, colour_part
-from .clip_tracks import VIDEO_SUFFIXES
+from ..surfaces.surface import Size
+from .clip import Clip
 from .kinds import KINDS, Kind
 from .layout import FIT_LAYOUTS, Fit, Layout, has_aspect
+from .listing import ALL_SUFFIXES as ALL_SUFFIXES
+from .listing import (
+    is_video,
+    others_under,
+    report_others,
+    stimuli_under,
+    without_sidecars,
+    words_on_others,
+)
+from .lookalikes import SIZE_PX, fit_by_look, look_of
 from .medium import Medium
 from .panorama import Panorama
 from .photo import Photo
-from .picture import SUFFIXES
+from .picture import FORMATS
 
 Projection = Literal["equirectangular", "flat"]
 Answer = Fit | Literal["flat"]
 Answers = Mapping[str, Answer]  # for the files in doubt, by their `shape_of`
 
-ALL_SUFFIXES = (*SUFFIXES, *VIDEO_SUFFIXES)
 PROJECTION_ADVICE = "--projection equirectangular or flat"
 
 
@@ -45,12 +54,23 @@ def shape_of(medium: Medium) -> str:
     return "{}x{}".format(*medium.size_px)
 
 
-def medium_at(path: Path, kind: Kind, layout: Layout | None = None) -> Medium:
-    """A file whose kind is known already. Only a 360° video needs to be told its `layout`."""
+def medium_at(
+    path: Path, kind: Kind, layout: Layout | None = None, size_px: Size | None = None
+) -> Medium:
+    """A file as a study has it, so that its traces stay where they were.
+
+    A 360° video needs to be told its `layout`. A flat one keeps the size that it joined with.
+    """
     surface, is_moving, _ = KINDS[kind]
-    if is_moving:
-        return Clip(path, layout or Layout() if surface == "sphere" else None)
-    return Panorama(path) if surface == "sphere" else Photo(path)
+    if surface == "sphere":
+        return Clip(path, layout or Layout()) if is_moving else Panorama(path, is_settled=True)
+    return Clip(path, told_px=size_px) if is_moving else Photo(path)
+
+
+def as_stored(stimulus: Stimulus, path: Path | None = None) -> Medium:
+    """The stimulus's file, or a copy of it at `path`, unchecked."""
+    size_px = stimulus.width_px, stimulus.height_px
+    return medium_at(path or stimulus.path, stimulus.kind, stimulus.layout, size_px)
 
 
 def find_media(
@@ -62,16 +82,21 @@ def find_media(
 ) -> list[Medium]:
     """The stimuli at and under these places. See `open_media`."""
     found: list[Path] = []
-    for place in _without_depth(list(places)):
+    for place in without_sidecars(list(places)):
         if not place.exists():
             raise SalScopeError(f"{place} does not exist.")
+        others = others_under(place)
         if not (paths := list(stimuli_under(place))):
-            raise SalScopeError(f"{place} holds no JPEG, PNG, TIFF or WebP images, and no videos.")
+            rest = words_on_others(others) if others else ""
+            raise SalScopeError(f"{place} holds no {FORMATS} images, and no videos. {rest}".strip())
+        report_others(others)
         found += paths
     videos = {path.with_suffix("") for path in found if is_video(path)}
     if posters := [path for path in found if not is_video(path) and path.with_suffix("") in videos]:
         names = listed(path.name for path in posters)
-        report("message", text=f"Left out, as a video beside each has its name: {names}.")
+        report(
+            "message", text=f"Left out, as a video beside each has its name: {names}.", lasting=True
+        )
     kept = [path for path in dict.fromkeys(found) if path not in posters]
     media = open_media(kept, projection, fit, beside, answers)
     require_own_names(media)
@@ -97,11 +122,13 @@ def open_media(
     projection = "equirectangular" if fit else projection
     stated: dict[Path, Medium | None] = {}
     surfaces = {KINDS[kind].surface for kind in beside}
-    known = {} if projection else _in_studies(paths)
+    known = {} if projection else in_studies(paths)
+    unsaid: dict[Path, Fit | None] = {}  # on the sphere only by the user's word
     for path in paths:
         try:
             stated[path] = medium = known.get(path) or _as_stated(path, projection, fit)
             surfaces |= {medium.surface.name} if medium else set()
+            unsaid |= {path: fit} if projection == "equirectangular" else {}
         except SalScopeError:  # it is damaged, and checking it lists it among all such files
             stated[path] = Clip(path, Layout()) if is_video(path) else Panorama(path)
     flat = {path: _flat(path) for path, medium in stated.items() if not medium}
@@ -112,25 +139,13 @@ def open_media(
                 doubtful.append(medium)
             elif answer != "flat":
                 stated[path] = _as_stated(path, "equirectangular", answer)
+                unsaid[path] = None if answer == "stretch" else answer
     if doubtful:
         raise DoubtError(doubtful)
+    for path, asked in unsaid.items():
+        if isinstance(video := stated[path], Clip):
+            stated[path] = _by_content(video, asked)
     return [stated[path] or flat[path] for path in paths]
-
-
-def stimuli_under(place: Path, is_given: bool = True) -> Iterator[Path]:
-    """Images, videos and folders of frames. A file that is given is taken whatever its ending."""
-    if not place.is_dir():
-        if is_given or (place.suffix.lower() in ALL_SUFFIXES and place.is_file()):
-            yield place
-    elif colour_part(place):
-        yield place.resolve()
-    elif is_given or not place.is_symlink():
-        for path in _without_depth(sorted(place.glob("[!.]*"))):
-            yield from stimuli_under(path, is_given=False)
-
-
-def is_video(path: Path) -> bool:
-    return path.is_dir() or path.suffix.lower() in VIDEO_SUFFIXES
 
 
 def require_own_names(media: Sequence[Medium]) -> None:
@@ -139,7 +154,7 @@ def require_own_names(media: Sequence[Medium]) -> None:
         raise SalScopeError(f"Each stimulus needs a name of its own. Rename {listed(clashes)}.")
 
 
-def _in_studies(paths: Sequence[Path]) -> dict[Path, Medium]:
+def in_studies(paths: Sequence[Path]) -> dict[Path, Medium]:
     """Those that are a study's own stimuli, as it has them."""
     from ..study.store import Study
 
@@ -149,7 +164,7 @@ def _in_studies(paths: Sequence[Path]) -> dict[Path, Medium]:
             with suppress(SalScopeError), Study(home.parent, read_only=True) as study:
                 stored |= {each.path: each for each in study.stimuli()}
     found = {path: stored.get(path.absolute()) for path in paths}
-    return {path: medium_at(path, each.kind, each.layout) for path, each in found.items() if each}
+    return {path: as_stored(each, path) for path, each in found.items() if each}
 
 
 def _flat(path: Path) -> Medium:
@@ -178,8 +193,13 @@ def _video_layout(clip: Clip, fit: Fit | None) -> Layout:
     return Layout((1 - across) / 2, (1 - down) / 2, across, down)
 
 
-def _without_depth(paths: list[Path]) -> list[Path]:
-    """The depth beside a video is a part of that clip."""
-    videos = [path.with_suffix("") for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
-    depths = {Path(f"{video}{ending}") for video in videos for ending in DEPTH_ENDINGS}
-    return [path for path in paths if not {path, path.parent / path.stem} & depths]
+def _by_content(video: Clip, asked: Fit | None) -> Clip:
+    """An untagged 2:1 video as its middle frame suggests. `fitted` does this for stills."""
+    if asked not in (None, "side-by-side", "dual-fisheye") or video.stated_layout:
+        return video
+    if not has_aspect((whole := Clip(video.path)).size_px, 2):
+        return video
+    look = look_of(next(whole.frames([whole.duration_s / 2], SIZE_PX)).pixels)
+    if fit := fit_by_look(look, asked, video.path):
+        return Clip(video.path, FIT_LAYOUTS[fit])
+    return Clip(video.path, Layout()) if asked == "dual-fisheye" else video

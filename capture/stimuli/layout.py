@@ -1,5 +1,6 @@
 """Where a file's pixels lie on the sphere, by its metadata or its shape."""
 
+import math
 import re
 import struct
 from dataclasses import dataclass, replace
@@ -7,7 +8,9 @@ from typing import Literal
 
 Eye = Literal["left", "right"]
 Stereo = Literal["mono", "top-bottom", "side-by-side"]
-Fit = Literal["pad", "stretch", "top-bottom", "side-by-side", "180", "180-side-by-side"]
+Fit = Literal[
+    "pad", "stretch", "top-bottom", "side-by-side", "180", "180-side-by-side", "dual-fisheye"
+]
 FITS: dict[Fit, str] = {
     "pad": "Part of the sphere: centre it, and fill the rest with gray",
     "stretch": "The whole sphere: stretch it to 2:1",
@@ -15,16 +18,18 @@ FITS: dict[Fit, str] = {
     "side-by-side": "Stereo, with the left eye on the left",
     "180": "The front half of the sphere",
     "180-side-by-side": "The front half in stereo, with the left eye on the left",
+    "dual-fisheye": "Two fisheye circles of 180°, with the front one on the left",
 }
 
 ASPECT_TOLERANCE = 0.01
+LEAST_TILT_DEG = 0.1  # less is not worth resampling
 STEREO_XMP = (
     b'<x:xmpmeta xmlns:x="adobe:ns:meta/">'
     b'<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
     b'<rdf:Description xmlns:GSpherical="http://ns.google.com/videos/1.0/spherical/" '
     b'GSpherical:StereoMode="top-bottom"/></rdf:RDF></x:xmpmeta>'
 )
-_TAG = re.compile(rb"""(?:GPano|GSpherical):(\w+)\s*(?:=\s*["']|>)\s*([\w.-]+)""")
+_TAG = re.compile(rb"""(?:GPano|GSpherical):(\w+)\s*(?:=\s*["']|>)\s*([\w.+-]+)""")
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,21 @@ class Layout:
     height: float = 1.0
     stereo: Stereo = "mono"
     right_eye_first: bool = False  # on top, or on the left
+    pitch_deg: float = 0.0  # of the camera: how far the picture's centre is above the horizon
+    roll_deg: float = 0.0  # of the camera, clockwise
+    is_dual_fisheye: bool = False
+
+    @property
+    def is_warped(self) -> bool:
+        """Whether cutting and scaling are not enough to make it level and equirectangular."""
+        return bool(self.pitch_deg or self.roll_deg or self.is_dual_fisheye)
+
+    def tilted(self, pitch_deg: float, roll_deg: float) -> "Layout":
+        if not math.isfinite(tilt_deg := math.hypot(pitch_deg, math.remainder(roll_deg, 360))):
+            raise ValueError("its pitch or roll is no number")
+        if tilt_deg < LEAST_TILT_DEG:
+            return self
+        return replace(self, pitch_deg=pitch_deg, roll_deg=roll_deg)
 
     @property
     def is_stereo(self) -> bool:
@@ -66,6 +86,7 @@ FIT_LAYOUTS: dict[Fit, Layout] = {
     "side-by-side": Layout(stereo="side-by-side"),
     "180": FRONT_HALF,
     "180-side-by-side": replace(FRONT_HALF, stereo="side-by-side"),
+    "dual-fisheye": Layout(is_dual_fisheye=True),
 }
 
 
@@ -81,11 +102,12 @@ def is_tagged(xmp: bytes) -> bool:
 
 def video_layout(spherical: bytes, stereo: bytes) -> Layout:
     """From FFmpeg's AVSphericalMapping and AVStereo3D, which it fills from any kind of tag."""
-    projection, _yaw, _pitch, _roll, *bounds = struct.unpack_from("=4i4I", spherical)
+    projection, _yaw, pitch, roll, *bounds = struct.unpack_from("=4i4I", spherical)
     left, top, right, bottom = (each / 2**32 for each in bounds)
     part = Layout(left, top, 1 - left - right, 1 - top - bottom)
     if not (layout := {0: Layout(), 2: part, 3: FRONT_HALF}.get(projection)):
         raise ValueError("its projection is not equirectangular")
+    layout = layout.tilted(pitch / 2**16, roll / 2**16)
     packing, flags = struct.unpack_from("=2i", stereo) if stereo else (0, 0)
     modes: dict[int, Stereo] = {1: "side-by-side", 2: "top-bottom"}
     return replace(layout, stereo=modes.get(packing, "mono"), right_eye_first=bool(flags & 1))
@@ -93,12 +115,22 @@ def video_layout(spherical: bytes, stereo: bytes) -> Layout:
 
 def stated_layout(size_px: tuple[int, int], xmp: bytes) -> Layout | None:
     """What the metadata says, or a whole sphere for a 2:1 image. None if neither settles it."""
-    tags = {name.decode(): value.decode() for name, value in _TAG.findall(xmp)}
+    tags = _tags(xmp)
     if (projection := tags.get("ProjectionType", "equirectangular").lower()) != "equirectangular":
         raise ValueError(f"its projection is {projection}, not equirectangular")
     if tags.get("StereoMode") == "top-bottom":
         return Layout(stereo="top-bottom")
     return _crop(size_px, tags) or (Layout() if has_aspect(size_px, 2) else None)
+
+
+def stated_tilt_deg(xmp: bytes) -> tuple[float, float]:
+    """GPano's pitch and roll. Its heading only says where north is."""
+    tags = _tags(xmp)
+    return float(tags.get("PosePitchDegrees", 0)), float(tags.get("PoseRollDegrees", 0))
+
+
+def _tags(xmp: bytes) -> dict[str, str]:
+    return {name.decode(): value.decode() for name, value in _TAG.findall(xmp)}
 
 
 def _crop(size_px: tuple[int, int], tags: dict[str, str]) -> Layout | None:

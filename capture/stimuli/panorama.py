@@ -12,9 +12,11 @@ from ..errors import SalScopeError, listed
 from ..surfaces.sphere import SPHERE, Sphere
 from ..surfaces.surface import Size
 from .fingerprint import FINGERPRINT_WIDTH_PX, Fingerprint
-from .layout import FITS, Eye, Layout, has_aspect, is_tagged, stated_layout
+from .layout import FITS, Eye, Layout, has_aspect, is_tagged, stated_layout, stated_tilt_deg
+from .lookalikes import Look, look_of
 from .medium import Medium
-from .picture import GRAY, Picture, VipsImage, reading, to_pixels
+from .picture import GRAY, Picture, VipsImage, from_pixels, reading, to_pixels
+from .warping import MOST_WIDTH_PX, strips_of, warped
 
 STEREO_MISMATCH = 0.3  # of a half's variance; unrelated halves differ by 2
 FIT_ADVICE = f"--fit {listed(FITS)}"
@@ -22,7 +24,9 @@ FIT_ADVICE = f"--fit {listed(FITS)}"
 
 @dataclass(frozen=True)
 class Panorama(Medium):
-    """An equirectangular image file."""
+    """An equirectangular image file, levelled by its tags."""
+
+    is_settled: bool = False  # in a study: neither its tilt nor its content changes how it lies
 
     @cached_property
     def picture(self) -> Picture:
@@ -58,11 +62,14 @@ class Panorama(Medium):
         (width, height), layout = self.picture.size_px, self.layout
         return round(width / layout.width), round(height / layout.height / layout.tiles[1])
 
-    @cached_property
+    @property
     def fingerprint(self) -> Fingerprint:
-        if self.is_stereo:
-            self.pixels(FINGERPRINT_WIDTH_PX, "right")
-        return Fingerprint.of(self.pixels(min(8 * FINGERPRINT_WIDTH_PX, max(self.size_px[0], 2))))
+        return self._survey[0]
+
+    @property
+    def look(self) -> Look:
+        """What its content suggests."""
+        return self._survey[1]
 
     def sphere(self, size_px: Size, eye: Eye = "left") -> VipsImage:
         """Its picture, not yet decoded."""
@@ -73,11 +80,21 @@ class Panorama(Medium):
             return repeat(to_pixels(self.sphere(size_px, eye)))
 
     @cached_property
+    def _survey(self) -> tuple[Fingerprint, Look]:
+        """Both from one decoding."""
+        if self.is_stereo:
+            self.pixels(FINGERPRINT_WIDTH_PX, "right")
+        pixels = self.pixels(min(8 * FINGERPRINT_WIDTH_PX, max(self.size_px[0], 2)))
+        return Fingerprint.of(pixels), look_of(pixels)
+
+    @cached_property
     def _layout(self) -> Layout | None:
         with reading(self.path):
             layout = stated_layout(self.picture.size_px, self.picture.xmp)
             if not layout and has_aspect(self.picture.size_px, 1) and self._has_twin_halves():
-                return Layout(stereo="top-bottom")
+                layout = Layout(stereo="top-bottom")
+            if layout and not self.is_settled:
+                return layout.tilted(*stated_tilt_deg(self.picture.xmp))
         return layout
 
     def _has_twin_halves(self) -> bool:
@@ -88,6 +105,19 @@ class Panorama(Medium):
 
 def on_sphere(picture: Picture, layout: Layout, size_px: Size, eye: Eye) -> VipsImage:
     """One eye's whole equirectangular image."""
+    return levelled(_placed(picture, layout, size_px, eye), layout)
+
+
+def levelled(whole: VipsImage, layout: Layout) -> VipsImage:
+    """An image of the whole sphere, with the layout's tilt and lenses undone."""
+    if not layout.is_warped:
+        return whole
+    if whole.width > MOST_WIDTH_PX:
+        raise ValueError(f"it cannot be levelled at over {MOST_WIDTH_PX} pixels across")
+    return from_pixels(warped(to_pixels(whole), strips_of(layout, (whole.width, whole.height))))
+
+
+def _placed(picture: Picture, layout: Layout, size_px: Size, eye: Eye) -> VipsImage:
     left, top, width, height = layout.box_px(size_px)
     (across, down), (column, row) = layout.tiles, layout.tile_of(eye)
     part = picture.scaled(across * width, down * height)

@@ -4,6 +4,7 @@ import hashlib
 import shutil
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -14,7 +15,7 @@ from ..errors import SalScopeError, listed
 from ..experiment.experiment import Experiment
 from ..reporting import report, track
 from ..stimuli.copies import fitted
-from ..stimuli.finding import Answers, Projection, find_media, medium_at, shape_of
+from ..stimuli.finding import Answers, Projection, as_stored, find_media, shape_of
 from ..stimuli.layout import Fit
 from ..stimuli.medium import Medium
 from ..stimuli.panorama import Panorama
@@ -100,6 +101,7 @@ def add_stimuli(
     if len(known.keys() | {each.name.casefold() for each in media}) > MOST_STIMULI:
         raise SalScopeError(f"A study holds at most {MOST_STIMULI:,} stimuli.")
     with TemporaryDirectory() as scratch:
+        media = [as_known(each, known.get(each.name.casefold())) for each in media]
         checked, faults = _checked(media, fit, Path(scratch))
         new = [
             replace(each, category=(categories or {}).get(each.name, ""))
@@ -127,12 +129,20 @@ def add_stimuli(
             if each.sha256 in lost and each.path.is_file():
                 shutil.copyfile(each.path, lost[each.sha256])
         opened = {each.path: each for each in media}  # which need not be read again
-        if stereo := [s.name for s in new if (opened.get(s.path) or _medium_of(s)).is_stereo]:
+        if stereo := [s.name for s in new if (opened.get(s.path) or as_stored(s)).is_stereo]:
             report("message", text=f"Stereo, with a picture for each eye: {listed(stereo)}.")
     if duplicates:
         note = "Duplicates, each kept on its original's side of the train/test split:"
         report("message", text="\n".join([note, *_first(duplicates)]))
     return [each.name for each in new]
+
+
+def as_known(medium: Medium, namesake: Stimulus | None) -> Medium:
+    """If the study holds this very file on the same surface, it is read as the study reads it."""
+    with suppress(OSError, SalScopeError):  # checking it will say what is wrong
+        if namesake and namesake.kind == medium.kind and digest(medium) == namesake.sha256:
+            return as_stored(namesake, medium.path)
+    return medium
 
 
 def read_timelines(study: Study) -> list[Stimulus]:
@@ -169,7 +179,7 @@ def _copy_in(study: Study, stimulus: Stimulus) -> None:
     copy = study.folder / STIMULI / stimulus.path.name
     if copy.exists() and copy.samefile(stimulus.path):
         return
-    for file in _medium_of(stimulus).files:
+    for file in as_stored(stimulus).files:
         target = copy.parent / file.relative_to(stimulus.path.parent)
         if not target.parent.exists():
             study.on_rollback(partial(shutil.rmtree, target.parent, ignore_errors=True))
@@ -219,14 +229,10 @@ def _describe(medium: Medium, fit: Fit | None, scratch: Path) -> Stimulus:
     )
 
 
-def _medium_of(stimulus: Stimulus) -> Medium:
-    """While it still lies outside the study."""
-    return medium_at(stimulus.path, stimulus.kind, stimulus.layout)
-
-
 def _is_copy(one: Stimulus, other: Stimulus) -> bool:
     """A cut of a video is no copy: its trials would be on another clock."""
-    return replace(one.fingerprint, timeline=b"").is_among([other.fingerprint])
+    picture = replace(one.fingerprint, timeline=b"")
+    return one.sha256 == other.sha256 or picture.is_among([other.fingerprint])
 
 
 def _twins(new: list[Stimulus], known: list[Stimulus]) -> dict[str, str]:

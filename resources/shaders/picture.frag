@@ -10,6 +10,8 @@ uniform vec4 tangents;      // left, bottom, right, top
 uniform vec2 half_size;     // of a picture on a virtual screen, over its distance; or 0
 uniform vec4 box;           // the part of the sphere that it covers: left, top, width, height
 uniform vec4 tile;          // this eye's column and row in the texture, and how many there are
+uniform mat3 to_camera = mat3(1.0);  // from the level world to a tilted picture
+uniform bool is_dual_fisheye = false;
 
 uniform int planes;         // 0 for none, 1 for RGB, or luma and one or two of chroma
 uniform sampler2D picture;
@@ -42,6 +44,13 @@ vec2 place_of(vec3 ray) {
     return 0.5 + vec2(atan(ray.x, -ray.z) / (2.0 * PI), -atan(ray.y, length(ray.xz)) / PI);
 }
 
+// Equidistant lenses of 180 degrees, with the front one on the left.
+vec2 place_in_lenses(vec3 ray) {
+    float off_axis = max(length(ray.xy), 1e-9);
+    vec2 offset = ray.xy * min(atan(off_axis, abs(ray.z)) / (PI / 2.0), 0.99) / off_axis;
+    return vec2(ray.z < 0.0 ? 0.25 + offset.x / 4.0 : 0.75 - offset.x / 4.0, 0.5 - offset.y / 2.0);
+}
+
 // How far one pixel reaches in the texture, which chooses the mipmap. Longitude jumps at the seam
 // and races near the poles; taken as it is, it would blur both.
 vec2 footprint(vec2 change, vec3 ray) {
@@ -55,7 +64,8 @@ vec4 look_up(sampler2D plane, vec2 place, vec2 across, vec2 down) {
     return textureGrad(plane, (tile.xy + clamp(place, margin, 1.0 - margin)) / tile.zw, across, down);
 }
 
-vec3 picture_at(vec2 uv, vec3 ray) {
+vec3 picture_at(vec3 ray) {
+    vec2 uv = is_dual_fisheye ? place_in_lenses(ray) : place_of(ray);
     vec2 across = footprint(dFdx(uv), ray), down = footprint(dFdy(uv), ray);
     vec2 place = uv - box.xy;
     if (half_size.x == 0.0) place.x = fract(place.x);
@@ -71,11 +81,10 @@ vec3 picture_at(vec2 uv, vec3 ray) {
 
 void main() {
     vec3 ray = direction_at(screen);
-    vec2 uv = place_of(ray);
-    vec3 rgb = picture_at(uv, ray);
+    vec3 rgb = picture_at(to_camera * ray);
 
     if (heat_opacity > 0.0) {
-        float value = textureLod(heat, uv, 0.0).r;
+        float value = textureLod(heat, place_of(ray), 0.0).r;
         float level = clamp(heat_is_signed ? 0.5 + value / 2.0 : value, 0.0, 1.0);
         vec3 tint = textureLod(colour_scale, vec2((level * 255.0 + 0.5) / 256.0, 0.5), 0.0).rgb;
         // Cold places keep most of the picture, so that one sees what was passed over.

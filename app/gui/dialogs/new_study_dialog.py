@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import ClassVar
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QWidget
@@ -11,21 +12,31 @@ from ....capture.errors import SalScopeError
 from ....capture.experiment.files import TEMPLATES, template_title
 from ....capture.stimuli.finding import Answers
 from ....capture.stimuli.kinds import KINDS
+from ....capture.stimuli.layout import FITS
+from ....capture.stimuli.listing import others_under, words_on_others
 from ....capture.stimuli.medium import Medium
 from ....capture.study.protocol import Protocol
 from ...cli.options import answer_flags, settings_flags
-from ..widgets.basics import STRETCH, card, label, row
+from ..widgets.basics import STRETCH, card, label, row, shrinking
 from ..widgets.settings_form import SettingsForm
 from .command_dialog import CommandDialog
+from .fit_choice import FitChoice
 from .path_field import PathField, StudyFolderField
 
 Found = Callable[[list[Medium], Answers], object]
 Identify = Callable[[Sequence[Path], Found, Callable[[str], object]], None]
 
 ASKED = ("seconds", "days", "seed", "screen_width_cm", "screen_height_cm", "screen_distance_cm")
+MOST_NAMED = 12
 
 
 class NewStudyDialog(CommandDialog):
+    FIELD_OF_FLAG: ClassVar = {
+        f"--fit {name}": wording
+        for name, wording in FITS.items()
+        if name in ("stretch", "dual-fisheye")
+    }
+
     def __init__(self, parent: QWidget, images: Path | None, identify: Identify) -> None:
         """`identify` finds the stimuli in a folder, and asks about those that are in doubt."""
         super().__init__(parent, "New study", "Create")
@@ -33,6 +44,7 @@ class NewStudyDialog(CommandDialog):
         self._answers: dict[Path, Answers] = {}  # for each folder that has been read
         self.images = PathField("A folder of images and videos; subfolders become categories")
         self.study, self.content = StudyFolderField(), label(role="muted")
+        self.left_out, self.fit = shrinking(label(role="muted", wrap=True)), FitChoice()
         self.form = SettingsForm(Protocol(), only=ASKED)
         self.form.suit(["panorama"])
         self.design, purpose = QComboBox(), label(role="muted", wrap=True)
@@ -42,7 +54,7 @@ class NewStudyDialog(CommandDialog):
         for name in TEMPLATES:
             self.design.addItem(template_title(name), name)
         self.lay_out(
-            card(self.images, self.content, title="Stimuli"),
+            card(self.images, self.content, self.left_out, self.fit, title="Stimuli"),
             card(self.study, title="Study folder"),
             card(row(self.design, (purpose, 1), spacing=12), title="Design"),
             card(self.form, title="Protocol"),
@@ -53,6 +65,7 @@ class NewStudyDialog(CommandDialog):
         self.images.chosen.connect(self._read_images)
         for each in (self.images, self.study):
             each.changed.connect(self.problem.clear)
+        self._follow_images()
         self.images.set_paths([images] if images else [])
         self.resize(600, self.sizeHint().height())
         if images:  # once it is open, so that a question comes on top of it
@@ -69,6 +82,7 @@ class NewStudyDialog(CommandDialog):
             raise SalScopeError("Choose the folder that holds the images or videos.")
         flags = [
             *answer_flags(self._answers.get(images, {})),
+            *self.fit.flags(),
             *settings_flags(self.form.settings()),
             *([f"--design={self.design.currentData()}"] if self.has_template else []),
         ]
@@ -78,9 +92,17 @@ class NewStudyDialog(CommandDialog):
         if not self._read_images(then=super().accept):
             super().accept()
 
+    def reopen(self, complaint: str) -> None:
+        if "--fit" in complaint:  # some pictures give themselves away only when they are decoded
+            self.fit.show()
+        super().reopen(complaint)
+
     def _follow_images(self) -> None:
         self._answers.clear()
         self.content.clear()
+        self.left_out.hide()
+        self.fit.hide()
+        self.fit.setCurrentIndex(0)
         if (images := self.images.path) and images.name:
             self.study.propose(images.with_name(f"{images.name} study"))
 
@@ -97,6 +119,9 @@ class NewStudyDialog(CommandDialog):
                 self.content.setText(
                     " · ".join(f"{KINDS[k].noun}s: {n:,}" for k, n in kinds.items())
                 )
+                if others := others_under(images):
+                    self.left_out.setText(words_on_others(others, MOST_NAMED))
+                    self.left_out.show()
                 self.form.suit(kinds)
                 then()
 

@@ -1,0 +1,177 @@
+"""Spheres that are tilted, and 2:1 pictures that are none."""
+
+import struct
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy.spatial.transform import Rotation
+
+from salscope.app import api
+from salscope.capture.errors import SalScopeError
+from salscope.capture.stimuli.copies import anonymous_copy
+from salscope.capture.stimuli.finding import find_media
+from salscope.capture.stimuli.layout import Layout
+from salscope.capture.stimuli.lookalikes import look_of
+from salscope.capture.stimuli.panorama import Panorama
+from salscope.capture.study.catalogue import add_images, new_study
+
+# Directions are east, north and up, as in Google's Photo Sphere specification.
+LON, LAT = np.radians(np.meshgrid(np.arange(-179.5, 180), np.arange(89.5, -90, -1)))
+RAYS = np.stack([np.cos(LAT) * np.sin(LON), np.cos(LAT) * np.cos(LON), np.sin(LAT)], axis=-1)
+
+
+def world(rays):
+    """A scene in which each direction has a colour of its own."""
+    return np.rint(128 + 100 * rays).astype(np.uint8)
+
+
+LEVEL = world(RAYS)
+
+
+def error(pixels, expected=LEVEL):
+    return np.abs(pixels.astype(float) - expected).mean()
+
+
+def tilted(pitch_deg, roll_deg):
+    return world(RAYS @ Rotation.from_euler("XY", [pitch_deg, roll_deg], True).as_matrix().T)
+
+
+def pose_tags(pitch_deg, roll_deg):
+    pose = f'GPano:PosePitchDegrees="{pitch_deg:+}" GPano:PoseRollDegrees="{roll_deg}"'
+    return f'<rdf:Description GPano:PoseHeadingDegrees="70" {pose}/>'.encode()
+
+
+def vr180(whole=LEVEL, parallax_px=3):
+    width = whole.shape[1]
+    eyes = (whole, np.roll(whole, -parallax_px, axis=1))
+    return np.hstack([eye[:, width // 4 : 3 * width // 4] for eye in eyes])
+
+
+def fisheyes(back=-1):
+    down, across = (np.indices((180, 180)) - 89.5) / 90
+    angle = np.hypot(across, down)[..., None] * np.pi / 2
+    sideways = np.stack([across, 0 * down, -down], axis=-1) * np.sinc(angle / np.pi) * np.pi / 2
+    front = sideways + np.cos(angle) * [0, 1, 0]
+    return np.hstack([world(front * [s, s, 1]) * (angle < np.pi / 2) for s in (1, back)])
+
+
+def with_pose(path, pitch_deg, roll_deg):
+    """Put Spherical Video 2's boxes into an MP4 whose index comes last."""
+
+    def box(name, content):
+        return struct.pack(">I4s", 8 + len(content), name) + content
+
+    pose = box(b"prhd", struct.pack(">4i", 0, 0, pitch_deg << 16, roll_deg << 16))
+    tags = box(b"sv3d", box(b"svhd", bytes(5)) + box(b"proj", pose + box(b"equi", bytes(20))))
+    data = bytearray(path.read_bytes())
+    at = data.rindex(b"moov")
+    for name in (b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd", b"avc1"):
+        at = data.index(name, at)
+        struct.pack_into(">I", data, at - 4, int.from_bytes(data[at - 4 : at]) + len(tags))
+    at = data.index(b"avcC", at) - 4
+    path.write_bytes(data[:at] + tags + data[at:])
+    return path
+
+
+@pytest.fixture(params=["a.png", "a.mp4"])
+def joined(request, tmp_path, write_clip):
+    """A picture as a still or as a video, once it has joined a study as a sphere."""
+
+    def join(pixels, fit=None):
+        path = tmp_path / request.param
+        write_clip(path, pixels) if path.suffix == ".mp4" else Image.fromarray(pixels).save(path)
+        with new_study(tmp_path / "study", path, fit=fit, projection="equirectangular") as study:
+            return study.stimuli()[0].medium
+
+    return join
+
+
+@pytest.mark.parametrize("pose_deg", [(20, 10), (-35, 0), (0, -8.5), (5, 180), (90, 45)])
+def test_a_tilted_panorama_is_level_wherever_it_goes(tmp_path, pose_deg):
+    path = tmp_path / "a.jpg"
+    Image.fromarray(tilted(*pose_deg)).save(path, quality=95, xmp=pose_tags(*pose_deg))
+    with new_study(tmp_path / "study", path) as study:
+        assert add_images(study, path) == []
+        stored = study.stimuli()[0].medium
+    for number, panorama in enumerate((Panorama(path), stored)):
+        assert error(panorama.pixels(360)) < 1.5
+        assert error(np.array(Image.open(anonymous_copy(panorama, tmp_path, f"b{number}")))) < 1.5
+
+
+def test_a_tilted_part_of_the_sphere_moves_with_its_centre(tmp_path, gpano):
+    xmp = gpano((360, 180), (40, 20), 160, 80) + pose_tags(30, 0)
+    Image.new("RGB", (40, 20), "white").save(tmp_path / "a.jpg", xmp=xmp)
+    column = Panorama(tmp_path / "a.jpg").pixels(360)[:, 180, 0]
+    assert np.flatnonzero(column > 200).tolist() == list(range(50, 70))
+
+
+def test_a_panorama_that_joined_a_study_tilted_stays_as_people_saw_it(tmp_path, monkeypatch):
+    Image.fromarray(tilted(20, 10)).save(path := tmp_path / "a.jpg", xmp=pose_tags(20, 10))
+    with monkeypatch.context() as patch:
+        patch.setattr(Layout, "tilted", lambda layout, *_: layout)  # as in 0.3.0
+        new_study(tmp_path / "study", path).close()
+    with api.Study(tmp_path / "study") as study:
+        assert add_images(study, path) == []
+        (stimulus,) = study.stimuli()
+        assert error(stimulus.medium.pixels(360), tilted(20, 10)) < 2
+        assert stimulus.medium.fingerprint == stimulus.fingerprint
+
+
+@pytest.mark.parametrize("pose_deg", [(20, 10), (-15, -40)])
+def test_a_tilted_video_is_level(tmp_path, write_clip, pose_deg):
+    path = with_pose(write_clip(tmp_path / "a.mp4", tilted(*pose_deg)), *pose_deg)
+    with new_study(tmp_path / "study", path) as study:
+        assert error(study.stimuli()[0].medium.pixels(360)) < 2.5
+
+
+@pytest.mark.parametrize("fit", [None, "side-by-side"])
+def test_vr180_is_the_front_half_in_stereo(joined, messages, fit):
+    medium = joined(vr180(), fit)
+    assert error(medium.pixels(360)[:, 90:270], LEVEL[:, 90:270]) < 2
+    assert error(medium.pixels(360, "right")[:, 90:267], LEVEL[:, 93:270]) < 2
+    assert (medium.pixels(360)[:, :89] == 128).all()
+    assert "taken as VR180" in messages[0]
+
+
+def test_stretch_overrules_the_content(joined):
+    assert error(joined(vr180(), "stretch").pixels(360), vr180()) < 2
+
+
+def test_a_sphere_that_repeats_itself_stays_one_with_a_warning(joined, messages):
+    pixels = np.tile(LEVEL[:, ::2], (1, 2, 1))
+    assert error(joined(pixels).pixels(360), pixels) < 2
+    assert "its halves are alike" in messages[0]
+
+
+@pytest.mark.parametrize(("back", "fit"), [(-1, None), (1, None), (1, "dual-fisheye")])
+def test_fisheye_circles_are_refused_with_the_cause(joined, back, fit):
+    with pytest.raises(SalScopeError, match=r"two fisheye circles.*--fit dual-fisheye"):
+        joined(fisheyes(back), fit)
+
+
+@pytest.mark.parametrize("pixels", [fisheyes(), LEVEL], ids=["fisheyes", "a sphere beside them"])
+def test_dual_fisheye_is_unwrapped_when_told(joined, pixels):
+    assert error(joined(pixels, "dual-fisheye").pixels(360)) < 2.5
+
+
+@pytest.mark.parametrize("is_tilted", [False, True])
+def test_importing_again_knows_the_original_of_a_copy(tmp_path, is_tilted):
+    (images := tmp_path / "images").mkdir()
+    pixels, xmp = (tilted(20, 10), pose_tags(20, 10)) if is_tilted else (vr180(), b"")
+    Image.fromarray(pixels).save(images / "a.jpg", xmp=xmp)
+    for person in "AB":
+        rows = "".join(f"{person},a,{n / 10},60,20\n" for n in range(20))
+        (table := tmp_path / f"{person}.csv").write_text(
+            f"participant,stimulus,time_s,lon_deg,lat_deg\n{rows}"
+        )
+        api.import_dataset(tmp_path / "study", table, stimuli=images)
+    with api.Study(tmp_path / "study") as study:
+        assert (len(study.stimuli()), len(study.trials())) == (1, 2)
+
+
+def test_real_spheres_are_told_from_vr180_made_of_them(shared_data):
+    folders = [shared_data / name / "images" for name in ("avtrack360", "abreu2017", "ceap360vr")]
+    pictures = [each.pixels(512) for place in folders for each in find_media([place])]
+    assert {look_of(each) for each in pictures} == {"sphere"}
+    assert "sphere" not in {look_of(vr180(each)) for each in pictures}
