@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageFilter
 
-from ..arrays import Pixels
+from ..arrays import Array, Pixels
 
 # As ITU-T H.273 numbers them.
 BT_709, SRGB, PQ, HLG = 1, 13, 16, 18
@@ -35,14 +35,15 @@ class Colours:
             return cls(primaries, SRGB if transfer == SRGB else BT_709)
         return None
 
-    def to_srgb(self, pixels: Pixels) -> Pixels:
+    def to_srgb(self, pixels: Array) -> Pixels:
         return np.array(Image.fromarray(pixels).filter(_table(self)))
 
 
 @cache
 def _table(colours: Colours) -> ImageFilter.Color3DLUT:
     """FFmpeg takes seconds to set a conversion up for a size, so it converts one cube for all."""
-    import av
+    from av import VideoFrame
+    from av.filter import Graph
 
     levels = np.linspace(0, 1, CUBE_STEPS)
     if colours.transfer in HIGHLIGHTS:  # FFmpeg would clip all that is brighter than paper
@@ -50,12 +51,12 @@ def _table(colours: Colours) -> ImageFilter.Color3DLUT:
         levels = np.interp(levels, (0, knee, white, peak), (0, knee, (knee + white) / 2, white))
     blue, green, red = np.meshgrid(levels, levels, levels, indexing="ij")
     cube = np.rint(np.stack([red, green, blue], axis=-1) * 65535).astype(np.uint16)
-    frame = av.VideoFrame.from_ndarray(cube.reshape(CUBE_STEPS, -1, 3), "rgb48le")
+    frame = VideoFrame.from_ndarray(cube.reshape(CUBE_STEPS, -1, 3), "rgb48le")
     conversion = (
         f"in_primaries={colours.primaries}:in_transfer={colours.transfer}:out_primaries={BT_709}:"
         f"out_transfer={SRGB if colours.transfer == SRGB else BT_709}:intent=relative_colorimetric"
     )
-    graph = av.filter.Graph()
+    graph = Graph()
     graph.link_nodes(
         graph.add_buffer(None, frame.width, frame.height, frame.format, time_base=Fraction(1)),
         graph.add("scale", conversion),

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from .layout import FIT_LAYOUTS, STEREO_XMP, Fit, Layout, stated_layout, stated_tilt_deg
-from .lookalikes import fit_by_look
+from .lookalikes import layout_by_look
 from .panorama import Panorama, levelled, on_sphere
 from .photo import Photo
 from .picture import GRAY, Picture, VipsImage, reading, save
@@ -18,15 +18,15 @@ def fitted(panorama: Panorama, fit: Fit | None, folder: Path) -> Panorama:
     """The panorama itself or, if it must be fitted or levelled, such a copy in `folder`."""
     picture = panorama.picture
     with reading(panorama.path):
-        if fit := _fit_needed(panorama, fit):
-            layout = FIT_LAYOUTS.get(fit, Layout()).tilted(*stated_tilt_deg(picture.xmp))
-            image = (
-                levelled(_padded(picture), layout) if fit == "pad" else _both_eyes(picture, layout)
-            )
-        elif (layout := panorama.layout).is_warped:
-            image = _both_eyes(picture, layout)
+        if fit == "pad" and not stated_layout(picture.size_px, picture.xmp):
+            layout = Layout().tilted(*stated_tilt_deg(picture.xmp))
+            image = levelled(_padded(picture), layout)
         else:
-            return panorama
+            told = _unstated_layout(panorama, fit)
+            layout = told.tilted(*stated_tilt_deg(picture.xmp)) if told else panorama.layout
+            if not (told or layout.is_warped):
+                return panorama
+            image = _both_eyes(picture, layout)
         copy = _saved(image, picture, folder / panorama.name, layout.is_stereo)
     return Panorama(copy, is_settled=True)
 
@@ -58,15 +58,15 @@ def anonymous_copy(still: Panorama | Photo, folder: Path, name: str) -> Path:
     return path
 
 
-def _fit_needed(panorama: Panorama, asked: Fit | None) -> Fit | None:
-    """None where its tags say how it lies, or its shape does and its content agrees."""
+def _unstated_layout(panorama: Panorama, fit: Fit | None) -> Layout | None:
+    """By `fit` or its content. None where its tags say how it lies, or its shape rightly does."""
     if not stated_layout(panorama.picture.size_px, panorama.picture.xmp):
-        return asked
+        return FIT_LAYOUTS[fit] if fit else None
     if panorama.is_tagged:
         return None
-    if asked in ("180", "180-side-by-side"):  # which are often 2:1 too
-        return asked
-    return None if panorama.is_settled else fit_by_look(panorama.look, asked, panorama.path)
+    if fit in ("180", "180-side-by-side"):  # which are often 2:1 too
+        return FIT_LAYOUTS[fit]
+    return None if panorama.is_settled else layout_by_look(panorama.look, fit, panorama.path)
 
 
 def _padded(picture: Picture) -> VipsImage:

@@ -23,7 +23,7 @@ from .listing import (
     without_sidecars,
     words_on_others,
 )
-from .lookalikes import SIZE_PX, fit_by_look, look_of
+from .lookalikes import SIZE_PX, layout_by_look, look_of
 from .medium import Medium
 from .panorama import Panorama
 from .photo import Photo
@@ -195,11 +195,9 @@ def _video_layout(clip: Clip, fit: Fit | None) -> Layout:
 
 def _by_content(video: Clip, asked: Fit | None) -> Clip:
     """An untagged 2:1 video as its middle frame suggests. `fitted` does this for stills."""
-    if asked not in (None, "side-by-side", "dual-fisheye") or video.stated_layout:
+    if asked not in (None, "side-by-side") or video.stated_layout:
         return video
     if not has_aspect((whole := Clip(video.path)).size_px, 2):
         return video
     look = look_of(next(whole.frames([whole.duration_s / 2], SIZE_PX)).pixels)
-    if fit := fit_by_look(look, asked, video.path):
-        return Clip(video.path, FIT_LAYOUTS[fit])
-    return Clip(video.path, Layout()) if asked == "dual-fisheye" else video
+    return Clip(video.path, layout_by_look(look, asked, video.path) or video.layout)

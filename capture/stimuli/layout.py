@@ -8,9 +8,7 @@ from typing import Literal
 
 Eye = Literal["left", "right"]
 Stereo = Literal["mono", "top-bottom", "side-by-side"]
-Fit = Literal[
-    "pad", "stretch", "top-bottom", "side-by-side", "180", "180-side-by-side", "dual-fisheye"
-]
+Fit = Literal["pad", "stretch", "top-bottom", "side-by-side", "180", "180-side-by-side"]
 FITS: dict[Fit, str] = {
     "pad": "Part of the sphere: centre it, and fill the rest with gray",
     "stretch": "The whole sphere: stretch it to 2:1",
@@ -18,7 +16,6 @@ FITS: dict[Fit, str] = {
     "side-by-side": "Stereo, with the left eye on the left",
     "180": "The front half of the sphere",
     "180-side-by-side": "The front half in stereo, with the left eye on the left",
-    "dual-fisheye": "Two fisheye circles of 180°, with the front one on the left",
 }
 
 ASPECT_TOLERANCE = 0.01
@@ -44,12 +41,12 @@ class Layout:
     right_eye_first: bool = False  # on top, or on the left
     pitch_deg: float = 0.0  # of the camera: how far the picture's centre is above the horizon
     roll_deg: float = 0.0  # of the camera, clockwise
-    is_dual_fisheye: bool = False
+    lens_deg: float = 0.0  # the angle of view, if it is two fisheye circles
 
     @property
     def is_warped(self) -> bool:
         """Whether cutting and scaling are not enough to make it level and equirectangular."""
-        return bool(self.pitch_deg or self.roll_deg or self.is_dual_fisheye)
+        return bool(self.pitch_deg or self.roll_deg or self.lens_deg)
 
     def tilted(self, pitch_deg: float, roll_deg: float) -> "Layout":
         if not math.isfinite(tilt_deg := math.hypot(pitch_deg, math.remainder(roll_deg, 360))):
@@ -86,7 +83,6 @@ FIT_LAYOUTS: dict[Fit, Layout] = {
     "side-by-side": Layout(stereo="side-by-side"),
     "180": FRONT_HALF,
     "180-side-by-side": replace(FRONT_HALF, stereo="side-by-side"),
-    "dual-fisheye": Layout(is_dual_fisheye=True),
 }
 
 

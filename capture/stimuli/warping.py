@@ -34,7 +34,9 @@ def strips_of(layout: Layout, size_px: Size) -> Iterator[Strip]:
             np.cos(lat) * (right * np.sin(lon) - back * np.cos(lon)) + up * np.sin(lat)
             for right, up, back in to_camera(layout)
         )
-        across, down = (_in_lenses if layout.is_dual_fisheye else _in_sphere)(x, y, z)
+        across, down = (
+            _in_lenses(x, y, z, layout.lens_deg) if layout.lens_deg else _in_sphere(x, y, z)
+        )
         yield across * width - 0.5, np.clip(down * height - 0.5, 1, height - 2)
 
 
@@ -52,8 +54,9 @@ def _in_sphere(x: Array, y: Array, z: Array) -> tuple[Array, Array]:
     return 0.5 + np.arctan2(x, -z) / (2 * np.pi), 0.5 - np.arctan2(y, np.hypot(x, z)) / np.pi
 
 
-def _in_lenses(x: Array, y: Array, z: Array) -> tuple[Array, Array]:
-    """Equidistant lenses of 180°, with the front one on the left."""
+def _in_lenses(x: Array, y: Array, z: Array, lens_deg: float) -> tuple[Array, Array]:
+    """Equidistant lenses, with the front one on the left."""
     off_axis = np.maximum(np.hypot(x, y), 1e-9)
-    scale = np.minimum(np.arctan2(off_axis, np.abs(z)) / (np.pi / 2), LENS_RIM) / off_axis
+    radius = np.degrees(np.arctan2(off_axis, np.abs(z))) / (lens_deg / 2)
+    scale = np.minimum(radius, LENS_RIM) / off_axis
     return np.where(z < 0, 0.25 + scale * x / 4, 0.75 - scale * x / 4), 0.5 - scale * y / 2

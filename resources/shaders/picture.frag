@@ -11,7 +11,7 @@ uniform vec2 half_size;     // of a picture on a virtual screen, over its distan
 uniform vec4 box;           // the part of the sphere that it covers: left, top, width, height
 uniform vec4 tile;          // this eye's column and row in the texture, and how many there are
 uniform mat3 to_camera = mat3(1.0);  // from the level world to a tilted picture
-uniform bool is_dual_fisheye = false;
+uniform float lens_deg = 0.0;        // the angle of view, if it is two fisheye circles
 
 uniform int planes;         // 0 for none, 1 for RGB, or luma and one or two of chroma
 uniform sampler2D picture;
@@ -44,10 +44,10 @@ vec2 place_of(vec3 ray) {
     return 0.5 + vec2(atan(ray.x, -ray.z) / (2.0 * PI), -atan(ray.y, length(ray.xz)) / PI);
 }
 
-// Equidistant lenses of 180 degrees, with the front one on the left.
+// Equidistant lenses, with the front one on the left.
 vec2 place_in_lenses(vec3 ray) {
     float off_axis = max(length(ray.xy), 1e-9);
-    vec2 offset = ray.xy * min(atan(off_axis, abs(ray.z)) / (PI / 2.0), 0.99) / off_axis;
+    vec2 offset = ray.xy * min(degrees(atan(off_axis, abs(ray.z))) / (lens_deg / 2.0), 0.99) / off_axis;
     return vec2(ray.z < 0.0 ? 0.25 + offset.x / 4.0 : 0.75 - offset.x / 4.0, 0.5 - offset.y / 2.0);
 }
 
@@ -65,7 +65,7 @@ vec4 look_up(sampler2D plane, vec2 place, vec2 across, vec2 down) {
 }
 
 vec3 picture_at(vec3 ray) {
-    vec2 uv = is_dual_fisheye ? place_in_lenses(ray) : place_of(ray);
+    vec2 uv = lens_deg > 0.0 ? place_in_lenses(ray) : place_of(ray);
     vec2 across = footprint(dFdx(uv), ray), down = footprint(dFdy(uv), ray);
     vec2 place = uv - box.xy;
     if (half_size.x == 0.0) place.x = fract(place.x);

@@ -12,7 +12,7 @@ from salscope.capture.errors import SalScopeError
 from salscope.capture.stimuli.copies import anonymous_copy
 from salscope.capture.stimuli.finding import find_media
 from salscope.capture.stimuli.layout import Layout
-from salscope.capture.stimuli.lookalikes import look_of
+from salscope.capture.stimuli.lookalikes import Look, look_of
 from salscope.capture.stimuli.panorama import Panorama
 from salscope.capture.study.catalogue import add_images, new_study
 
@@ -48,12 +48,13 @@ def vr180(whole=LEVEL, parallax_px=3):
     return np.hstack([eye[:, width // 4 : 3 * width // 4] for eye in eyes])
 
 
-def fisheyes(back=-1):
+def fisheyes(lens_deg, back=-1):
     down, across = (np.indices((180, 180)) - 89.5) / 90
-    angle = np.hypot(across, down)[..., None] * np.pi / 2
-    sideways = np.stack([across, 0 * down, -down], axis=-1) * np.sinc(angle / np.pi) * np.pi / 2
-    front = sideways + np.cos(angle) * [0, 1, 0]
-    return np.hstack([world(front * [s, s, 1]) * (angle < np.pi / 2) for s in (1, back)])
+    radius = np.hypot(across, down)[..., None]
+    angle = radius * np.radians(lens_deg / 2)
+    sideways = np.stack([across, 0 * down, -down], axis=-1) / radius
+    front = np.sin(angle) * sideways + np.cos(angle) * [0, 1, 0]
+    return np.hstack([world(front * [side, side, 1]) * (radius < 1) for side in (1, back)])
 
 
 def with_pose(path, pitch_deg, roll_deg):
@@ -138,21 +139,35 @@ def test_stretch_overrules_the_content(joined):
     assert error(joined(vr180(), "stretch").pixels(360), vr180()) < 2
 
 
-def test_a_sphere_that_repeats_itself_stays_one_with_a_warning(joined, messages):
+def test_a_sphere_that_repeats_itself_stays_one(joined):
     pixels = np.tile(LEVEL[:, ::2], (1, 2, 1))
     assert error(joined(pixels).pixels(360), pixels) < 2
+
+
+def test_twin_halves_whose_seam_proves_nothing_get_a_warning(joined, messages):
+    pixels = vr180(parallax_px=0)
+    pixels[:, [60, 240]] = 0, 0, 0
+    pixels[:, 61:70] = pixels[:, 241:250] = 255
+    assert error(joined(pixels).pixels(360), pixels) < 3
     assert "its halves are alike" in messages[0]
 
 
-@pytest.mark.parametrize(("back", "fit"), [(-1, None), (1, None), (1, "dual-fisheye")])
-def test_fisheye_circles_are_refused_with_the_cause(joined, back, fit):
-    with pytest.raises(SalScopeError, match=r"two fisheye circles.*--fit dual-fisheye"):
-        joined(fisheyes(back), fit)
+@pytest.mark.parametrize("lens_deg", [180, 190, 205])
+def test_dual_fisheye_is_unwrapped_at_the_angle_that_its_overlap_shows(joined, messages, lens_deg):
+    medium = joined(fisheyes(lens_deg))
+    assert error(medium.pixels(360)) < 2.5
+    assert "two fisheye lenses of" in messages[0]
 
 
-@pytest.mark.parametrize("pixels", [fisheyes(), LEVEL], ids=["fisheyes", "a sphere beside them"])
-def test_dual_fisheye_is_unwrapped_when_told(joined, pixels):
-    assert error(joined(pixels, "dual-fisheye").pixels(360)) < 2.5
+def test_circles_that_do_not_join_are_refused_with_the_cause(joined):
+    with pytest.raises(SalScopeError, match=r"two fisheye circles.*equirectangular"):
+        joined(fisheyes(180, back=1))
+
+
+def test_lenses_on_their_sides_are_not_taken_for_upright():
+    skies = np.hsplit(fisheyes(200)[..., [2, 2, 2]], 2)
+    assert look_of(np.hstack(skies)).lens_deg == pytest.approx(200, abs=1)
+    assert look_of(np.hstack([np.rot90(skies[0]), np.rot90(skies[1], -1)])) == Look("circles")
 
 
 @pytest.mark.parametrize("is_tilted", [False, True])
@@ -173,5 +188,7 @@ def test_importing_again_knows_the_original_of_a_copy(tmp_path, is_tilted):
 def test_real_spheres_are_told_from_vr180_made_of_them(shared_data):
     folders = [shared_data / name / "images" for name in ("avtrack360", "abreu2017", "ceap360vr")]
     pictures = [each.pixels(512) for place in folders for each in find_media([place])]
-    assert {look_of(each) for each in pictures} == {"sphere"}
-    assert "sphere" not in {look_of(vr180(each)) for each in pictures}
+    for path in [*shared_data.glob("video360/mono*"), *shared_data.glob("nasrabadi360/clips/*")]:
+        assert look_of(api.Clip(path).pixels(512)).kind == "sphere"
+    assert {look_of(each).kind for each in pictures} == {"sphere"}
+    assert {look_of(vr180(each)).kind for each in pictures} <= {"vr180", "twins"}

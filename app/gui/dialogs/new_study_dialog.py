@@ -31,11 +31,7 @@ MOST_NAMED = 12
 
 
 class NewStudyDialog(CommandDialog):
-    FIELD_OF_FLAG: ClassVar = {
-        f"--fit {name}": wording
-        for name, wording in FITS.items()
-        if name in ("stretch", "dual-fisheye")
-    }
+    FIELD_OF_FLAG: ClassVar = {"--fit stretch": FITS["stretch"]}
 
     def __init__(self, parent: QWidget, images: Path | None, identify: Identify) -> None:
         """`identify` finds the stimuli in a folder, and asks about those that are in doubt."""
