@@ -14,7 +14,7 @@ from ..arrays import Array
 from ..errors import SalScopeError, explained, reason_of
 from ..surfaces.surface import Size
 from .colour import Colours
-from .layout import Layout, video_layout
+from .layout import ASPECT_TOLERANCE, Layout, video_layout
 from .none_guard import keep_none_alive
 from .orientation import UPRIGHT, Orientation
 from .picture import Picture, images_under, reading, to_pixels
@@ -96,7 +96,9 @@ class VideoTrack:
             layout = video_layout(bytes(spherical), bytes(stereo or b"")) if spherical else None
             matrix = first.side_data.get("DISPLAYMATRIX")
             orientation = Orientation.of(bytes(matrix)) if matrix else UPRIGHT
-            aspect = 1.0 if spherical else float(stream.sample_aspect_ratio or 1)
+            aspect = float(stream.sample_aspect_ratio or 1)
+        if spherical or abs(aspect - 1) < ASPECT_TOLERANCE:  # scaling to even sides leaves such
+            aspect = 1
         return cls(
             path,
             index,

@@ -97,11 +97,11 @@ def _steps(pixels: Array) -> Array:
 
 
 def _lies_on_its_side(circles: Array) -> bool:
-    """As some cameras' sensors do: left and right then differ far more than sky and ground."""
+    """As some cameras' sensors do: upright, sky and ground differ more than left and right."""
     quarters = circles.reshape(2, len(circles) // 2, 4, -1, 3).mean(axis=(1, 3))
     sky, ground = quarters.mean(axis=1)
     left, right = quarters[:, [0, 3]].mean(axis=(0, 1)), quarters[:, [1, 2]].mean(axis=(0, 1))
-    return bool(np.linalg.norm(left - right) > 1.5 * np.linalg.norm(sky - ground))
+    return bool(np.linalg.norm(left - right) > 0.7 * np.linalg.norm(sky - ground))
 
 
 def _lens_deg(pixels: Array) -> float | None:

@@ -23,7 +23,7 @@ RAYS = np.stack([np.cos(LAT) * np.sin(LON), np.cos(LAT) * np.cos(LON), np.sin(LA
 
 def world(rays):
     """A scene in which each direction has a colour of its own."""
-    return np.rint(128 + 100 * rays).astype(np.uint8)
+    return np.rint(128 + rays * [60, 100, 100]).astype(np.uint8)
 
 
 LEVEL = world(RAYS)
@@ -165,7 +165,7 @@ def test_circles_that_do_not_join_are_refused_with_the_cause(joined):
 
 
 def test_lenses_on_their_sides_are_not_taken_for_upright():
-    skies = np.hsplit(fisheyes(200)[..., [2, 2, 2]], 2)
+    skies = np.hsplit(fisheyes(200), 2)
     assert look_of(np.hstack(skies)).lens_deg == pytest.approx(200, abs=1)
     assert look_of(np.hstack([np.rot90(skies[0]), np.rot90(skies[1], -1)])) == Look("circles")
 
