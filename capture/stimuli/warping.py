@@ -1,6 +1,7 @@
 """Making a level equirectangular picture of one that is tilted, or that two fisheyes took."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 import numpy as np
 
@@ -16,6 +17,7 @@ LENS_RIM = 0.99  # of the radius; further out, the black around it would bleed i
 Strip = tuple[Array, Array]  # for each pixel of some rows, its column and row in the source
 
 
+@cache
 def to_camera(layout: Layout) -> Array:
     """The matrix that takes a direction in the level world to the file's picture."""
     cos, sin = np.cos(np.radians(layout.roll_deg)), np.sin(np.radians(layout.roll_deg))
