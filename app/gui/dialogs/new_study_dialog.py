@@ -17,7 +17,7 @@ from ....capture.stimuli.listing import others_under, words_on_others
 from ....capture.stimuli.medium import Medium
 from ....capture.study.protocol import Protocol
 from ...cli.options import answer_flags, settings_flags
-from ..widgets.basics import STRETCH, card, label, row, shrinking
+from ..widgets.basics import STRETCH, card, label, row, shrinking, widget_of
 from ..widgets.settings_form import SettingsForm
 from .command_dialog import CommandDialog
 from .fit_choice import FitChoice
@@ -41,6 +41,7 @@ class NewStudyDialog(CommandDialog):
         self.images = PathField("A folder of images and videos; subfolders become categories")
         self.study, self.content = StudyFolderField(), label(role="muted")
         self.left_out, self.fit = shrinking(label(role="muted", wrap=True)), FitChoice()
+        self._fit_row = widget_of(row(label("All files without tags"), (self.fit, 1)))
         self.form = SettingsForm(Protocol(), only=ASKED)
         self.form.suit(["panorama"])
         self.design, purpose = QComboBox(), label(role="muted", wrap=True)
@@ -50,7 +51,7 @@ class NewStudyDialog(CommandDialog):
         for name in TEMPLATES:
             self.design.addItem(template_title(name), name)
         self.lay_out(
-            card(self.images, self.content, self.left_out, self.fit, title="Stimuli"),
+            card(self.images, self.content, self.left_out, self._fit_row, title="Stimuli"),
             card(self.study, title="Study folder"),
             card(row(self.design, (purpose, 1), spacing=12), title="Design"),
             card(self.form, title="Protocol"),
@@ -90,14 +91,14 @@ class NewStudyDialog(CommandDialog):
 
     def reopen(self, complaint: str) -> None:
         if "--fit" in complaint:  # some pictures give themselves away only when they are decoded
-            self.fit.show()
+            self._fit_row.show()
         super().reopen(complaint)
 
     def _follow_images(self) -> None:
         self._answers.clear()
         self.content.clear()
         self.left_out.hide()
-        self.fit.hide()
+        self._fit_row.hide()
         self.fit.setCurrentIndex(0)
         if (images := self.images.path) and images.name:
             self.study.propose(images.with_name(f"{images.name} study"))
