@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from ...capture.reporting import report
+from ...capture.errors import SalScopeError
+from ...capture.reporting import listening, report
 from ...capture.study.imports import list_imports, undo_import
 from ...capture.study.store import Study
 from ...capture.wording import counted
@@ -18,7 +19,9 @@ from .study import fit_option, projection_option
 @click.command()
 @study_argument
 @paths_argument("sources", "SOURCE...")
-@click.option("--format", default="table", type=click.Choice(list(READERS), False))
+@click.option(
+    "--format", type=click.Choice(list(READERS), False), help="Without it, the first source tells."
+)
 @click.option(
     "--stimuli",
     type=PATH,
@@ -30,25 +33,74 @@ from .study import fit_option, projection_option
 )
 @click.option("--prefix", default="", help="Put before participants' IDs, to keep two labs apart.")
 @click.option("--skip-unknown", is_flag=True, help="Leave out the stimuli that have no file.")
-@click.option("--screen-px", metavar="WxH", help="The screen of a gazepoint or tobii export.")
+@click.option(
+    "--screen-px", metavar="WxH", help="The screen of a gazepoint, tobii or eyelink file."
+)
 @click.option(
     "--signal",
     type=click.Choice(["head", "eye"], False),
     help="What a table's rows on the sphere hold, unless they say. Without it: head.",
 )
+@click.option("--encoding", help="Of text that is not UTF-8, UTF-16 or Windows-1252: cp1251, gbk…")
+@click.option("--dry-run", is_flag=True, help="Only say what it understands, and store nothing.")
+@click.option(
+    "--preview", type=PATH, metavar="FILE.png", help="As --dry-run, and draw the first traces."
+)
+@click.option(
+    "--propose-mapping",
+    "draft",
+    type=PATH,
+    metavar="FILE",
+    help="As --dry-run, and write a mapping for you to check.",
+)
 @projection_option
 @fit_option
-def import_(folder: Path, sources: tuple[Path, ...], **options: Any) -> None:
+def import_(
+    folder: Path,
+    sources: tuple[Path, ...],
+    dry_run: bool,
+    preview: Path | None,
+    draft: Path | None,
+    **options: Any,
+) -> None:
     """Read recordings made elsewhere into a study, which is made if there is none.
 
     SOURCE is a file, or a dataset's folder. All of it is imported, or nothing.
     """
-    from ..exchange.importing import import_dataset
+    from ..exchange.importing import import_dataset, inspect_import
 
-    added = import_dataset(folder, *sources, **options)
+    if draft:
+        options["mapping"] = _write_draft(draft, sources[0], options)
+    if dry_run or preview or draft:
+        click.echo(summary := inspect_import(folder, *sources, **options))
+        if preview:
+            from ..exchange.import_figure import draw_import
+
+            draw_import(summary, preview)
+        report("message", text="Nothing was stored.")
+        return
+    with listening(
+        lambda event, fields: click.echo(fields["text"]) if event == "understood" else None
+    ):
+        added = import_dataset(folder, *sources, **options)
     report("message", text=f"Imported {counted(added, 'new trial')}.")
     with Study(folder) as study:
         click.echo(describe(study))
+
+
+def _write_draft(path: Path, source: Path, options: dict[str, Any]) -> Path:
+    from ...model.sheets.encodings import encoded_as
+    from ..exchange.proposing import propose_mapping
+    from ..exchange.stimulus_files import stimuli_in
+
+    if path.exists():
+        raise SalScopeError(f"{path} exists already. Use it with --mapping, or name another file.")
+    names = [name for name, _ in stimuli_in(options["stimuli"])] if options["stimuli"] else []
+    with encoded_as(options["encoding"]):
+        proposal = propose_mapping(source, names)
+    proposal.mapping().save(path)
+    report("message", text=f"Wrote {path}. {' '.join(proposal.doubts)}")
+    return path
 
 
 @click.command()

@@ -47,30 +47,55 @@ def upright_quaternions(points_deg: Array) -> Array:
     )
 
 
+def oriented(points_deg: Array, roll_deg: Array) -> Array:
+    """As `upright_quaternions`, with the head tilted to the left by `roll_deg`."""
+    x, y, z, w = upright_quaternions(points_deg).T
+    sin, cos = np.sin(np.radians(roll_deg / 2)), np.cos(np.radians(roll_deg / 2))
+    return np.column_stack(
+        [cos * x + sin * y, cos * y - sin * x, cos * z + sin * w, cos * w - sin * z]
+    )
+
+
+def on_our_axes(quaternions: Array, axes: str) -> Array:
+    """Mirrored axes reverse every turn."""
+    ways = np.array([WAYS[letter] for letter in axes])
+    return np.column_stack([quaternions[:, :3] @ ways * np.linalg.det(ways), quaternions[:, 3]])
+
+
+def turned(quaternions: Array, turn_deg: float) -> Array:
+    """To the right, about the vertical."""
+    _, sin, _, cos = upright_quaternions(np.array([[turn_deg, 0.0]]))[0]
+    x, y, z, w = quaternions.T
+    return np.column_stack(
+        [cos * x + sin * z, cos * y + sin * w, cos * z - sin * x, cos * w - sin * y]
+    )
+
+
 def unit_rows(block: Block, names: list[str]) -> Array:
-    """Quaternions or direction vectors, normalised. All zeros or all −1 mean lost tracking."""
+    """Quaternions, or vectors of any length, normalised. All zeros or all −1 mean lost tracking."""
     rows = block.vectors(*names)
     rows[(rows == 0).all(axis=1) | (rows == -1).all(axis=1)] = np.nan
     lengths = np.linalg.norm(rows, axis=1)
-    kind = "quaternion" if len(names) == 4 else "direction"
-    reason = f"is no part of a {kind}: with {', '.join(names[1:])} its length is not 1"
-    block.refuse(np.abs(lengths - 1) > UNIT_TOLERANCE, names[0], reason)
+    if len(names) == 4:
+        reason = f"is no part of a quaternion: with {', '.join(names[1:])} its length is not 1"
+        block.refuse(np.abs(lengths - 1) > UNIT_TOLERANCE, names[0], reason)
     return np.asarray(rows / lengths[:, None])
 
 
 def pose_columns(poses: Array, turn_deg: float) -> Array:
     """Quaternion and position (n × 7), turned from the room's axes to the image's. NaN if lost."""
     turn = upright_quaternions(np.array([[turn_deg, 0.0]]))[0]
-    _, sin, _, cos = turn
-    x, y, z, w = poses["quaternion_xyzw"].T
-    turned = [cos * x + sin * z, cos * y + sin * w, cos * z - sin * x, cos * w - sin * y]
-    columns = np.column_stack([*turned, rotated(turn, poses["position_m"])])
+    quaternions = turned(poses["quaternion_xyzw"], turn_deg)
+    columns = np.column_stack([quaternions, rotated(turn, poses["position_m"])])
     return np.where(poses["valid"][:, None], columns, np.nan).astype(np.float32)
 
 
 def poses_of(time_s: Array, columns: Array) -> Array | None:
     """The reverse of `pose_columns`; None if no row has a pose."""
     poses = np.zeros(len(time_s), POSE)
-    poses["time_s"], poses["valid"] = time_s, ~np.isnan(columns).any(axis=1)
-    poses["quaternion_xyzw"], poses["position_m"] = np.split(np.nan_to_num(columns), [4], axis=1)
+    is_valid = ~np.isnan(columns[:, :4].sum(axis=1))  # a position may be unknown
+    poses["time_s"], poses["valid"] = time_s, is_valid
+    poses["quaternion_xyzw"][is_valid], poses["position_m"][is_valid] = np.split(
+        columns[is_valid], [4], axis=1
+    )
     return poses if poses["valid"].any() else None

@@ -11,6 +11,8 @@ from ...capture.geometry.screen import Screen
 from ...capture.stimuli.finding import Projection
 from ...capture.study.records import Status, natural_key
 from ...capture.trace import Trace
+from ...model.sheets.files import SUFFIXES
+from ...model.sheets.records import JSON_SUFFIXES
 from .mapping import Mapping
 from .stimulus_files import StimulusFiles
 
@@ -29,6 +31,7 @@ class Request:
     mapping: Mapping | None = None
     screen_px: tuple[int, int] | None = None  # of the one that flat stimuli were shown on
     signal: HeadOrEye | None = None  # of a table's rows that do not say
+    format: str = "table"
 
     def files(self, *suffixes: str) -> list[Path]:
         return files_in(self.sources, *suffixes)
@@ -50,6 +53,7 @@ class ImportedTrial:
     channels: dict[str, Array | None] = field(default_factory=dict)  # beside the traces
     fields: dict[str, str] = field(default_factory=dict)  # of the participant
     has_stock_id: bool = False  # one that the source's program gives out anew in each project
+    needs_head: bool = False  # its gaze is in the frame of a head that the study has
 
     @property
     def participant(self) -> str:
@@ -65,6 +69,13 @@ def files_in(sources: Sequence[Path], *suffixes: str) -> list[Path]:
             raise SalScopeError(f"{source} holds no {' or '.join(suffixes)} files.")
         found += sorted(files, key=lambda file: (natural_key(str(file.with_suffix(""))), file))
     return list(dict.fromkeys(found))
+
+
+def tables_in(sources: Sequence[Path]) -> list[Path]:
+    """A folder's JSON files count if it has no other tables, unless they are mappings."""
+    found = files_in(sources, *SUFFIXES, *JSON_SUFFIXES)
+    tables = [f for f in found if f in sources or f.suffix.lower() not in JSON_SUFFIXES]
+    return tables or [f for f in found if b'"time_column"' not in f.read_bytes()] or found
 
 
 def require_one_folder_each(paths: Iterable[Path], participant_of: Callable[[Path], str]) -> None:

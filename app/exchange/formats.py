@@ -19,9 +19,16 @@ READERS = {
     "bids": "BIDS",
     "gazepoint": "Gazepoint Analysis export",
     "tobii": "Tobii Pro Lab export",
+    "eyelink": "EyeLink .asc",
+    "pupil": "Pupil Labs export",
+    "varjo": "Varjo gaze log",
+    "sranipal": "SRanipal log (Vive Pro Eye)",
+    "uxf": "Unity Experiment Framework",
+    "360vidstr": "360VidStr: rows for each viewer",
     "study": "Another SalScope study, to merge",
 }
-OF_SCREENS = ("gazepoint", "tobii")  # the readers of eye trackers at a screen
+MODULES = {"varjo": "headset_logs", "sranipal": "headset_logs", "360vidstr": "vidstr"}
+OF_SCREENS = ("gazepoint", "tobii", "eyelink")  # the readers of eye trackers at a screen
 
 
 class Writer(NamedTuple):
@@ -48,4 +55,4 @@ WRITERS = {
 def format_module(name: str, known: Collection[str]) -> ModuleType:
     if name not in known:
         raise SalScopeError(f"There is no format {name}. Choose one of {listed(known, 30)}.")
-    return import_module(f".{name}", __package__)
+    return import_module(f".{MODULES.get(name, name)}", __package__)

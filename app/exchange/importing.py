@@ -1,14 +1,15 @@
 """Taking recordings made elsewhere into a study: all of them, or nothing."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from os import PathLike
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from ...capture.errors import SalScopeError, listed
 from ...capture.folders import is_vacant
@@ -18,14 +19,19 @@ from ...capture.stimuli.layout import Fit
 from ...capture.study.imports import importing
 from ...capture.study.store import Study
 from ...capture.study.withdrawn import Withdrawn
+from ...model.sheets.encodings import encoded_as
+from ...model.sheets.reading import stream_table
 from . import mapped
 from .dataset import HeadOrEye, Request
 from .formats import OF_SCREENS, READERS, format_module
+from .import_summary import ImportSummary
 from .manifest import Manifest, export_folder_of
 from .mapping import Mapping
+from .recognising import OTHER_TABLE, likely_format
 from .record_import import RecordImporter
 from .screen_gaze import parse_screen_px
 from .stimulus_files import StimulusFiles, key_of, stimuli_in
+from .table.reading import HEADER as PLAIN_HEADER
 from .traces import LONGEST_TRIAL_S
 from .trial_import import TrialImporter
 
@@ -34,10 +40,40 @@ BATCH_TRIALS = 16  # read, then stored: each step's code stays in the processor'
 Place = str | PathLike[str]
 
 
-def import_dataset(
-    folder: Place,
-    *sources: Place,
-    format: str = "table",
+def import_dataset(folder: Place, *sources: Place, **options: Any) -> int:
+    """Import into the study at `folder`, making it if need be. Returns how many trials were new.
+
+    `format` is told from the first source, unless it is given. `mapping` reads a table with other
+    columns. `stimuli` is their folder. `prefix` goes before every participant's ID, and before the
+    name of a stimulus that the study has another one of. `skip_unknown` leaves out the stimuli
+    that have no file. `projection` and `fit` are for files whose metadata does not tell.
+    `screen_px`, such as 1920x1080, is for an eye tracker's export that does not state its screen.
+    `signal` is what a table's rows on the sphere hold, unless they say. `encoding` is for text
+    that is not UTF-8, UTF-16 or Windows-1252.
+
+    Before anything is kept, the event `understood` reports the import's summary as `text`.
+    """
+    return _import(Path(folder), sources, is_kept=True, **options).new_trials
+
+
+def inspect_import(folder: Place | None, *sources: Place, **options: Any) -> ImportSummary:
+    """What `import_dataset` would understand, or refuse. Nothing is stored, and no study made."""
+    with TemporaryDirectory() as scratch:
+        has_study = folder is not None and not is_vacant(Path(folder))
+        place = Path(str(folder)) if has_study else Path(scratch, "study")
+        return _import(place, sources, is_kept=False, **options)
+
+
+class _NotKeptError(Exception):
+    """Rolls a transaction back."""
+
+
+def _import(
+    folder: Path,
+    sources: Sequence[Place],
+    *,
+    is_kept: bool,
+    format: str | None = None,
     stimuli: Place | None = None,
     mapping: Mapping | Place | None = None,
     prefix: str = "",
@@ -46,15 +82,10 @@ def import_dataset(
     screen_px: str | None = None,
     projection: Projection | None = None,
     signal: HeadOrEye | None = None,
-) -> int:
-    """Import into the study at `folder`, making it if need be. Returns how many trials were new.
-
-    `mapping` reads a table with other columns. `prefix` goes before every participant's ID, and
-    before the name of a stimulus that the study has another one of. `skip_unknown` leaves out the
-    stimuli that have no file. `projection` and `fit` are for files whose metadata does not tell.
-    `screen_px`, such as 1920x1080, is for an eye tracker's export that does not state its screen.
-    `signal` is what a table's rows on the sphere hold, unless they say.
-    """
+    encoding: str | None = None,
+) -> ImportSummary:
+    with encoded_as(encoding):
+        format = format or ("table" if mapping or not sources else _format_of(Path(sources[0])))
     format_module(format, READERS)
     if mapping and format != "table":
         raise SalScopeError(f"A mapping is for the format table. {format} has axes of its own.")
@@ -68,7 +99,9 @@ def import_dataset(
     if mapping is not None and not isinstance(mapping, Mapping):
         mapping = Mapping.load(mapping)
     if screen_px and format not in OF_SCREENS:
-        raise SalScopeError("A screen's resolution is for the formats gazepoint and tobii.")
+        raise SalScopeError(
+            "A screen's resolution is for the formats gazepoint, tobii and eyelink."
+        )
     if signal not in (None, "head", "eye") or (signal and format != "table"):
         raise SalScopeError("A signal is head or eye, and is for the format table.")
     if mapping and signal:
@@ -83,13 +116,36 @@ def import_dataset(
         projection,
         parse_screen_px(screen_px) if screen_px else None,
         signal,
+        is_kept,
     )
     by_home = defaultdict(list)  # the folder of a study or an export; None for any other source
     for source in dict.fromkeys(map(Path, sources)):
         home = source if format == "study" else None if mapping else export_folder_of(source)
         by_home[home].append(source)
-    with _open_for_writing(Path(folder)) as study, importing(study, format, prefix) as import_id:
-        return sum(job.run(study, import_id, paths, home) for home, paths in by_home.items())
+    summary = ImportSummary(format)
+    with (
+        suppress(_NotKeptError),
+        encoded_as(encoding),
+        _open_for_writing(folder) as study,
+        importing(study, format, prefix) as import_id,
+    ):
+        for home, paths in by_home.items():
+            job.run(study, import_id, paths, home, summary)
+        if not is_kept:
+            raise _NotKeptError
+        report("understood", text=str(summary))
+    return summary
+
+
+def _format_of(source: Path) -> str:
+    name = likely_format(source)
+    if name == OTHER_TABLE:
+        try:
+            next(stream_table(source, PLAIN_HEADER), None)
+        except SalScopeError as fault:
+            advice = "Other columns need a --mapping, which --propose-mapping FILE drafts."
+            raise SalScopeError(f"{fault} {advice}") from fault
+    return name if name and name in READERS else "table"
 
 
 @contextmanager
@@ -116,8 +172,16 @@ class _Import:
     projection: Projection | None
     screen_px: tuple[int, int] | None
     signal: HeadOrEye | None
+    is_kept: bool
 
-    def run(self, study: Study, import_id: int, sources: list[Path], home: Path | None) -> int:
+    def run(
+        self,
+        study: Study,
+        import_id: int,
+        sources: list[Path],
+        home: Path | None,
+        summary: ImportSummary,
+    ) -> None:
         is_merge, is_new = self.format == "study", not study.stimuli()
         reader = mapped if self.mapping else format_module(self.format, READERS)
         manifest: Manifest | None = None
@@ -137,10 +201,17 @@ class _Import:
                 files.offer(name, path)
             screen = study.protocol.screen
             request = Request(
-                sources, files, screen, bool(home), self.mapping, self.screen_px, self.signal
+                sources,
+                files,
+                screen,
+                bool(home),
+                self.mapping,
+                self.screen_px,
+                self.signal,
+                self.format,
             )
             importer, trials = (
-                TrialImporter(files, manifest, self.format, import_id),
+                TrialImporter(files, manifest, summary, import_id),
                 reader.read(request),
             )
             while batch := list(islice(trials, BATCH_TRIALS)):
@@ -148,6 +219,9 @@ class _Import:
                     importer.add(trial)
             self._require_trials(importer, files, sources, bool(manifest))
             importer.finish()
+            summary.new_trials += importer.count
+            if not self.is_kept:
+                return
             if is_new:
                 _take_settings(study, manifest, importer.still_lengths_s)
             if manifest:
@@ -158,7 +232,6 @@ class _Import:
             RecordImporter(study, manifest, people, files.claimed, importer.trial_ids).add_all()
         if home and is_merge:
             self._learn_withdrawals(study, home)
-        return importer.count
 
     def _manifest_in(self, home: Path) -> Manifest:
         manifest = Manifest.load(home)

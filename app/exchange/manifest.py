@@ -96,6 +96,11 @@ class ResponseEntry(_Part):
     time_s: float | None  # since its session began
 
     @property
+    def stored_time(self) -> str:
+        """Without its date, an ISO 8601 duration from the start of its session."""
+        return self.at_utc or ("" if self.time_s is None else f"PT{self.time_s}S")
+
+    @property
     def is_about_trial(self) -> bool:
         return is_about_trial(self.question, self.trial_id)
 
@@ -199,8 +204,9 @@ class Manifest(_Part):
             ],
             responses=[
                 ResponseEntry(
-                    **vars(each) | {"trial_id": each.trial_id if each.trial_id in ids else None},
-                    time_s=seconds_between(sittings[each.session_id].started_utc, each.at_utc),
+                    **vars(each)
+                    | {"trial_id": each.trial_id if each.trial_id in ids else None}
+                    | _when(each.at_utc, sittings[each.session_id].started_utc)
                 )
                 for each in responses(study)
                 if each.session_id in sittings
@@ -276,6 +282,13 @@ class Manifest(_Part):
             self.sessions.append(
                 SessionEntry(id=id_, participant=participant, rig=rig, design=design)
             )
+
+
+def _when(stored_time: str, started_utc: str) -> dict[str, Any]:
+    """The reverse of `ResponseEntry.stored_time`."""
+    if stored_time.startswith("PT"):
+        return {"at_utc": "", "time_s": float(stored_time[2:-1])}
+    return {"time_s": seconds_between(started_utc, stored_time)}
 
 
 def seconds_between(start_utc: str, end_utc: str) -> float | None:

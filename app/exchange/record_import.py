@@ -89,7 +89,8 @@ class RecordImporter:
     def _add_responses(self, session_ids: dict[int, int]) -> None:
         given = [
             sessions.Response(
-                **each.model_dump(exclude={"session_id", "trial_id", "time_s"}),
+                **each.model_dump(exclude={"session_id", "trial_id", "time_s", "at_utc"}),
+                at_utc=each.stored_time,
                 session_id=session_ids[each.session_id],
                 trial_id=self._trial_id(each.trial_id),
             )

@@ -15,6 +15,16 @@ def parse_screen_px(text: str) -> tuple[int, int]:
     raise SalScopeError(f"{text!r} is no screen resolution, such as 1920x1080.")
 
 
+def without_placeholders(points: Array) -> Array:
+    """Trackers write lost gaze as a pair such as (0, 0), (−1, −1) or (9999, 9999)."""
+    pairs = np.flatnonzero(points[:, 0] == points[:, 1])
+    values = points[pairs, 0]
+    if len(lost := pairs[np.isin(values, (0, -1)) | (values <= -99) | (values >= 9999)]):
+        points = points.copy()
+        points[lost] = np.nan
+    return points
+
+
 def fixation_trace(participant: str, onset_s: Array, points: Array, lasting_s: Array) -> Trace:
     order = np.argsort(onset_s, kind="stable")
     order = order[~np.isnan(onset_s + lasting_s + points.sum(axis=1))[order]]

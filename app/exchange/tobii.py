@@ -13,7 +13,7 @@ from ...capture.trace import Trace
 from ...model.sheets.files import Header, plain_name
 from ...model.sheets.reading import Block, read_table
 from .dataset import ImportedTrial, Request
-from .screen_gaze import fixation_trace
+from .screen_gaze import fixation_trace, without_placeholders
 
 TIME, STIMULUS, MEDIA = "recording_timestamp", "presented_stimulus_name", "presented_media_name"
 GAZE, CENTRE = ("gaze_point_x", "gaze_point_y"), ("fixation_point_x", "fixation_point_y")
@@ -57,7 +57,10 @@ def _trials(request: Request, participant: str, recording: Block) -> Iterator[Im
             continue
         rows = recording.rows(run[is_gaze[run]])
         name = media if request.stimuli.medium(media := rows.texts(MEDIA)[0], "flat") else name
-        time_s, gaze_px = (rows.numbers(TIME) - stamps[run[0]]) / per_s, rows.pixels(*GAZE)
+        time_s, gaze_px = (
+            (rows.numbers(TIME) - stamps[run[0]]) / per_s,
+            without_placeholders(rows.pixels(*GAZE)),
+        )
         corner_px, scale = np.zeros(2), np.ones(2)
         if medium := request.stimuli.medium(name, "flat"):
             corner_px, scale = _placement(rows, medium.size_px, request.screen_px)

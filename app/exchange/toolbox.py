@@ -1,7 +1,7 @@
 """The Salient360! Toolbox's raw CSV: one viewing a file, with Unity quaternions and gaze."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +14,11 @@ from ...model.sheets.files import Header
 from ...model.sheets.reading import Block, read_table
 from ...model.sheets.writing import write_numbers
 from .axes import UNITY_AXES, directions_deg, facing_deg, rotated, unit_rows, upright_quaternions
+from .clocks import PER_SECOND, are_ticks
 from .dataset import ImportedTrial, Request
 from .export_contents import Export, distinct_labels, file_label
-from .stimulus_files import key_of
+from .mapped_points import between_eyes
+from .path_names import participant_and_stimulus
 from .traces import check_trace, trace_of
 
 HEAD = [f"head{axis}" for axis in "xyzw"]
@@ -47,7 +49,9 @@ def read(request: Request) -> Iterator[ImportedTrial]:
     files = [f for f in request.files(".csv") if not (request.is_ours and f.name == "trials.csv")]
     for file in track(files, "Reading viewings"):
         names = file.stem, file.absolute().parent.name
-        participant, stimulus = names if request.is_ours else _names(file, request.stimuli.names)
+        if not request.is_ours:
+            names = participant_and_stimulus(file, request.stimuli.names)
+        participant, stimulus = names
         traces = _traces(read_table(file, header), participant, request.is_ours)
         if not request.is_ours:
             check_trace(traces[0], str(file))
@@ -62,23 +66,12 @@ def usual_name(heading: str) -> str:
     return letters
 
 
-def _names(file: Path, stimuli: Collection[str]) -> tuple[str, str]:
-    """The participant and the stimulus, of which a file's folder or name has to tell."""
-    folder = file.absolute().parent.name
-    if key_of(folder) in map(key_of, stimuli):
-        return file.stem, folder
-    for name in sorted(stimuli, key=len, reverse=True):
-        found = re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", file.stem, re.IGNORECASE)
-        if found:
-            rest = file.stem[: found.start()].rstrip("_-. ") + file.stem[found.end() :]
-            return rest.strip("_-. ") or folder, name
-    return file.stem, next(iter(stimuli)) if len(stimuli) == 1 else file.stem
-
-
 def _traces(table: Block, participant: str, is_ours: bool) -> list[Trace]:
     time = table.numbers("timestamp", complete=True)
     intervals = np.diff(np.unique(time))
-    if not is_ours:  # by the Toolbox's own rule, the unit is the one that gives 1 to 1000 Hz
+    if are_ticks(time):
+        time = (time - time.min()) * 1000 / PER_SECOND["ticks"]
+    elif not is_ours:  # by the Toolbox's own rule, the unit is the one that gives 1 to 1000 Hz
         thousands = np.log10(np.median(intervals)) // 3 if len(intervals) else 0
         time = time / 1000**thousands
     time_s, heads = (time / 1000).round(9), unit_rows(table, HEAD)
@@ -91,12 +84,12 @@ def _traces(table: Block, participant: str, is_ours: bool) -> list[Trace]:
 
 
 def _gaze(table: Block) -> Array | None:
-    """Between the eyes; lost while either is, since a jump to the other would be a saccade."""
+    """Between the eyes, or of the one that was tracked."""
     for eyes in ((LEFT, RIGHT), (RIGHT,), (LEFT,), (BOTH,)):
         if all(name in table.columns for eye in eyes for name in eye):
-            gazes = [unit_rows(table, eye) for eye in eyes]
-            if tracked := [gaze for gaze in gazes if not np.isnan(gaze).all()]:
-                return np.asarray(np.mean(tracked, axis=0))
+            gaze = between_eyes([unit_rows(table, eye) for eye in eyes], are_angles=False)
+            if not np.isnan(gaze).all():
+                return gaze
     return None
 
 

@@ -1,27 +1,21 @@
 """From other tools' rows to traces, refusing those that cannot be what they are said to be."""
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ...capture.arrays import Array
 from ...capture.errors import SalScopeError
 from ...capture.geometry.sphere import distance_deg, wrap_lon_deg
-from ...capture.stimuli.medium import Medium
 from ...capture.trace import Signal, Trace
 from ...model.attention.speeds import GAP_RANGE_S
 from ...model.sheets.reading import Block
-from .dataset import ImportedTrial
 
 MOST_LON_DEG = 36_000  # unwrapped longitudes are welcome, up to a hundred turns
 LONGEST_TRIAL_S = 3600
 SHORTEST_INTERVAL_S = 1e-4  # no tracker is faster than 10 kHz
 FASTEST_USUAL_HZ = 2500  # a faster trial of under a second has times a thousand times too small
-LONGEST_USUAL_FIXATION_S = 20
-FEWEST_TO_FIT = 10  # rows on a stimulus, from which their units are judged
 LEAP_DEG = 5
 MOST_DEG_PER_S = 1000  # no head or eye keeps up this speed
 SAMPLES_TO_JUDGE = (10, 200)  # the fewest, and the most that are looked at
@@ -79,61 +73,6 @@ def _zigzags(points: Array, intervals_s: Array) -> bool:
         return False
     is_leap = distance_deg(points[:-2], points[1:-1]) > LEAP_DEG + MOST_DEG_PER_S * intervals_s[:-1]
     return bool(np.mean(is_leap & (distance_deg(points[:-2], points[2:]) < LEAP_DEG)) > 0.2)
-
-
-class FitCheck:
-    """Refuses positions and times whose units would leave a stimulus's maps empty, or wrong."""
-
-    def __init__(self) -> None:
-        self._counts: dict[tuple[Medium, str], Counter[str]] = defaultdict(Counter)
-        self._origins: dict[Medium, str] = {}
-
-    def add(self, trial: ImportedTrial, medium: Medium, onset_s: float) -> None:
-        length_s = medium.duration_s
-        for trace in trial.traces:
-            if trace.lasting_s is None and trace.surface.surrounds and not medium.is_moving:
-                continue  # `check_trace` and `Extent` have judged it
-            self._origins.setdefault(medium, trial.origin)
-            counts = self._counts[medium, trace.signal]
-            counts["rows"] += len(trace.time_s)
-            if medium.is_moving:
-                counts["untimely"] += _count(
-                    np.abs(trace.time_s - onset_s - length_s / 2) > length_s + 5
-                )
-            if trace.lasting_s is not None:
-                most_s = max(LONGEST_USUAL_FIXATION_S, length_s)
-                counts["endless"] += _count(trace.lasting_s > most_s)
-                if len(steps_s := np.diff(trace.time_s)):
-                    counts["apart"] += _count(steps_s > 100 * trace.lasting_s[:-1].clip(0.2))
-            if not medium.surface.surrounds:
-                counts["tracked"] += _count(trace.tracked)
-                counts["outside"] += _count(trace.tracked & ~medium.surface.contains(trace.points))
-                counts["tiny"] += _count((np.abs(trace.points) <= 1).all(axis=1))
-
-    def require_fit(self) -> None:
-        for (medium, _), counts in self._counts.items():
-            if counts["rows"] >= FEWEST_TO_FIT and (fault := _misfit(medium, counts)):
-                raise SalScopeError(
-                    f"The samples do not fit {medium.name} ({self._origins[medium]}): {fault}."
-                )
-
-
-def _count(flags: ArrayLike) -> int:
-    return int(np.count_nonzero(flags))
-
-
-def _misfit(medium: Medium, counts: Counter[str]) -> str | None:
-    if counts["untimely"] > 0.8 * counts["rows"]:
-        return (
-            f"time_s must be seconds from the first frame, and it lasts {medium.duration_s:.1f} s"
-        )
-    if counts["endless"] > counts["rows"] / 2:
-        return "duration_s must be in seconds, not in milliseconds"
-    if counts["apart"] > counts["rows"] / 2:
-        return "time_s must be in seconds, not in milliseconds"
-    if max(counts["tiny"], counts["outside"]) > counts["tracked"] / 2:
-        return "x_px and y_px must be its own pixels, and it is {}×{}".format(*medium.size_px)
-    return None
 
 
 @dataclass

@@ -15,25 +15,32 @@ from ...capture.study.withdrawn import Withdrawn, digest_of
 from ...capture.wording import counted
 from .clocks import onset_of
 from .dataset import PREFIX_ADVICE, ImportedTrial
+from .fit_check import FitCheck
+from .import_summary import ImportSummary
 from .known_trials import LABEL, KnownTrials
 from .manifest import Manifest, TrialEntry
 from .stimulus_files import StimulusFiles, projection_of
-from .traces import FitCheck
 
 
 class TrialImporter:
     """Give `add` each trial, and then call `finish`."""
 
     def __init__(
-        self, files: StimulusFiles, manifest: Manifest | None, format: str, import_id: int
+        self,
+        files: StimulusFiles,
+        manifest: Manifest | None,
+        summary: ImportSummary,
+        import_id: int,
     ) -> None:
         self._study, self._files, self._manifest = files.study, files, manifest
-        self._format, self._import_id = format, import_id
+        self._summary, self._format, self._import_id = summary, summary.format, import_id
         self._withdrawn = Withdrawn(files.study)
         self._has_standing_exclusions = bool(annotations(files.study, StandingExclusion))
         self._earlier_people = {each.name: each for each in files.study.participants()}
         self._fit = FitCheck()
-        self._known = KnownTrials(files.study, import_id, self._fit, is_merge=format == "study")
+        self._known = KnownTrials(
+            files.study, import_id, self._fit, is_merge=self._format == "study"
+        )
         self._people: dict[str, Participant] = {}  # as the source describes them
         self._stock_ids: set[str] = set()
         self.left_out: set[str] = set()  # the source's IDs of those who have withdrawn
@@ -60,6 +67,9 @@ class TrialImporter:
         trial = _on_surface(trial, medium)
         if entry and trial.onset_s is None and self._manifest and self._manifest.is_settled(entry):
             trial = replace(trial, onset_s=0.0)
+        if trial.needs_head:
+            trial = self._known.in_world((person.name, stimulus), trial)
+        self._summary.add(person.name, stimulus, medium, trial.traces)
         self.has_positions = self.has_positions or any(t.tracked.any() for t in trial.traces)
         self._note(person, trial)
         trial_id = self._known.id_of((person.name, stimulus), trial, entry, medium)
@@ -144,8 +154,9 @@ class TrialImporter:
         medium: Medium,
     ) -> int:
         study, onset_s = self._study, onset_of(trial, medium)
-        if entry:
-            facts = entry.source, entry.purpose, entry.status, entry.details
+        if entry:  # another study's imports cannot be taken back here
+            details = {k: v for k, v in entry.details.items() if imports.EARLIER_STATUS not in k}
+            facts = entry.source, entry.purpose, entry.status, details
         else:
             facts = self._format, "real", trial.status, {LABEL: trial.label} if trial.label else {}
         record = Trial(0, participant, stimulus, *facts, onset_s=onset_s)
@@ -182,6 +193,9 @@ class TrialImporter:
             remarks.append(
                 f"Added a signal to {counted(self._known.joined, 'trial')} of the study."
             )
+        if self._known.restated:
+            changed = counted(self._known.restated, "trial")
+            remarks.append(f"Took over the later status, such as redone, of {changed}.")
         repeats = [
             f"{who} on {what}" for (who, what), ids in self._known.added.items() if len(ids) > 1
         ]

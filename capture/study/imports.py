@@ -10,12 +10,14 @@ from ..reporting import report
 from ..trace import Trace
 from ..wording import counted
 from .ledger import EXCLUDE_IF_COVERED
-from .records import Trial, utc_now
+from .records import Status, Trial, utc_now
 from .removal import set_files_aside
 from .schema import IMPORTED_TABLES
 from .store import Study
 
 _TRIALS = "(SELECT id FROM trials WHERE import_id = ?1)"
+EARLIER_STATUS = "status_before_import_"  # with its ID: a detail of a trial that it changed
+_EARLIER = f"json_extract(details, '$.{EARLIER_STATUS}' || {{}})"
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ def list_imports(study: Study) -> list[Import]:
         "SELECT imports.id, format, at_utc, count(DISTINCT participant), count(trials.id) "
         "FROM imports LEFT JOIN trials ON import_id = imports.id OR trials.id IN "
         "(SELECT trial_id FROM imported_signals WHERE import_id = imports.id) "
+        f"OR {_EARLIER.format('imports.id')} NOT NULL "
         "GROUP BY imports.id ORDER BY imports.id"
     )
     return [Import(*row) for row in rows]
@@ -55,7 +58,9 @@ def importing(study: Study, format: str, prefix: str) -> Iterator[int]:
     for table, last in last_rows.items():
         study.query(f"UPDATE {table} SET import_id = ? WHERE rowid > ?", import_id, last)
     tables = (*IMPORTED_TABLES, "imported_signals", "imported_fields")
-    if not any(study.query(f"SELECT 1 FROM {t} WHERE import_id = ?", import_id) for t in tables):
+    changes = [f"{t} WHERE import_id = ?" for t in tables]
+    changes.append(f"trials WHERE {_EARLIER.format('?')} NOT NULL")
+    if not any(study.query(f"SELECT 1 FROM {rows} LIMIT 1", import_id) for rows in changes):
         study.query("DELETE FROM imports WHERE id = ?", import_id)
 
 
@@ -83,6 +88,11 @@ def add_signal(study: Study, import_id: int, trial: Trial, trace: Trace, onset_s
         channel=trace.signal,
         earlier_onset_s=trial.onset_s,
     )
+
+
+def change_status(study: Study, import_id: int, trial: Trial, status: Status) -> None:
+    """Of a trial that the study had before the import."""
+    study.end_trial(trial.id, status, **{f"{EARLIER_STATUS}{import_id}": trial.status})
 
 
 def add_field(study: Study, import_id: int, participant: str, name: str, value: str) -> None:
@@ -135,7 +145,13 @@ def _require_nothing_since(study: Study, import_id: int) -> None:
 
 
 def _remove_additions(study: Study, import_id: int) -> None:
-    """Signals and fields. A field that was changed since stays."""
+    """Statuses, signals and fields. A field that was changed since stays."""
+    study.query(
+        f"UPDATE trials SET status = {_EARLIER.format('?1')}, "
+        f"details = json_remove(details, '$.{EARLIER_STATUS}' || ?1) "
+        f"WHERE {_EARLIER.format('?1')} NOT NULL",
+        import_id,
+    )
     select = "SELECT trial_id, channel, earlier_onset_s FROM imported_signals WHERE import_id = ?"
     for trial_id, channel, onset_s in study.query(select, import_id):
         study.query("DELETE FROM samples WHERE channel = ? AND trial_id = ?", channel, trial_id)

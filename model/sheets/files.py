@@ -1,4 +1,4 @@
-"""Finding a table's columns in a text file, a workbook or Parquet, as people really save them."""
+"""Finding a table's columns in a text file, a workbook, Parquet or JSON, as people save them."""
 
 import csv
 import re
@@ -14,6 +14,8 @@ import pyarrow as pa
 
 from ...capture.errors import SalScopeError, explained, listed
 from ...capture.reporting import report
+from .encodings import decoding
+from .records import JSON_SUFFIXES, KEY, json_rows
 from .text import (
     BLOCK_ROWS,
     HEADER_WITHIN_ROWS,
@@ -21,7 +23,6 @@ from .text import (
     Columns,
     Found,
     NumberedRows,
-    as_unicode,
     first_text_rows,
     string_columns,
     text_columns,
@@ -98,23 +99,27 @@ def read_columns(path: Path, wanted: Wanted) -> Columns:
             yield from _parquet(path, wanted)
         elif suffix in WORKBOOKS:
             yield from _workbook(path, wanted)
+        elif suffix in JSON_SUFFIXES:
+            yield from _json(path, wanted)
         else:
             yield from text_columns(path, lambda rows: wanted.find(path, rows), wanted.separators)
 
 
-def first_rows(path: Path) -> list[list[str]]:
+def first_rows(path: Path, count: int = HEADER_WITHIN_ROWS) -> list[list[str]]:
     """The top of a table as text, for a person to choose columns from."""
     with _reading(path):
         if path.suffix.lower() == ".parquet":
             from pyarrow.parquet import ParquetFile
 
             with ParquetFile(path) as file:
-                batches = islice(file.iter_batches(HEADER_WITHIN_ROWS), 1)
+                batches = islice(file.iter_batches(count), 1)
                 rows = [row.values() for batch in batches for row in batch.to_pylist()]
                 return [file.schema_arrow.names, *([_text_of(cell) for cell in r] for r in rows)]
         if path.suffix.lower() in WORKBOOKS:
-            return max(_sheets(path, HEADER_WITHIN_ROWS).values(), key=len)
-        return first_text_rows(path)
+            return max(_sheets(path, count).values(), key=len)
+        if path.suffix.lower() in JSON_SUFFIXES:
+            return _with_key_named(json_rows(path))[:count]
+        return first_text_rows(path, count)
 
 
 @contextmanager
@@ -123,7 +128,7 @@ def _reading(path: Path) -> Iterator[None]:
         raise SalScopeError(f"{path} {'is no file' if path.exists() else 'does not exist'}.")
     with (
         explained(f"Cannot read the table {path}", OSError, csv.Error, pa.ArrowException),
-        as_unicode(path, UnicodeError),
+        decoding(path),
     ):
         yield
 
@@ -156,6 +161,22 @@ def _workbook(path: Path, wanted: Wanted) -> Columns:
         raise faults[max(faults, key=lambda name: len(sheets[name]))]
     if names := [name for name in faults if sheets[name]]:
         report("message", text=f"Left out the sheet {listed(names)} of {path}: it lacks a column.")
+
+
+def _json(path: Path, wanted: Wanted) -> Columns:
+    """Keys stand for the one column that the records lack."""
+    rows = json_rows(path)
+    lacking = []
+    if isinstance(wanted, Header):
+        lacking = [*set(wanted.required) - set(map(wanted.spelling, rows[0]))]
+    rows = _with_key_named(rows, *lacking[: len(lacking) == 1])
+    above, _, places = wanted.find(path, enumerate(rows[:HEADER_WITHIN_ROWS]))
+    yield string_columns(rows[above:], places), np.arange(above, len(rows))
+
+
+def _with_key_named(rows: list[list[str]], name: str = "") -> list[list[str]]:
+    name = name or ("key" if "time" in map(plain_name, rows[0]) else "time")
+    return [[name if each == KEY else each for each in rows[0]], *rows[1:]]
 
 
 def _parquet(path: Path, wanted: Wanted) -> Columns:

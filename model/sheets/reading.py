@@ -19,6 +19,10 @@ from .files import Header, Wanted, read_columns
 from .text import also_lines
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none"]
+# What else stands for no number: in EyeLink, SPSS, pandas, C runtimes and .NET's languages.
+NO_NUMBER = [*MISSING, ".", "-", "--", "–", "—", "?", "<na>", "missing", "undefined"]
+NO_NUMBER += ["-nan", "nan(ind)", "-nan(ind)", "n. def.", "neun", "non numérique"]
+ERROR_VALUE = r"^(#[^\d#]|[+-]?1[.,]#|Err:\d)"  # #DIV/0! in any language, and 1.#QNAN
 NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 THOUSANDS = r"^\s*[+−-]?[1-9][.,]\d{3}\s*$"
 INVISIBLE = dict.fromkeys([0, 0x200B, 0xFEFF])
@@ -120,11 +124,15 @@ class Block:
 
     def _tidied(self, name: str) -> Any:
         text = pc.utf8_trim_whitespace(pc.cast(self.columns[name], pa.string()))
+        text = pc.if_else(pc.is_in(pc.ascii_lower(text), pa.array(NO_NUMBER)), None, text)
+        with suppress(pa.ArrowInvalid):
+            pc.cast(text[:100], pa.float64())
+            return pc.cast(text, pa.float64())
+        text = pc.if_else(pc.match_substring_regex(text, ERROR_VALUE), None, text)
         if pc.any(pc.match_substring(text, ".")).as_py():
             has_comma = _flags(pc.match_substring(text, ","))
             self.refuse(has_comma, name, "has a comma, in a column with decimal points")
         text = pc.replace_substring(pc.replace_substring(text, ",", "."), "−", "-")
-        text = pc.if_else(pc.is_in(pc.ascii_lower(text), pa.array(MISSING)), None, text)
         with suppress(pa.ArrowInvalid):
             return pc.cast(text, pa.float64())
         self.refuse(_flags(pc.invert(pc.match_substring_regex(text, NUMBER))), name, "is no number")

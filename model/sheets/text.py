@@ -2,10 +2,9 @@
 
 import csv
 import io
-import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -16,14 +15,16 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ...capture.arrays import Array
-from ...capture.errors import SalScopeError, explained, listed
+from ...capture.errors import SalScopeError, listed
 from ...capture.reporting import report
+from .encodings import compression_of, decoding, encoding_of
 
 SEPARATORS = "\t;|, "  # a comma may also be a decimal one, and a space part of a name
 HEADER_WITHIN_ROWS = 100
 BLOCK_BYTES = 1 << 21
 BLOCK_ROWS = 1 << 17
 MOST_UNEVEN_ROWS = 1_000_000  # at a stretch
+GLUED = re.compile(r"\s*[+-]?[\d.,]*\d(true|false)\s*", re.IGNORECASE)
 
 NumberedRows = Iterable[tuple[int, Sequence[str]]]
 Columns = Iterator[tuple[dict[str, Any], Array]]  # Arrow arrays by name, and their rows' numbers
@@ -37,21 +38,20 @@ class Found(NamedTuple):
     places: dict[str, int]  # of the wanted columns
 
 
-def as_unicode(path: Path, fault: type[Exception]) -> AbstractContextManager[None]:
-    return explained(f"{path} is not Unicode text. Save it as CSV UTF-8. Cause", fault)
-
-
-def first_text_rows(path: Path) -> list[list[str]]:
+def first_text_rows(path: Path, count: int) -> list[list[str]]:
     """Cut at the first separator that gives most of them three cells or more."""
-    lines = _first_lines(path)[0]
-    tables = [[_cells(line, separator) for line in lines] for separator in SEPARATORS]
-    return next((t for t in tables if 2 * sum(len(r) > 2 for r in t) > len(t)), tables[0])
+    lines = _first_lines(path, count)[0]
+    filled = [line for line in lines if line.strip()]
+    for separator in SEPARATORS:
+        if 2 * sum(len(_cells(line, separator)) > 2 for line in filled) >= len(filled):
+            return [_cells(line, separator) for line in lines]
+    return [_cells(line, SEPARATORS[0]) for line in lines]
 
 
 def text_columns(path: Path, find: Callable[[NumberedRows], Found], separators: str) -> Columns:
     table, size = _recognised(path, find, separators), path.stat().st_size
     with pa.OSFile(str(path)) as file:
-        stream = pa.input_stream(file, _compression(path))
+        stream = pa.input_stream(file, compression_of(path))
         blocks = table.aligned(stream) if table.separator == " " else table.separated(stream)
         if size < BLOCK_BYTES:
             yield from blocks
@@ -81,22 +81,37 @@ def _recognised(path: Path, find: Callable[[NumberedRows], Found], separators: s
                 yield number, _cells(line, separator)
 
     above, width, places = find(candidates())
-    first = next((row for line in lines[above:] if any(row := _cells(line, separator))), [])
+    rows = [row for line in lines[above:] if any(row := _cells(line, separator))]
+    first = rows[0] if rows else []
+    if len(first) < width:
+        header = _cells(lines[above - 1], separator)
+        _require_every_heading(path, header, rows, max(places.values()))
     is_usual = len(first) > max(places.values()) and not "".join(first[width:]).strip()
     usual_width = len(first) if is_usual else width
     return _TextTable(path, encoding, separator, above, width, usual_width, places)
 
 
-def _compression(path: Path) -> str | None:
-    return "gzip" if path.suffix.lower() == ".gz" else None
+def _require_every_heading(
+    path: Path, header: list[str], rows: list[list[str]], last_wanted: int
+) -> None:
+    """If all rows lack a cell, any column may have shifted, unless later cells ran together."""
+    count = max((place + 1 for place, name in enumerate(header) if name.strip()), default=0)
+    if not rows or (most := max(map(len, rows))) >= count or most <= last_wanted:
+        return
+    if sum(bool(GLUED.fullmatch(cell)) for cell in rows[0][last_wanted + 1 :]) < count - most:
+        raise SalScopeError(
+            f"{path} has rows of {most} cells under {count} headings, so its columns may be "
+            "shifted. Delete the heading that the rows have no cell for."
+        )
 
 
-def _first_lines(path: Path) -> tuple[list[str], str]:
-    with pa.input_stream(path, _compression(path)) as stream:
+def _first_lines(path: Path, count: int = HEADER_WITHIN_ROWS) -> tuple[list[str], str]:
+    with pa.input_stream(path, compression_of(path)) as stream:
         head = stream.read(1 << 17)
-    encoding = json.detect_encoding(head)
-    lines = io.StringIO(head.decode(encoding, "replace").replace("\0", ""), newline=None)
-    return [line[: 1 << 16] for line in islice(lines, HEADER_WITHIN_ROWS)], encoding
+    encoding = encoding_of(path)
+    text = head.decode(encoding, "replace").replace("\0", "").removeprefix("\ufeff")
+    lines = islice(io.StringIO(text, newline=None), count)
+    return [line[: 1 << 16] for line in lines], encoding
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -147,7 +162,7 @@ class _TextTable:
         )
         next_line = self.above + 1
         for undecoded in batches:
-            with as_unicode(self.path, pa.ArrowInvalid):
+            with decoding(self.path, pa.ArrowInvalid):
                 batch = undecoded.cast(pa.schema(dict.fromkeys(wanted, pa.string())))
             lines = np.arange(next_line, next_line + batch.num_rows + len(uneven))
             if uneven:
@@ -162,7 +177,8 @@ class _TextTable:
 
     def aligned(self, stream: Any) -> Columns:
         """Columns between runs of spaces, which Arrow cannot read."""
-        lines = islice(enumerate(io.TextIOWrapper(stream, self.encoding), 1), self.above, None)
+        encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
+        lines = islice(enumerate(io.TextIOWrapper(stream, encoding), 1), self.above, None)
         while rows := list(islice(lines, BLOCK_ROWS)):
             yield self._evened(rows)
 

@@ -69,6 +69,18 @@ def test_an_import_restores_them_and_can_be_taken_back(lab, tmp_path, format):
         assert not copy.stimuli()
 
 
+def test_answers_keep_their_times_through_exports_without_dates(lab, tmp_path, rows_of):
+    lab.query("UPDATE sessions SET started_utc = '2031-05-01T10:00:00.000+00:00'")
+    lab.query("UPDATE responses SET at_utc = '2031-05-01T10:01:30.250+00:00'")
+    api.export_study(lab, tmp_path / "first", format="table")
+    api.import_dataset(tmp_path / "copy", tmp_path / "first")
+    with api.Study(tmp_path / "copy") as copy:
+        api.export_study(copy, tmp_path / "second", format="table", include_private=True)
+    rows = rows_of(tmp_path / "second/responses.csv")
+    assert {row["time_s"] for row in rows} == {"90.25"}
+    assert "at_utc" not in rows[0]
+
+
 def test_a_removed_stimulus_comes_back_with_its_fields(study):
     api.set_stimulus_fields(study, "a", {"light": "day"})
     removal = api.remove_stimuli(study, "a")

@@ -366,4 +366,4 @@ def test_one_name_is_not_taken_for_its_letters(study, record, tmp_path, rows_of)
 def test_an_export_read_as_another_format_says_which_it_is(lab, tmp_path, format, words):
     export_study(lab, tmp_path / "out", format=format)
     with pytest.raises(SalScopeError, match=words):
-        import_dataset(tmp_path / "back", tmp_path / "out")
+        import_dataset(tmp_path / "back", tmp_path / "out", format="table")

@@ -172,6 +172,7 @@ def foreign_bids(tmp_path, images):
     (folder / f"{stem}_motion.tsv").write_text("".join(rows))
     events = "onset\tduration\tstim_file\n0\tn/a\tn/a\n1.5\t2\tb.png\n"
     (folder / "sub-007_task-look_events.tsv").write_text(events)
+    (root / "dataset_description.json").write_text("{}")
     (root / "task-look_motion.json").write_text('{"SamplingFrequency": 10}')
     frames = {"reference_frame": {"Levels": {"room": {"SpatialAxes": "ALS"}}}}
     (root / "task-look_channels.json").write_text(json.dumps(frames))
@@ -216,3 +217,50 @@ def test_bids_events_beyond_their_recording_are_named(tmp_path, foreign_bids):
     with listening(lambda event, fields: event == "message" and messages.append(fields["text"])):
         import_dataset(tmp_path / "s", foreign_bids, format="bids")
     assert f"{events.name}, line 4: the recording has no samples" in messages[0]
+
+
+@pytest.mark.parametrize("duration", ["0", "n/a"])
+def test_a_bids_event_without_a_duration_lasts_until_the_next(
+    tmp_path, foreign_bids, traces_in, duration
+):
+    (events,) = foreign_bids.rglob("*_events.tsv")
+    rows = [
+        (1, "view", "a.png"),
+        (1.5, "response", "n/a"),
+        (2, "blank", "n/a"),
+        (3, "view", "b.png"),
+    ]
+    lines = [f"{onset}\t{duration}\t{kind}\t{file}" for onset, kind, file in rows]
+    events.write_text("\n".join(["onset\tduration\ttrial_type\tstim_file", *lines]))
+    import_dataset(tmp_path / "s", foreign_bids)
+    assert [len(rows) for rows in traces_in(tmp_path / "s").values()] == [10, 10]
+
+
+def test_a_bids_system_that_tracks_a_hand_is_no_head(tmp_path, foreign_bids, traces_in):
+    stem = foreign_bids / "sub-007/motion/sub-007_task-look_tracksys-grip"
+    channels = "".join(f"{c}\tquat_{c}\tORNT\tLeftController\tn/a\n" for c in "xyzw")
+    stem.with_name(f"{stem.name}_channels.tsv").write_text(
+        f"name\tcomponent\ttype\ttracked_point\tunits\n{channels}"
+    )
+    stem.with_name(f"{stem.name}_motion.tsv").write_text("0\t0\t0\t1\n" * 40)
+    assert import_dataset(tmp_path / "s", foreign_bids) == 1
+    assert traces_in(tmp_path / "s")["007", "b"][0, 1] == pytest.approx(-45)
+    next(foreign_bids.rglob("*-vr_motion.tsv")).unlink()
+    with pytest.raises(SalScopeError, match="does not give one head's orientation"):
+        import_dataset(tmp_path / "other", foreign_bids)
+
+
+def test_bids_events_on_another_recordings_clock(tmp_path, foreign_bids, traces_in):
+    (events,), (motion,) = foreign_bids.rglob("*_events.tsv"), foreign_bids.rglob("*_motion.tsv")
+    (foreign_bids / "sub-007/nirs").mkdir()
+    events.rename(foreign_bids / "sub-007/nirs" / events.name)
+    with pytest.raises(SalScopeError, match=r"acq_time in scans\.tsv"):
+        import_dataset(tmp_path / "s", foreign_bids)
+    scans = "filename\tacq_time\nnirs/sub-007_task-look_nirs.snirf\t2001-01-01T09:59:59\n"
+    (foreign_bids / "sub-007/sub-007_scans.tsv").write_text(
+        f"{scans}motion/{motion.name}\t2001-01-01T10:00:00"
+    )
+    import_dataset(tmp_path / "s", foreign_bids)
+    assert (
+        np.isnan(traces_in(tmp_path / "s")["007", "b"][:, 1]).tolist() == [True] * 5 + [False] * 16
+    )

@@ -107,12 +107,12 @@ def test_a_saved_mapping_reads_omniattention_from_the_command_line(
 
 
 def test_the_manual_has_a_working_example_and_every_field(imported, tmp_path):
-    manual = (Path(__file__).parents[2] / "docs/formats.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs/importing.md").read_text("utf-8")
     (tmp_path / "m.json").write_text(manual.split("```json")[1].split("```")[0])
     text = "Subject,Scene,Time,Yaw,Pitch\np,a,5000,270,350\np,a,5100,271,10"
     traces = imported(text, mapping=tmp_path / "m.json")
     assert traces["p", "a"].tolist() == [[0, -90, 10], [0.1, -89, -10]]
-    assert {name for name in Mapping.model_fields if name not in manual} == {"y_column", "z_column"}
+    assert {name for name in Mapping.model_fields if name not in manual} == set()
 
 
 @pytest.mark.parametrize("separator", ",.")

@@ -148,7 +148,9 @@ def test_a_repeated_showing_in_a_copy_comes_back(study, tmp_path, record):
 def test_a_trial_that_has_gained_a_signal_is_still_known(study, tmp_path, record, write_trials):
     record(study, "p", "a")
     api.import_dataset(tmp_path / "all", study.folder, format="study")
-    gaze = write_trials(tmp_path / "t.csv", ("p", "panorama", TIMES_S, {"stimulus": "a"}))
+    lon_deg, lat_deg = study.trace(study.trials()[0]).points[0]
+    ahead = {"stimulus": "a", "lon_deg": lon_deg, "lat_deg": lat_deg}
+    gaze = write_trials(tmp_path / "t.csv", ("p", "panorama", TIMES_S[:6], ahead))
     api.import_dataset(tmp_path / "all", gaze, signal="eye")
     assert api.import_dataset(tmp_path / "all", study.folder, format="study") == 0
     assert api.import_dataset(study.folder, tmp_path / "all", format="study") == 0
@@ -218,3 +220,25 @@ def test_a_note_written_since_is_not_taken_with_an_import(mixed_study):
     api.annotate(mixed_study, remove=[note])
     api.undo_import(mixed_study)
     assert mixed_study.trials() == mixed_study.stimuli() == []
+
+
+@pytest.mark.parametrize("is_shown_again", [False, True])
+def test_a_merge_carries_a_later_status_and_can_be_taken_back(
+    tmp_path, study, record, is_shown_again
+):
+    trial_id = record(study, "p", "a")
+    study.sync()
+    for name in ("copy", "stale"):
+        shutil.copytree(study.folder, tmp_path / name)
+    with api.Study(tmp_path / "copy") as copy:
+        copy.end_trial(trial_id, "redone")
+        if is_shown_again:
+            record(copy, "p", "a", seed=1)
+    before = study.trials()
+    for name in ("copy", "stale"):
+        api.import_dataset(study.folder, tmp_path / name, format="study")
+        assert [each.status for each in study.trials()] == ["redone", "complete"][
+            : 1 + is_shown_again
+        ]
+    assert api.undo_import(study).trials == 1 + is_shown_again
+    assert study.trials() == before

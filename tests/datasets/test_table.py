@@ -147,7 +147,7 @@ def sweep(time=1.0, lon=1.0, lat=1.0, lon_offset=0.0, lat_offset=0.0):
         (table(sweep() + sweep(lon_offset=120)), "two places at once"),
         (table(header=[*HEADER[:3], "yaw", "pitch"]), "has no column lon_deg, lat_deg"),
         (table(header=[*HEADER, "time_s"]), "more than one column time_s"),
-        (table().encode("cp1252"), "Save it as CSV UTF-8"),
+        (table().encode().replace(b"007", b"\x81\xff"), "name its encoding"),
         (table([]), "no samples"),
         (table([[*row[:4], ""] for row in ROWS]), "has a whole position"),
         (b"", "has no column"),

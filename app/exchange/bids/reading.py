@@ -1,16 +1,14 @@
 """Trials from BIDS: the head's quaternion and the gaze, cut at the events that name a stimulus."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 import numpy as np
 
 from ....capture.arrays import Array
-from ....capture.errors import SalScopeError, explained
+from ....capture.errors import SalScopeError
 from ....capture.reporting import report, track
 from ....capture.trace import GIVEN_FIXATIONS, Signal, Trace
 from ....model.sheets.files import Header, Places
@@ -18,10 +16,12 @@ from ....model.sheets.reading import Block, read_table
 from ..axes import OUR_AXES, facing_deg, poses_of, unit_rows
 from ..dataset import ImportedTrial, Request, require_one_folder_each
 from ..traces import points_of, time_order
+from ..tracked_points import heads_among
 from . import sidecars
+from .runs import companions, events_of, read_sidecar, with_a_head
 
 STIMULUS_COLUMNS = ("stimulus", "stim_file", "stim_id", "stimulus_id")
-HEAD_POINT = re.compile("head|hmd", re.IGNORECASE)
+REACTION = re.compile("resp|button|key|press|click|marker|trigger", re.IGNORECASE)
 SECONDS = re.compile(r"s|secs?|seconds?|n/a|", re.IGNORECASE)
 SLACK_S = 1e-7
 
@@ -47,6 +47,7 @@ def read(request: Request) -> Iterator[ImportedTrial]:
     )
     runs = [f for f in found if f.name.endswith("_motion.tsv") or f.parent.name == "beh"]
     files = [f for f in runs if not any(map(f.is_relative_to, aside))]
+    files = files if request.is_ours else with_a_head(files)
     subjects = (p for file in files for p in file.resolve().parents if p.name.startswith("sub-"))
     require_one_folder_each(subjects, lambda folder: folder.name)
     for file in track(files, "Reading runs"):
@@ -63,25 +64,26 @@ def _trials(file: Path, subject: str, is_ours: bool) -> Iterator[ImportedTrial]:
         recordings["head"] = _head(file)
     if eye := _eye(file):
         recordings["eye"] = eye
-    path = _companions(file, "events.tsv")[-1]
-    optional = [*STIMULUS_COLUMNS, "trial", "status"]
+    path, start_s = events_of(file)
+    optional = [*STIMULUS_COLUMNS, "trial", "status", "trial_type"]
     if is_ours:
-        optional += ["trial_type", "lead", *sidecars.COORDINATES]
+        optional += ["lead", *sidecars.COORDINATES]
     events = read_table(path, Header(("onset", "duration"), optional))
     if not (column := next((name for name in STIMULUS_COLUMNS if name in events.columns), None)):
         raise SalScopeError(f"{path} has no column stim_file, so its trials have no stimuli.")
     shown = events.rows(~np.isin(events.texts(column), ["n/a", ""]))
-    onsets_s, durations_s = (shown.numbers(name, complete=True) for name in ("onset", "duration"))
+    onsets_s = shown.numbers("onset", complete=True) - start_s
+    durations_s = shown.numbers("duration") if is_ours else _durations_s(shown, events)
     leads_s = shown.numbers("lead") if "lead" in shown.columns else np.zeros(len(shown))
     names, labels, statuses = (shown.texts(name) for name in (column, "trial", "status"))
-    is_flat = is_ours and _sidecar(path, "events.json").get(sidecars.SURFACE) == "plane"
+    is_flat = is_ours and read_sidecar(path, "events.json").get(sidecars.SURFACE) == "plane"
     for row, onset_s in enumerate(onsets_s):
         origin, traces, poses = shown.origin(row), [], None
         for signal, whole in recordings.items():
             part = whole.between(onset_s - leads_s[row], onset_s + durations_s[row])
             time_s = (whole.time_s[part] - onset_s).round(9)
             traces.append(Trace(subject, time_s, whole.points[part], signal))
-            if whole.poses is not None:
+            if whole.poses is not None and not np.isnan(whole.poses[part, 4:]).all():
                 poses = poses_of(time_s, whole.poses[part])
         if len(traces) > 1 and traces[1].tracked.any() and not traces[0].tracked.any():
             traces, poses = traces[1:], None  # gaze alone, beside a head of n/a
@@ -103,6 +105,15 @@ def _trials(file: Path, subject: str, is_ours: bool) -> Iterator[ImportedTrial]:
         )
 
 
+def _durations_s(shown: Block, events: Block) -> Array:
+    """A showing without one lasts until the next event that is no reaction to it, or the end."""
+    onsets_s, durations_s = shown.numbers("onset"), shown.numbers("duration")
+    counts = np.array([not REACTION.search(kind) for kind in events.texts("trial_type")])
+    ends_s = np.sort(np.concatenate([events.numbers("onset")[counts], onsets_s, [np.inf]]))
+    until_next_s = ends_s[ends_s.searchsorted(onsets_s, "right")] - onsets_s - 2 * SLACK_S
+    return np.where(durations_s > 0, durations_s, until_next_s)
+
+
 def _fixations(events: Block, label: str, subject: str, onset_s: float) -> Iterator[Trace]:
     """Those that an export lists among the events of a trial."""
     if sidecars.COORDINATES[0] not in events.columns:
@@ -115,14 +126,14 @@ def _fixations(events: Block, label: str, subject: str, onset_s: float) -> Itera
 
 
 def _head(file: Path) -> _Recording:
-    path = _companions(file, "channels.tsv")[-1]
+    path = companions(file, "channels.tsv")[-1]
     table = read_table(path, Header(sidecars.CHANNEL_COLUMNS[:5], ["reference_frame"]))
     names, components, kinds, points, units, frames = (
         table.texts(name).tolist() for name in sidecars.CHANNEL_COLUMNS
     )
     kinds = [kind.upper() for kind in kinds]
     turning = {point for point, part in zip(points, components, strict=True) if part == "quat_w"}
-    heads = turning if len(turning) == 1 else set(filter(HEAD_POINT.search, turning))
+    heads = heads_among(turning)
     places = {
         f"{kind} {part}": place
         for place, (kind, part, point) in enumerate(zip(kinds, components, points, strict=True))
@@ -154,7 +165,8 @@ def _head(file: Path) -> _Recording:
         facing = points_of(samples, *direction) if is_ours else facing_deg(quaternions, axes)
     time_s = _times_s(samples, file)
     order = time_order(time_s, facing)
-    if not (is_ours and all(name in wanted for name in position)):
+    has_poses = is_ours and all(name in wanted for name in position)
+    if not has_poses or np.isnan(samples.numbers(position[0])).all():
         return _Recording(time_s[order], facing[order])
     poses = np.column_stack([quaternions, samples.vectors(*position)])
     return _Recording(time_s[order], facing[order], poses[order])
@@ -163,7 +175,7 @@ def _head(file: Path) -> _Recording:
 def _times_s(samples: Block, file: Path) -> Array:
     if "latency" in samples.columns:
         return samples.numbers("latency", complete=True)
-    sidecar = _sidecar(file, "motion.json")
+    sidecar = read_sidecar(file, "motion.json")
     rate_hz = sidecar.get("SamplingFrequencyEffective", sidecar.get("SamplingFrequency"))
     if not (isinstance(rate_hz, int | float) and rate_hz > 0):
         raise SalScopeError(f"{file} has neither a LATENCY channel nor a SamplingFrequency.")
@@ -172,7 +184,7 @@ def _times_s(samples: Block, file: Path) -> Array:
 
 def _axes(file: Path, frame: str) -> str:
     try:
-        levels = _sidecar(file, "channels.json")["reference_frame"]["Levels"]
+        levels = read_sidecar(file, "channels.json")["reference_frame"]["Levels"]
         axes = (levels[frame] if frame else next(iter(levels.values())))["SpatialAxes"]
     except (KeyError, TypeError, AttributeError, StopIteration):
         axes = ""
@@ -188,7 +200,7 @@ def _eye(file: Path) -> _Recording | None:
     path = file.with_name(f"{file.name.rpartition('_')[0]}_recording-eye1_physio.tsv.gz")
     if not path.is_file():
         return None
-    across = _sidecar(path, "physio.json").get(sidecars.COORDINATES[0])
+    across = read_sidecar(path, "physio.json").get(sidecars.COORDINATES[0])
     if across not in (sidecars.LONGITUDE, sidecars.X):
         report("message", text=f"Left out {path.name}: its gaze is not on the stimulus's axes.")
         return None
@@ -198,25 +210,3 @@ def _eye(file: Path) -> _Recording | None:
     points = samples.vectors(*sidecars.COORDINATES).astype(np.float32)
     order = time_order(time_s, points)
     return _Recording(time_s[order], points[order])
-
-
-def _companions(file: Path, suffix: str) -> list[Path]:
-    """The files of a kind that apply to a recording by BIDS's inheritance, the nearest last."""
-    entities = set(file.name.split("_")[:-1])
-    found = [
-        path
-        for folder in reversed(file.absolute().parents[: 3 + ("_ses-" in file.name)])
-        for path in sorted(folder.glob(f"*{suffix}"), key=lambda path: len(path.name))
-        if set(path.name.split("_")) - entities == {suffix}
-    ]
-    if not found:
-        raise SalScopeError(f"{file} has no {suffix} to go with it.")
-    return found
-
-
-def _sidecar(file: Path, suffix: str) -> dict[str, Any]:
-    merged: dict[str, Any] = {}
-    for path in _companions(file, suffix):
-        with explained(f"Cannot read {path}", OSError, ValueError, TypeError):
-            merged |= json.loads(path.read_bytes())
-    return merged

@@ -19,6 +19,7 @@ from ....model.sheets.reading import Block, stream_table
 from ..axes import poses_of
 from ..dataset import ImportedTrial, Request
 from ..grouping import Key, Labels, RowGrouper
+from ..screen_gaze import without_placeholders
 from ..stimulus_files import projection_of
 from ..traces import Extent, check_trace, points_of, time_order
 from .layout import CHOICES, DURATION, GROUP, LEADING, POSE_COLUMNS, POSITIONS, STEMS
@@ -168,6 +169,8 @@ def _trial(
         if any(each.signal == signal for each in traces):
             raise SalScopeError(f"{origin}: on a flat picture, each table needs a signal column.")
         points = as_pairs(rows[projection]).copy().view(np.float32)
+        if projection == "flat" and not request.is_ours:
+            points = without_placeholders(points)
         lasting_s = rows[DURATION] if is_fixation else None
         surface = medium.surface if medium else SPHERE
         traces.append(Trace(participant, rows["time_s"], points, signal, lasting_s, surface))

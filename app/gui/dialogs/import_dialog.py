@@ -39,6 +39,7 @@ class ImportDialog(CommandDialog):
         "--format": "Format",
         "--prefix": "Before each ID",
         "--screen-px": "Screen pixels",
+        "--encoding": "Text encoding",
         "--skip-unknown": "Leave out stimuli that have no file",
         "--signal eye": "On the sphere",
         PROJECTION_ADVICE: "Stimuli are",
@@ -62,6 +63,7 @@ class ImportDialog(CommandDialog):
         self.prefix = QLineEdit()
         self.prefix.setPlaceholderText("Such as lab2-, to keep two labs' participants apart")
         self.screen_px = QLineEdit(placeholderText="During the recording, such as 1920x1080")
+        self.encoding = QLineEdit(placeholderText="Such as cp1251 or gbk")
         self.signal, self.projection = QComboBox(), QComboBox()
         self.signal.addItem("Rows are head directions, unless they say", None)
         self.signal.addItem("Rows are eye gaze, unless they say", "eye")
@@ -101,6 +103,7 @@ class ImportDialog(CommandDialog):
             "mapping": is_mapped and self._saved_mapping(),
             "prefix": self.prefix.text().strip(),
             "screen-px": self.screen_px.text().strip(),
+            "encoding": self.encoding.text().strip(),
             "signal": self.format.currentData() == "table" and self.signal.currentData(),
             "projection": self.projection.currentData(),
         }
@@ -119,7 +122,8 @@ class ImportDialog(CommandDialog):
             super().accept()
 
     def reopen(self, complaint: str) -> None:
-        for flag, field in (("--screen-px", self.screen_px), ("--projection", self.projection)):
+        rare = {"--screen-px": self.screen_px, "--encoding": self.encoding}
+        for flag, field in (*rare.items(), ("--projection", self.projection)):
             if flag in complaint:  # few sources need it, so it is asked only then
                 self._more.setRowVisible(field, True)
         super().reopen(complaint)
@@ -152,6 +156,7 @@ class ImportDialog(CommandDialog):
         what.addRow(titles["--signal eye"], self.signal)
         more.addRow(titles["--prefix"], self.prefix)
         more.addRow(titles["--screen-px"], self.screen_px)
+        more.addRow(titles["--encoding"], self.encoding)
         more.addRow(titles[PROJECTION_ADVICE], self.projection)
         more.addRow(FIT_TITLE, self.fit)
         more.addRow("", self.skip_unknown)
@@ -167,6 +172,7 @@ class ImportDialog(CommandDialog):
             ),
         )
         more.setRowVisible(self.screen_px, False)
+        more.setRowVisible(self.encoding, False)
         more.setRowVisible(self.projection, False)
         self.resize(680, self.sizeHint().height())
 
@@ -200,8 +206,7 @@ class ImportDialog(CommandDialog):
         if self.into_new.isChecked():
             return images
         with Study(self.target) as study:
-            own = [each for each in study.stimuli() if study.surface(each.name).surrounds]
-        return {each.name: each.path for each in own} | images
+            return {each.name: each.path for each in study.stimuli()} | images
 
     def _saved_mapping(self) -> Path:
         if not self._mapping:

@@ -1,21 +1,25 @@
 """Asks what a table's columns mean, and draws the result on the image before anything is stored."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QHeaderView, QWidget
 
 from ....capture.errors import SalScopeError
-from ....capture.stimuli.finding import open_media
+from ....capture.stimuli.finding import Projection, open_media
+from ....capture.stimuli.medium import Medium
+from ....capture.surfaces.sphere import SPHERE
 from ....capture.trace import Trace
 from ....capture.wording import counted
 from ....model.attention.marks import Spots, scanpath_marks, viewers_of
-from ....model.sheets.files import NUMBER_CELL, SUFFIXES, first_rows, plain_name
-from ...exchange.dataset import ImportedTrial, files_in
+from ....model.sheets.files import first_rows, plain_name
+from ...exchange.dataset import ImportedTrial, tables_in
+from ...exchange.glance import split_header
 from ...exchange.mapped import preview
 from ...exchange.mapping import Mapping
-from ...exchange.stimulus_files import key_of, matching_key
+from ...exchange.stimulus_files import key_of, matching_key, projection_of
 from ...jobs.background import Newest
 from ..widgets.basics import STRETCH, button, column, label, row, scrolling, shrinking
 from ..widgets.stimulus_view import StimulusView
@@ -40,11 +44,11 @@ class MappingDialog(QDialog):
     def __init__(
         self, parent: QWidget | None, sources: Sequence[Path], images: dict[str, Path]
     ) -> None:
-        first = files_in(sources, *SUFFIXES)[0]
+        first = tables_in(sources)[0]
         rows = first_rows(first)
         super().__init__(parent)
         self.setWindowTitle(f"Map the columns of {first.name}")
-        self._sources, self._rows = sources, rows
+        self._sources, (self._headings, self._data) = sources, split_header(rows)
         self._images = {key_of(name): path for name, path in images.items()}
         self._traces: dict[str, list[Trace]] = {}
         self._loader = Newest(self)
@@ -69,8 +73,9 @@ class MappingDialog(QDialog):
         return self.form.mapping()
 
     def show_mapping(self, mapping: Mapping) -> None:
-        for name, value in mapping.model_dump().items():  # has_header comes first
-            self.form.set_value(name, value)
+        self.form.eyes = mapping.eyes
+        for name in ("has_header", *self.form.inputs):  # which decides on the columns on offer
+            self.form.set_value(name, getattr(mapping, name))
 
     def _lay_out(self) -> None:
         form = scrolling(self.form)
@@ -93,7 +98,7 @@ class MappingDialog(QDialog):
         self.resize(1180, 690)
 
     def _propose(self, stimuli: list[str]) -> None:
-        headings = self._headings()
+        headings = self._headings
         self.form.set_value("has_header", bool(headings))
         self._show_columns()
         for name, usual in OBVIOUS.items():
@@ -101,19 +106,11 @@ class MappingDialog(QDialog):
         if len(stimuli) == 1:
             self.form.set_value("stimulus", stimuli[0])
 
-    def _first_data_row(self) -> int:
-        counts = (sum(bool(NUMBER_CELL.fullmatch(cell)) for cell in cells) for cells in self._rows)
-        return next((number for number, count in enumerate(counts) if count >= 3), 1)
-
-    def _headings(self) -> list[str]:
-        above = (cells for cells in reversed(self._rows[: self._first_data_row()]) if any(cells))
-        return [cell.strip() for cell in cells] if len(cells := next(above, [])) >= 3 else []
-
     def _show_columns(self) -> None:
-        data = self._rows[self._first_data_row() :]
+        data = self._data
         numbers = [str(number + 1) for number in range(max(map(len, data), default=0))]
         if self.form.value("has_header"):
-            headings = self._headings()
+            headings = self._headings
             self.form.offer_columns({heading: heading for heading in headings if heading})
         else:
             headings, first = numbers, data[0] if data else []
@@ -127,13 +124,23 @@ class MappingDialog(QDialog):
         self._loader.drop()
         self._settle(status="Reading…")
         try:
-            mapping, sources = self.mapping(), self._sources
+            mapping = self.mapping()
         except SalScopeError as missing:
             self._settle(status=str(missing))
             self._traces = {}
             self._draw()
         else:
-            self._loader.submit(lambda: _try_preview(sources, mapping), self._show_preview)
+            self._loader.submit(lambda: self._try_preview(mapping), self._show_preview)
+
+    def _try_preview(self, mapping: Mapping) -> Preview | SalScopeError:
+        try:
+            return preview(self._sources, mapping, cache(self._medium), list(self._images))
+        except SalScopeError as error:
+            return error
+
+    def _medium(self, name: str, projection: Projection | None) -> Medium | None:
+        path = self._images.get(matching_key(name, self._images) or "")
+        return open_media([path], projection)[0] if path else None
 
     def _show_preview(self, result: Preview | SalScopeError) -> None:
         trials, doubt = ([], None) if isinstance(result, SalScopeError) else result
@@ -160,16 +167,17 @@ class MappingDialog(QDialog):
 
     def _draw(self) -> None:
         name = self.shown.currentText() if self._traces else self.form.value("stimulus") or ""
-        path = self._images.get(matching_key(name, self._images) or "")
-        viewers = viewers_of(self._traces.get(name, [])[:MOST_TRACES])
+        traces = self._traces.get(name, [])[:MOST_TRACES]
+        medium = self._medium(name, projection_of(traces[0].surface if traces else SPHERE))
+        viewers = viewers_of(traces)
         starts = [
             Spots(each.trace.points[each.trace.tracked][:1], np.array([6.0]), each.colour)
             for each in viewers
             if each.trace.tracked.any()
         ]
         self.shown.setVisible(len(self._traces) > 1)
-        self.view.show_medium(open_media([path], "equirectangular")[0] if path else None)
-        captions = [f"There is no file for {name}"] if name and not path else []
+        self.view.show_medium(medium)
+        captions = [f"There is no file for {name}"] if name and not medium else []
         self.view.show_captions(*captions)
         self.view.show_marks([*scanpath_marks(viewers, ["trails"], -np.inf, np.inf), *starts])
 
@@ -187,13 +195,6 @@ class MappingDialog(QDialog):
                 self.mapping().save(name)
             except SalScopeError as error:
                 self._settle(problem=str(error), is_usable=True)
-
-
-def _try_preview(sources: Sequence[Path], mapping: Mapping) -> Preview | SalScopeError:
-    try:
-        return preview(sources, mapping)
-    except SalScopeError as error:
-        return error
 
 
 def _summary(trials: list[ImportedTrial]) -> str:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWid
 
 from ....capture.errors import SalScopeError, listed
 from ....capture.settings import FieldDescription, describe_fields
-from ...exchange.mapping import NEEDS, Mapping
+from ...exchange.mapping import NEEDS, PICTURE_UNITS, Direction, Mapping
 from ..widgets.basics import STRETCH, card, column, plain_tip
 
 FIELDS = {field.name: field for field in describe_fields(Mapping)}
@@ -15,12 +15,17 @@ GROUPS = {
     "Who and what": "has_header participant_column stimulus_column stimulus file_pattern",
     "When": "time_column time_unit running_clock",
     "Where": "direction horizontal_column horizontal vertical_column vertical angle_unit width_px "
+    "height_px "
     "x_column y_column z_column w_column axes",
-    "More": "signal trial_column ignored_stimuli turn_deg",
+    "More": "signal frame roll_column roll valid_column valid_from on_stimulus_column "
+    "duration_column duration_unit trial_column ignored_stimuli turn_deg",
 }
 OF_A_DIRECTION = {name for names in NEEDS.values() for name in names}
-REQUIRED = {"time_column", "time_unit", "width_px", *OF_A_DIRECTION}
+REQUIRED = {"time_column", "time_unit", "roll", *OF_A_DIRECTION}
 HINTS = {"file_pattern": "{participant}_{stimulus}", "ignored_stimuli": "calibration*"}
+HINTS |= {"turn_deg": "0°", "valid_from": "1"}
+# Fields that matter only once another has a value.
+FOLLOWS = {"roll": "roll_column", "valid_from": "valid_column", "duration_unit": "duration_column"}
 
 
 class MappingForm(QWidget):
@@ -30,6 +35,7 @@ class MappingForm(QWidget):
         super().__init__()
         self.inputs = {name: self._input_for(field) for name, field in FIELDS.items()}
         self._offer("stimulus", {name: name for name in stimuli})
+        self.eyes: tuple[Direction, ...] = ()  # of a mapping that was loaded
         self._forms: dict[str, QFormLayout] = {}
         cards = []
         for title, names in GROUPS.items():
@@ -75,13 +81,18 @@ class MappingForm(QWidget):
         values = {name: self.value(name) for name in FIELDS if self._is_relevant(name)}
         if missing := [name for name in values if name in REQUIRED and values[name] is None]:
             raise SalScopeError(f"Still to choose: {listed(FIELDS[n].title for n in missing)}.")
-        return Mapping(**{name: value for name, value in values.items() if value is not None})
+        given = {name: value for name, value in values.items() if value is not None}
+        return Mapping(**given, eyes=self.eyes)
 
     def _is_relevant(self, name: str) -> bool:
         if name in OF_A_DIRECTION:
             return name in NEEDS[self.value("direction")]
-        if name == "width_px":
-            return self._is_relevant("angle_unit") and self.value("angle_unit") == "pixels"
+        if name in FOLLOWS:
+            return bool(self.value(FOLLOWS[name]))
+        if name == "frame":
+            return bool(self.value("signal") == "eye")
+        if name in ("width_px", "height_px"):
+            return self._is_relevant("angle_unit") and self.value("angle_unit") in PICTURE_UNITS
         return name != "stimulus" or not self.value("stimulus_column")
 
     def _show_relevant(self) -> None:
@@ -110,7 +121,7 @@ class MappingForm(QWidget):
             widget.currentIndexChanged.connect(self._note_change)
         else:
             widget = QLineEdit()
-            widget.setPlaceholderText(HINTS.get(field.name, "0°" * (field.kind is float)))
+            widget.setPlaceholderText(HINTS.get(field.name, ""))
             widget.textChanged.connect(self._note_change)
         widget.setAccessibleName(field.title)
         widget.setToolTip(plain_tip(field.description))

@@ -1,0 +1,75 @@
+"""Gaze in the head's frame, and how far from the head gaze can lie."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...capture.arrays import Array
+from ...capture.errors import SalScopeError, listed
+from ...capture.geometry.sphere import distance_deg, to_points_deg, to_vectors
+from ...capture.reporting import report
+from ...capture.trace import Trace
+from .axes import rotated, upright_quaternions
+
+FARTHEST_GAZE_DEG = 55  # eyes turn this far at most, and never stay there
+MOST_FAR_SHARE = 0.25  # of the trials. Fewer are a tracker's bad moments
+LONGEST_HEAD_GAP_S = 0.5
+SAMPLES_TO_JUDGE = (5, 50)  # the fewest, and about the most that are looked at
+
+
+def in_world(gaze_deg: Array, head_deg: Array, turns: Array | None) -> Array:
+    """`turns` are the head's quaternions. Without them it is upright."""
+    turns = upright_quaternions(head_deg) if turns is None else turns
+    return to_points_deg(rotated(turns, to_vectors(gaze_deg)))
+
+
+def turned_by(gaze: Trace, head: Trace, turns: Array | None) -> Trace:
+    """On one clock. Gaze is lost where the head has no samples around it."""
+    turns = upright_quaternions(head.points) if turns is None else turns
+    places = np.interp(gaze.time_s, head.time_s, np.arange(len(turns))).round(6)
+    before, after = np.floor(places).astype(int), np.ceil(places).astype(int)
+    signs = np.where((turns[before] * turns[after]).sum(axis=1, keepdims=True) < 0, -1, 1)
+    between = turns[before] + (signs * turns[after] - turns[before]) * (places % 1)[:, None]
+    between /= np.linalg.norm(between, axis=1, keepdims=True)
+    apart_s = np.abs(head.time_s[[before, after]] - gaze.time_s).sum(axis=0)
+    between[apart_s > LONGEST_HEAD_GAP_S] = np.nan
+    return replace(gaze, points=in_world(gaze.points, head.points, between))
+
+
+class ReachCheck:
+    """Refuses gaze that stays where no eye in that head could look."""
+
+    def __init__(self) -> None:
+        self._judged = 0
+        self._far: list[tuple[str, str, float, bool]] = []
+
+    def add(self, head: Trace, gaze: Trace, stimulus: str, origin: str) -> None:
+        """On one clock."""
+        if not len(head.time_s):
+            return
+        rows = np.flatnonzero((gaze.time_s >= head.time_s[0]) & (gaze.time_s <= head.time_s[-1]))
+        rows = rows[:: 1 + len(rows) // SAMPLES_TO_JUDGE[1]]
+        heads_deg = head.points[head.time_s.searchsorted(gaze.time_s[rows])]
+        apart_deg = distance_deg(heads_deg, gaze.points[rows])
+        if np.count_nonzero(is_known := ~np.isnan(apart_deg)) < SAMPLES_TO_JUDGE[0]:
+            return
+        self._judged += 1
+        if (usual_deg := float(np.median(apart_deg[is_known]))) > FARTHEST_GAZE_DEG:
+            is_ahead = np.nanmedian(distance_deg(gaze.points[rows], (0, 0))) < FARTHEST_GAZE_DEG
+            self._far.append((f"{gaze.participant} on {stimulus}", origin, usual_deg, is_ahead))
+
+    def require_reach(self) -> None:
+        if not self._far:
+            return
+        if len(self._far) <= MOST_FAR_SHARE * self._judged:
+            names = listed(name for name, *_ in self._far)
+            report("message", text=f"Gaze stays too far off the head to be true in {names}.")
+            return
+        name, origin, usual_deg, _ = self._far[0]
+        cause = "Are the axes of one of them mirrored or turned?"
+        if all(is_ahead for *_, is_ahead in self._far):
+            cause = 'It seems to be in the head\'s frame. Say so in a mapping: "frame": "head".'
+        raise SalScopeError(
+            f"{origin}: the gaze of {name} stays {usual_deg:.0f}° off the head, which eyes "
+            f"cannot do. {cause}"
+        )
