@@ -7,22 +7,23 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ...capture.errors import SalScopeError, listed
-from ...capture.reporting import report, stop_requested, track
+from ...capture.parallel import spread
+from ...capture.reporting import report, stop_requested
 from ...capture.study.catalogue import read_timelines
 from ...capture.study.store import Study
-from ...capture.trace import Signal
+from ...capture.trace import Signal, Trace
 from ..attention.scenes import Scene, require_scenes
 from ..attention.selection import Selection
-from ..metrics.scanpaths import compare_scanpaths
-from ..predictors.catalog import Model, load_model, prior_model
-from ..predictors.priors import FITTED, PRIORS, Prior
-from ..predictors.protocol import Prediction, Viewing
+from ..predictors.catalog import Model, ModelSource, by_name, load_model
+from ..predictors.priors import PRIORS, Prior
+from ..predictors.protocol import Prediction
 from ..training.runs import Run, is_run
 from ..training.settings import TRAINABLE
 from .baselines import Baselines
 from .folds import divide
-from .results import HUMAN, Evaluation
-from .scores import Truth, scanpath_scores
+from .results import Evaluation
+from .sitting import Sitting
+from .variants import VARIANTS, Variant
 
 Sink = Callable[[str, Scene, Prediction], None]  # (predictor, scene, its prediction)
 MOST_SCORED_VIEWERS = 200
@@ -39,7 +40,7 @@ class _Round:
 
 def evaluate(
     study: Study,
-    *models: str | PathLike[str],
+    *models: ModelSource,
     folds: int | str | PathLike[str] | None = None,
     signal: Signal | None = None,
     sigma_deg: float | None = None,
@@ -48,43 +49,56 @@ def evaluate(
     minutes: float | None = None,
     keep: Sink | None = None,
     require_a_model: bool = True,
+    variant: Variant = "duration",
+    models_only: bool = False,
 ) -> Evaluation:
-    """Score run folders and built-in models, each on the stimuli that it never trained on.
+    """Score models, each on the stimuli that it never trained on.
+
+    A model is a name, a folder, a Python file, a function or an object, as for `load_model`.
 
     With `folds`, a number or a table, each model that learns is trained anew for every fold, for
     at most `minutes`. `keep` receives every prediction. If none of the models can be scored, that
-    is an error, unless `require_a_model` is off.
+    is an error, unless `require_a_model` is off. `variant` says how fixations count, and
+    `models_only` leaves out people and the priors that were not asked for.
     """
+    if variant not in VARIANTS:
+        raise SalScopeError(
+            f"{variant} is no variant of the scores. Choose from {listed(VARIANTS)}."
+        )
     at_sigma = Selection(sigma_deg=sigma_deg, sigma_px=sigma_px)
     scenes = [at_sigma.of(each) for each in require_scenes(study, signal, read_timelines(study))]
-    asked = list(dict.fromkeys(map(str, models)))
+    asked = by_name(models)
     names = [name for name in asked if name not in PRIORS]
-    recipes = {
-        name: way for name in names if folds is not None and (way := _recipe(name, seed, minutes))
-    }
-    fixed = {name: load_model(name) for name in names if name not in recipes}
-    baselines = Baselines(scenes)
-    result = Evaluation.of(scenes, "the other folds" if folds else baselines.source(), names)
+    learners = [] if folds is None else [name for name in names if isinstance(asked[name], str)]
+    recipes = {name: way for name in learners if (way := _recipe(name, seed, minutes))}
+    fixed = {name: load_model(asked[name]) for name in names if name not in recipes}
+    baselines = Baselines(scenes, variant)
+    source = "the other folds" if folds else baselines.source()
+    priors = [name for name in PRIORS if name in asked or not models_only]
+    result = Evaluation.of(scenes, source, [*names, *priors], variant, models_only)
     for name, model in fixed.items():
         result.note(name, model, [scene for scene in scenes if model.has_seen(scene)], scenes)
     scorable = [s for s in scenes if recipes or any(result.scores_on(name, s) for name in fixed)]
-    if names and not scorable and require_a_model and len(asked) == len(names):
+    if names and not scorable and require_a_model and not models_only and len(asked) == len(names):
         reasons = listed(f"{name} {why}" for name, why in result.unscored.items())
         raise SalScopeError(
             f"Nothing is left to score: {reasons}. Use another study, or train anew with --folds."
         )
     wanted = scorable if scorable and len(asked) == len(names) else scenes
+    if models_only and len(asked) == len(names):
+        wanted = scorable
+    # Which prior is the best on video is settled on all videos, whatever the models.
+    needed = wanted if models_only else [s for s in scenes if s.is_moving or s in wanted]
 
     if folds is None:
-        rounds = iter([_Round(wanted, fixed, baselines.prior)])
+        rounds = iter([_Round(needed, fixed, baselines.prior)])
     else:
-        rounds = _fold_rounds(divide(scenes, folds, seed), wanted, fixed, recipes)
+        rounds = _fold_rounds(divide(scenes, folds, seed), needed, fixed, recipes, baselines)
     for each in rounds:
         for name in recipes:
             result.note(name, each.models[name], [], scenes)
-        for scene in track(each.scenes, "Scoring"):
-            _score(scene.in_memory(), each, baselines, seed, result, keep)
-    return result
+        _score(each, baselines, seed, result, keep)
+    return result.settled([scene.name for scene in wanted])
 
 
 def _fold_rounds(
@@ -92,6 +106,7 @@ def _fold_rounds(
     wanted: Sequence[Scene],
     fixed: dict[str, Model],
     recipes: dict[str, Callable[[list[Scene], Path], Run]],
+    baselines: Baselines,
 ) -> Iterator[_Round]:
     scenes = [scene for fold in folds for scene in fold]
     for number, fold in enumerate(folds, 1):
@@ -107,15 +122,7 @@ def _fold_rounds(
                 models[name] = load_model(run.folder)
                 if stop_requested():
                     raise SalScopeError("The evaluation was stopped.")
-            yield _Round([s for s in fold if s in wanted], models, _priors_of(training))
-
-
-def _priors_of(training: Sequence[Scene]) -> Callable[[Scene], Prior]:
-    priors = {}
-    for surface, fitted in FITTED.items():
-        own = [scene for scene in training if scene.surface.name == surface]
-        priors[surface] = fitted.fit(own) if own else fitted.generic()
-    return lambda scene: priors[scene.surface.name]
+            yield _Round([s for s in fold if s in wanted], models, baselines.priors_of(training))
 
 
 def _recipe(
@@ -136,33 +143,65 @@ def _recipe(
 
 
 def _score(
-    scene: Scene,
-    round_: _Round,
-    baselines: Baselines,
-    seed: int,
-    result: Evaluation,
-    keep: Sink | None,
+    round_: _Round, baselines: Baselines, seed: int, result: Evaluation, keep: Sink | None
 ) -> None:
-    viewing, fitted = Viewing.like(scene, scene.scoring_width_px, seed), round_.prior_for(scene)
-    models = {name: each for name, each in round_.models.items() if result.scores_on(name, scene)}
-    for name, (surface, _) in PRIORS.items():
-        if surface == scene.surface.name and (viewing.start_deg or name != "front-centre"):
-            models[name] = prior_model(name, fitted)
-    baseline = next(name for name in baselines.names_for(scene) if name in models)
-    prior = models[baseline].predictor.predict(scene.medium, viewing).map
-    truth = Truth.of(scene, baselines.elsewhere(scene, scene.fixations()), prior)
-    result.add(HUMAN, scene, truth.score_halves(seed))
-    people = scene.traces()
-    for name, model in models.items():
-        prediction = model.predictor.predict(scene.medium, viewing)
-        if keep:  # a video's maps are streamed, and can be read only once
-            keep(name, scene, prediction := replace(prediction, maps=list(prediction.maps)))
-        result.add(name, scene, truth.score(prediction.maps))
-        if prediction.traces and {t.signal for t in people} == {prediction.traces[0].signal}:
-            paths = compare_scanpaths(
-                prediction.traces[:MOST_SCORED_VIEWERS], people, scene.detector
-            )
-            result.scores[name][scene.name] |= scanpath_scores(paths.likeness, paths.movement)
-            human = scanpath_scores(paths.human_likeness, paths.human_movement)
-            result.scores[HUMAN][scene.name] |= human
-    result.baselines[scene.name] = baseline
+    """Models predict in this process, which has them loaded. Any process may score."""
+
+    def sitting(scene: Scene) -> Sitting:
+        audience, predictions = baselines.audience(scene), {}
+        viewing = replace(audience.viewing, seed=seed)
+        for name, model in round_.models.items():
+            if result.scores_on(name, scene):
+                prediction = model.predictor.predict(scene.medium, viewing)
+                prediction = replace(prediction, maps=list(prediction.maps))
+                if keep:
+                    keep(name, scene, prediction)
+                predictions[name] = replace(
+                    prediction, traces=_comparable(name, prediction, scene, result)
+                )
+        people = scene.traces() if any(each.traces for each in predictions.values()) else []
+        fitted = round_.prior_for(scene)
+        priors = {
+            name: made_of(fitted)
+            for name, (surface, made_of) in PRIORS.items()
+            if name in result.scores
+            and surface == scene.surface.name
+            and (viewing.start_deg or name != "front-centre")
+        }
+        return Sitting(
+            replace(scene, traces=lambda: people),
+            scene.steps_s(),
+            audience,
+            baselines.elsewhere(scene, audience.fixations),
+            predictions,
+            priors,
+            result.variant,
+            seed,
+            scores_people=not result.models_only,
+        )
+
+    all_marks = spread(Sitting.marks, round_.scenes, "Scoring", sitting)
+    for scene, marks in zip(round_.scenes, all_marks, strict=True):
+        result.add(scene, marks, baselines.names_for(scene))
+        for name, density in marks.prior_maps.items():
+            if keep:
+                keep(name, scene, Prediction([density] * len(scene.steps_s())))
+
+
+def _comparable(
+    name: str, prediction: Prediction, scene: Scene, result: Evaluation
+) -> Sequence[Trace]:
+    """Its viewers, unless they are of the head and people's of the eyes, or the other way round."""
+    if not prediction.traces:
+        return ()
+    first, is_gaze = prediction.traces[0], scene.signal == "eye"
+    if first.surface.name != scene.surface.name:
+        raise SalScopeError(
+            f"The viewers of {name} on {scene.name} are on the {first.surface.name}. "
+            "Give each Trace surface=stimulus.surface."
+        )
+    if first.is_gaze == is_gaze:
+        return prediction.traces[:MOST_SCORED_VIEWERS]
+    own, peoples = ("head", "eyes") if is_gaze else ("eyes", "head")
+    result.without_scanpaths[name] = f"simulates the {own}, and these scores are of the {peoples}"
+    return ()

@@ -2,6 +2,9 @@
 
 Maps are densities per area. `areas` (height × 1) is the share of the surface that a pixel of each
 row covers. Without it, a 2:1 map is taken for the sphere, and any other for a flat picture.
+
+One prediction can meet several truths at once, which is quicker: a stack of true maps, or fixations
+with a row of weights for each. The score is then an array.
 """
 
 from collections.abc import Callable, Iterator
@@ -19,64 +22,66 @@ BLOCK_PX = 1 << 16
 MOST_SEARCHED_PX = 1 << 13  # a larger map's values are counted by level
 MOST_LEVELS = 1 << 17
 
+Score = Any  # a float, or an array of one for each truth
+
 
 def equal_areas(density: Array) -> Array:
     """Counts all pixels alike, as most papers do on the sphere too."""
-    return np.full((len(density), 1), 1 / density.size)
+    height, width = density.shape[-2:]
+    return np.full((height, 1), 1 / (height * width))
 
 
-def cc(prediction: Array, truth: Array, areas: Array | None = None) -> float:
+def cc(prediction: Array, truth: Array, areas: Array | None = None) -> Score:
     """Pearson's correlation."""
     areas = _areas_by_shape(truth) if areas is None else areas
-    if _is_constant(prediction) or _is_constant(truth):
-        return np.nan
-    p_mean, g_mean = _mean(prediction, areas), _mean(truth, areas)
-    products = np.zeros(3)
+    p_mean, g_mean = (_per_map(_mean(each, areas)) for each in (prediction, truth))
+    pg = pp = gg = 0.0
     for weights, p, g in _blocks(areas, prediction, truth):
         p, g = p - p_mean, g - g_mean
-        products += np.stack([np.vecdot(p, g), np.vecdot(p, p), np.vecdot(g, g)]) @ weights
-    return float(products[0] / np.sqrt(products[1] * products[2]))
+        pg, pp, gg = (
+            total + np.vecdot(a, b) @ weights
+            for total, a, b in ((pg, p, g), (pp, p, p), (gg, g, g))
+        )
+    is_undefined = _is_constant(prediction) | _is_constant(truth)
+    return _score(pg / np.sqrt(np.where(is_undefined, np.nan, pp * gg)))
 
 
-def kl(prediction: Array, truth: Array, areas: Array | None = None) -> float:
+def kl(prediction: Array, truth: Array, areas: Array | None = None) -> Score:
     """Kullback–Leibler divergence of the prediction from the truth, in nats. Lower is better."""
     areas = _areas_by_shape(truth) if areas is None else areas
-    totals = [_mean(each, areas) or np.nan for each in (prediction, truth)]
+    p_total, g_total = _total(prediction, areas), _total(truth, areas)
     divergence = 0.0
     for weights, p, g in _blocks(areas, prediction, truth):
-        p_scales, g_scales = ((weights / total).astype(np.float32) for total in totals)
         # ε + g/(p + ε) on the pixels' masses, with each row's factors gathered and applied once.
-        ratios = g / (p + (EPSILON / p_scales)[:, None])
-        ratios *= totals[0] / totals[1]
+        ratios = g / (p + (EPSILON * p_total / weights).astype(np.float32)[:, None])
+        ratios *= _per_map(p_total / g_total)
         ratios += EPSILON
-        divergence += float(np.vecdot(g, np.log(ratios, out=ratios)) @ g_scales)
-    return divergence
+        divergence += np.vecdot(g, np.log(ratios, out=ratios)) @ weights
+    return _score(divergence / g_total)
 
 
-def sim(prediction: Array, truth: Array, areas: Array | None = None) -> float:
+def sim(prediction: Array, truth: Array, areas: Array | None = None) -> Score:
     """The mass that both maps share."""
     areas = _areas_by_shape(truth) if areas is None else areas
-    p_total, g_total = (_mean(each, areas) or np.nan for each in (prediction, truth))
-    ones, scale = np.ones(truth.shape[1], np.float32), p_total / g_total
+    p_total = _total(prediction, areas)
+    ones, scale = np.ones(truth.shape[-1], np.float32), _per_map(p_total / _total(truth, areas))
     blocks = _blocks(areas, prediction, truth)
-    return (
-        sum(float(np.minimum(p, g * scale) @ ones @ weights) for weights, p, g in blocks) / p_total
-    )
+    shared = sum(np.minimum(p, g * scale) @ ones @ weights for weights, p, g in blocks)
+    return _score(shared / p_total)
 
 
-def nss(prediction: Array, fixations: Fixations, areas: Array | None = None) -> float:
+def nss(prediction: Array, fixations: Fixations, areas: Array | None = None) -> Score:
     """The prediction at the fixations, in standard deviations above its mean."""
     areas = fixations.surface.pixel_areas(prediction.shape[1]) if areas is None else areas
-    if _is_constant(prediction):
-        return np.nan
-    mean = _mean(prediction, areas)
+    mean = float(_mean(prediction, areas))
     variance = sum(
         np.vecdot(c := p - mean, c) @ weights for weights, p in _blocks(areas, prediction)
     )
-    return (_time_mean(_at(prediction, fixations), fixations) - mean) / float(np.sqrt(variance))
+    deviation = np.nan if _is_constant(prediction) else float(np.sqrt(variance))
+    return (_time_mean(_at(prediction, fixations), fixations) - mean) / deviation
 
 
-def auc_judd(prediction: Array, fixations: Fixations, areas: Array | None = None) -> float:
+def auc_judd(prediction: Array, fixations: Fixations, areas: Array | None = None) -> Score:
     """Area under the ROC curve of fixations against the whole picture, cut at fixated values."""
     areas = fixations.surface.pixel_areas(prediction.shape[1]) if areas is None else areas
     if not fixations.weights.any():
@@ -85,17 +90,24 @@ def auc_judd(prediction: Array, fixations: Fixations, areas: Array | None = None
     level_of: Callable[..., Any] = partial(np.unique(fixated).searchsorted, side="right")
     if prediction.size > MOST_SEARCHED_PX:
         level_of = _levels(fixated, prediction.min())
-    seconds = np.bincount(level_of(fixated), fixations.weights, minlength=2)
-    covered = np.zeros(len(seconds))
+    levels = level_of(fixated)
+    covered = np.zeros(max(levels.max(), 1) + 1)
     for weights, p in _blocks(areas, prediction):
         np.add.at(covered, level_of(p).ravel(), weights.repeat(p.shape[1]))
-    cuts = np.flatnonzero(seconds > 0)
-    hits = np.cumsum(seconds[cuts][::-1])
-    false_alarms = np.cumsum(np.add.reduceat(covered, cuts)[::-1]) / covered.sum()
-    return float(np.trapezoid(np.r_[0, hits / hits[-1], 1], np.r_[0, false_alarms, 1]))
+    from_level_up = np.cumsum(covered[::-1])[::-1] / covered.sum()
+
+    def area(weights: Array) -> Any:
+        seconds = np.bincount(levels, weights)
+        cuts = np.flatnonzero(seconds > 0)
+        # The area to the left of the curve is a trapezium for each cut.
+        false_alarms = np.concatenate([from_level_up[cuts], [0]])
+        return 1 - seconds[cuts] @ (false_alarms[:-1] + false_alarms[1:]) / (2 * seconds.sum())
+
+    areas_under = [area(each) for each in np.atleast_2d(fixations.weights)]
+    return _score(np.reshape(areas_under, fixations.weights.shape[:-1]))
 
 
-def shuffled_auc(prediction: Array, fixations: Fixations, elsewhere: Fixations) -> float:
+def shuffled_auc(prediction: Array, fixations: Fixations, elsewhere: Fixations) -> Score:
     """How often a fixation outranks one made on other stimuli. Ties count half."""
     if not len(elsewhere):
         return np.nan
@@ -107,17 +119,17 @@ def shuffled_auc(prediction: Array, fixations: Fixations, elsewhere: Fixations) 
 
 def information_gain(
     prediction: Array, fixations: Fixations, baseline: Array, areas: Array | None = None
-) -> float:
+) -> Score:
     """Bits per fixation that the prediction gains over a baseline of the same size."""
     areas = fixations.surface.pixel_areas(prediction.shape[1]) if areas is None else areas
     width = prediction.shape[1]
     pixels = fixations.pixel_numbers(width)
     sizes = areas[pixels // width, 0]
-    p, b = (m.take(pixels) * sizes / (_mean(m, areas) or np.nan) for m in (prediction, baseline))
+    p, b = (m.take(pixels) * sizes / _total(m, areas) for m in (prediction, baseline))
     return _time_mean(np.log2(EPSILON + p) - np.log2(EPSILON + b), fixations)
 
 
-def auc(prediction: Array, fixations: Fixations) -> float:
+def auc(prediction: Array, fixations: Fixations) -> Score:
     """How often the map is higher at a fixation than at a random place. Ties count half."""
     width = prediction.shape[1]
     if not (len(fixations) and prediction.any()):
@@ -138,30 +150,46 @@ def chi_squared(one: Array, other: Array, areas: Array | None = None) -> Array:
 
 def _areas_by_shape(density: Array) -> Array:
     height, width = density.shape[-2:]
-    return (
-        solid_angle_shares(width)
-        if width == 2 * height
-        else np.full((height, 1), 1 / (height * width))
-    )
+    return solid_angle_shares(width) if width == 2 * height else equal_areas(density)
 
 
-def _is_constant(values: Array) -> bool:
-    step = max(1, BLOCK_PX // 16 // values.shape[1])
-    return not any(
-        (values[row : row + step] != values[0, 0]).any() for row in range(0, len(values), step)
-    )
+def _score(values: Any) -> Score:
+    return float(values) if np.ndim(values) == 0 else values
 
 
-def _mean(values: Array, areas: Array) -> float:
-    width = values.shape[1]
-    return float(values @ np.ones(width, np.float32) @ areas[:, 0])
+def _per_map(values: Array) -> Array:
+    """One value for each map, in the shape and the precision to combine with them."""
+    return np.asarray(values, np.float32)[..., None, None]
+
+
+def _is_constant(maps: Array) -> Array:
+    """Most maps give themselves away in their first rows."""
+    step, corner = max(1, BLOCK_PX // 16 // maps.shape[-1]), maps[..., :1, :1]
+    is_constant = np.ones(maps.shape[:-2], bool)
+    for row in range(0, maps.shape[-2], step):
+        is_constant &= (maps[..., row : row + step, :] == corner).all(axis=(-2, -1))
+        if not is_constant.any():
+            break
+    return is_constant
+
+
+def _mean(maps: Array, areas: Array) -> Array:
+    return np.asarray(maps @ np.ones(maps.shape[-1], np.float32) @ areas[:, 0])
+
+
+def _total(maps: Array, areas: Array) -> Array:
+    """To divide by: NaN for a map of zeros."""
+    means = _mean(maps, areas)
+    return np.where(means, means, np.nan)
 
 
 def _blocks(areas: Array, *maps: Array) -> Iterator[list[Array]]:
     """The rows' weights and the maps, a few rows at a time, so that work stays in the cache."""
     height, width = maps[0].shape
-    whole, step = (areas[:, 0], *maps), max(1, BLOCK_PX // width)
-    return ([each[row : row + step] for each in whole] for row in range(0, height, step))
+    step = max(1, BLOCK_PX // width)
+    for row in range(0, height, step):
+        rows = slice(row, row + step)
+        yield [areas[rows, 0], *(each[..., rows, :] for each in maps)]
 
 
 def _levels(fixated: Array, lowest: float) -> Callable[[Array], Array]:
@@ -187,8 +215,11 @@ def _at(values: Array, fixations: Fixations) -> Array:
     return values.take(fixations.pixel_numbers(values.shape[1]))
 
 
-def _time_mean(values: Array, fixations: Fixations) -> float:
-    return float(np.average(values, weights=fixations.weights)) if len(fixations) else np.nan
+def _time_mean(values: Array, fixations: Fixations) -> Score:
+    if not len(fixations):
+        return np.nan
+    weights = fixations.weights
+    return _score(weights @ values.astype(float) / weights.sum(axis=-1))
 
 
 def _share_below(values: Array, weights: Array, thresholds: Array) -> tuple[Array, Array]:

@@ -65,13 +65,23 @@ class Prior(Blind):
         return cls(total / (total.sum() or 1))
 
     @classmethod
+    def of_scene(cls, scene: Scene) -> Self:
+        scene = scene.in_memory()
+        return cls.of_fixations(scene, scene.fixations())
+
+    @classmethod
     @abstractmethod
-    def of_scene(cls, scene: Scene) -> Self: ...
+    def of_fixations(cls, scene: Scene, fixations: Fixations) -> Self:
+        """Of these, which were made on that scene."""
 
     @classmethod
     @abstractmethod
     def generic(cls) -> Self:
-        """A rule of thumb, for when there are no scenes to fit: see docs/analysis.md."""
+        """A rule of thumb, for when there are no scenes to fit: see docs/scoring.md."""
+
+    def coarsened(self, sigma: float) -> Self:
+        """On the coarsest grid that serves maps of this σ, which are then quicker to make."""
+        return self
 
     @classmethod
     def _of_density(cls, density: Array) -> Self:
@@ -82,10 +92,8 @@ class FrontCentre(Prior):
     """On the sphere: 1° cells with the start in the centre, unblurred so as to serve any σ."""
 
     @classmethod
-    def of_scene(cls, scene: Scene) -> Self:
-        scene = scene.in_memory()
-        start_deg, fixations = common_start_deg(scene.traces()), scene.fixations()
-        if start_deg is None:
+    def of_fixations(cls, scene: Scene, fixations: Fixations) -> Self:
+        if (start_deg := common_start_deg(scene.traces())) is None:
             return cls(fixations.shares()).along_equator()
         return cls(replace(fixations, points=fixations.points - start_deg).shares())
 
@@ -97,7 +105,13 @@ class FrontCentre(Prior):
 
     def along_equator(self) -> Self:
         """The equator prior: the same latitudes, with no longitude preferred."""
-        return type(self)(np.repeat(self.shares.mean(axis=1, keepdims=True), GRID_WIDTH_PX, axis=1))
+        columns = self.shares.shape[1]
+        return type(self)(np.repeat(self.shares.mean(axis=1, keepdims=True), columns, axis=1))
+
+    def coarsened(self, sigma: float) -> Self:
+        cell_deg = int(np.clip(sigma // 3, 1, 3))
+        blocks = self.shares.reshape(-1, cell_deg, GRID_WIDTH_PX // cell_deg, cell_deg)
+        return type(self)(blocks.sum(axis=1).sum(axis=-1))
 
     def map(self, surface: Surface, viewing: Viewing) -> Array:
         """Averaged with its mirror image and turned to the start. Random starts even it out."""
@@ -111,8 +125,10 @@ class MeanMap(Prior):
     """On a plane: the mean of blurred maps, which stretches to any shape."""
 
     @classmethod
-    def of_scene(cls, scene: Scene) -> Self:
-        total = sum(scene.maps_at(scene.steps_s(), scene.scoring_width_px), np.zeros((1, 1)))
+    def of_fixations(cls, scene: Scene, fixations: Fixations) -> Self:
+        moments = scene.moments(fixations, scene.steps_s())
+        maps = (each.map(scene.sigma, scene.scoring_width_px) for each in moments)
+        total = sum(maps, np.zeros((1, 1)))
         return cls._of_density(fitted_to(MEAN_MAP, total, MEAN_MAP.size_px[0]) * total.any())
 
     @classmethod

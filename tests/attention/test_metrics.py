@@ -100,3 +100,17 @@ def test_auc_ranks_values_of_any_range(powers_of_ten):
 
 def test_fixations_without_any_time_have_no_auc():
     assert np.isnan(metrics.auc_judd(AREAS, fixations_in([3], [0.0])))
+
+
+def test_several_truths_at_once_score_as_each_alone():
+    rng = np.random.default_rng(0)
+    guess, *truths = rng.random((4, 16, 32), np.float32)
+    truths[2][:] = 1
+    for metric in (metrics.cc, metrics.kl, metrics.sim):
+        each_alone = [metric(guess, each) for each in truths]
+        assert metric(guess, np.stack(truths)) == pytest.approx(each_alone, 1e-5, nan_ok=True)
+    points, weights = rng.uniform(-80, 80, (20, 2)), rng.integers(0, 3, (3, 20))
+    for metric in (metrics.nss, metrics.auc_judd, metrics.auc):
+        each_alone = [metric(guess, Fixations(points, np.zeros(20), w)[w > 0]) for w in weights]
+        together = Fixations(points, np.zeros(20), np.ones(20), per_s=weights)
+        assert metric(guess, together) == pytest.approx(each_alone)

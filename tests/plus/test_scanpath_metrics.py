@@ -2,8 +2,14 @@ import numpy as np
 import pytest
 
 from salscope.capture.geometry.sphere import wrap_lon_deg
+from salscope.capture.surfaces.plane import Plane
+from salscope.capture.surfaces.sphere import SPHERE
 from salscope.capture.trace import Trace
+from salscope.model.attention.fixations import Fixations
 from salscope.model.metrics.scanpaths import compare_scanpaths, dtw, levenshtein, likeness, movement
+from salscope.model.metrics.sequences import multimatch, scanmatch
+
+PHOTO, PAIR = Plane((800, 600)), np.array([[0, 1]])
 
 
 def along_equator(times_s, lons_deg, rate_hz=10):
@@ -69,3 +75,49 @@ def test_predicted_viewers_get_only_as_much_time_as_people():
     scores = compare_scanpaths([along_equator([0, 9], [0, 270])], [along_equator([0, 3], [0, 90])])
     assert scores.movement.longitude_covered_deg == pytest.approx(90)
     assert np.isnan(scores.human_likeness.dtw_deg)
+
+
+def fixations(surface, *rows):
+    """Each row is a position and a duration."""
+    rows = np.array(rows, float)
+    return Fixations(rows[:, :2], np.zeros(len(rows)), rows[:, 2], surface)
+
+
+def test_multimatch_agrees_with_multimatch_gaze():
+    a = fixations(PHOTO, (100, 100, 0.2), (300, 150, 0.3), (350, 400, 0.25), (120, 380, 0.4))
+    b = fixations(
+        PHOTO, (120, 90, 0.3), (200, 200, 0.1), (420, 260, 0.2), (400, 500, 0.5), (90, 300, 0.2)
+    )
+    other, same, short = multimatch([a, b, a[:2]], np.array([[0, 1], [0, 0], [0, 2]]))
+    assert other == pytest.approx([0.948781, 0.877966, 0.953990, 0.873388, 0.583333], abs=1e-6)
+    assert same.tolist() == [1] * 5
+    assert np.isnan(short).all()
+
+
+def test_multimatch_follows_great_circles_across_the_seam():
+    paths = [
+        fixations(SPHERE, *((lon, 0, 1) for lon in each))
+        for each in ([70, 80, 100], [160, 170, -170])
+    ]
+    assert multimatch(paths, PAIR)[0] == pytest.approx([1, 1, 1, 0.5, 1])
+
+
+def test_scanmatch_by_hand():
+    """Of 4 and 6 letters: two match whole, and two are one cell apart."""
+    a = fixations(PHOTO, (30, 30, 0.1), (700, 500, 0.1))
+    b = fixations(PHOTO, (40, 40, 0.1), (400, 30, 0.1), (770, 500, 0.1))
+    assert scanmatch([a, b], PAIR) == pytest.approx([(2 * 3.5 + 2 * 2.5) / (6 * 3.5)])
+
+
+@pytest.mark.parametrize(("lon_deg", "score"), [(179, 1), (-179, 2.5 / 3.5), (0, 0)])
+def test_scanmatch_across_the_seam(lon_deg, score):
+    paths = [fixations(SPHERE, (each, 1, 1)) for each in (170, lon_deg)]
+    assert scanmatch(paths, PAIR) == pytest.approx([score], abs=0.01)
+
+
+def test_a_listed_fixation_holds_until_the_next():
+    points, lasting_s = np.array([[100, 300], [700, 300]]), np.array([0.9, 0.1])
+    listed = Trace("p", [0, 1], points, "fixation", lasting_s, PHOTO)
+    sampled = Trace("q", np.arange(12) / 10, points[[0] * 10 + [1] * 2], "eye", None, PHOTO)
+    assert likeness([listed], [sampled]).dtw_deg == pytest.approx(0, abs=1e-3)
+    assert movement([listed]).fixation_share == pytest.approx(1 / 1.1)

@@ -50,7 +50,7 @@ class ScorePlot(QWidget):
         references: Mapping[str, Sequence[float | None]],
     ) -> None:
         """By name, one score for each step. The references are people, then the prior."""
-        self._title.setText(f"{heading} over time")
+        self._title.setText(heading)
         theme = colours()
         looks = [(colour, Qt.PenStyle.SolidLine, "━") for colour in MODEL_COLOURS[: len(models)]]
         looks += [(colour, Qt.PenStyle.DashLine, "╍") for colour in (theme.accent, theme.muted)]
