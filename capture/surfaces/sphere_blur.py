@@ -3,6 +3,8 @@
 Points are spread on a coarse grid. The Gaussian depends only on the difference in longitude, so
 after an FFT along each row it is a banded matrix over latitude for each frequency. The result is
 interpolated to the map's pixels. It is within 0.3% of the peak of the exact sum.
+
+A narrow Gaussian has a fine grid, and so a large matrix. But away from the poles it is separable.
 """
 
 from functools import lru_cache
@@ -16,6 +18,8 @@ from ..geometry.sphere import haversine_deg, pixel_centres_deg, solid_angle_shar
 CELLS_PER_SIGMA = 3.2
 REACH_SIGMAS = 6  # a Gaussian is 1.5e-8 of its peak there
 NOISE_FLOOR = 1e-9  # of the peak; far tails become exactly zero, not rounding noise
+NARROW_DEG = 2  # under this σ, only the rows near a pole need a kernel of their own
+POLAR_SIGMAS = 10
 BLOCK_ROWS = 64
 ROWS_BEYOND_POLE = 2  # so that cubic interpolation needs no special case there
 
@@ -74,36 +78,84 @@ def _spread(points_deg: Array, weights: Array, columns: int) -> Array:
 
 
 def _blurred(grid: Array, sigma_deg: float) -> Array:
-    kernels = _kernel_spectra(grid.shape[1], sigma_deg)
+    """In place."""
+    columns = grid.shape[1]
+    from_pole_deg = POLAR_SIGMAS * sigma_deg if sigma_deg < NARROW_DEG else 90
+    kernels = _kernel_spectra(columns, sigma_deg, from_pole_deg)
+    spectra = np.fft.rfft(grid)[:, : _frequency_count(columns, sigma_deg)]
+    polar = len(kernels)
+    north, south = np.fft.irfft(_from_the_poles(spectra, kernels), columns)
+    grid[::-1][:polar], grid[:polar] = south, north
+    if from_pole_deg < 90:
+        _blur_separably(spectra, sigma_deg, polar, out=grid)
+    return grid
+
+
+def _from_the_poles(spectra: Array, kernels: Array) -> Array:
+    """The blurred spectra of the rows that the kernels are for: from the north, and the south."""
     rows, band, frequencies = kernels.shape
-    spectra = np.pad(np.fft.rfft(grid)[:, :frequencies], ((band // 2, band // 2), (0, 0)))
-    halves = np.stack([spectra[: rows + band - 1], spectra[::-1][: rows + band - 1]])
+    halves = np.zeros((2, rows + band - 1, frequencies), complex)
+    for half, from_pole in zip(halves, (spectra, spectra[::-1]), strict=True):
+        near = from_pole[: rows + band // 2, :frequencies]
+        half[band // 2 :][: len(near)] = near
     parts = sliding_window_view(np.stack([halves.real, halves.imag]), band, axis=2)
     real, imaginary = np.einsum("rbf,phrfb->phrf", kernels, parts)
-    north, south = real + 1j * imaginary
-    return np.fft.irfft(np.concatenate([north, south[-2::-1]]), grid.shape[1])
+    return np.asarray(real + 1j * imaginary)
+
+
+def _blur_separably(spectra: Array, sigma_deg: float, polar: int, out: Array) -> None:
+    """Fill all but `polar` rows at each end, for a narrow Gaussian. This uses up the spectra.
+
+    It is half the blur along each row, the whole blur down the columns, and the other half.
+    """
+    rows, columns = out.shape
+    sigma_cells, reach = sigma_deg * columns / 360, _reach_cells(columns, sigma_deg)
+    from_pole_deg = (np.arange(rows // 2 + 1) - ROWS_BEYOND_POLE).clip(1) * (360 / columns)
+    stretch = 1 / np.sin(np.radians(from_pole_deg))[:, None]
+    exponents = (np.arange(spectra.shape[1]) * (np.radians(sigma_deg) / 2) * stretch) ** 2
+    half = np.exp(-np.minimum(exponents, 40)) * np.sqrt(np.sqrt(2 * np.pi) * sigma_cells * stretch)
+    half = np.concatenate([half, half[-2::-1]])
+    spectra *= half
+    apart = np.arange(BLOCK_ROWS + 2 * reach) - reach - np.arange(BLOCK_ROWS)[:, None]
+    down = np.exp(-0.5 * (apart / sigma_cells) ** 2) * (np.abs(apart) <= reach)
+    for first in range(polar, rows - polar, BLOCK_ROWS):
+        end = min(first + BLOCK_ROWS, rows - polar)
+        near = spectra[first - reach : end + reach].view(float)
+        blurred = (down[: end - first, : len(near)] @ near).view(complex)
+        np.fft.irfft(blurred * half[first:end], columns, out=out[first:end])
+
+
+def _reach_cells(columns: int, sigma_deg: float) -> int:
+    return int(np.ceil(REACH_SIGMAS * sigma_deg * columns / 360))
+
+
+def _frequency_count(columns: int, sigma_deg: float, from_pole_deg: float = 90) -> int:
+    """Within this distance of a pole, a Gaussian has next to nothing at higher ones."""
+    highest = 7 * np.sin(np.radians(min(from_pole_deg, 90))) / np.radians(sigma_deg)
+    return min(columns // 2 + 1, max(40, int(highest)))
 
 
 @lru_cache(maxsize=4)
-def _kernel_spectra(columns: int, sigma_deg: float) -> Array:
+def _kernel_spectra(columns: int, sigma_deg: float, from_pole_deg: float) -> Array:
     """What each row takes from each nearby row at each frequency: rows × band × frequencies.
 
-    The rows run from the north down to the equator. The south mirrors them.
+    The rows run from the north down to `from_pole_deg`. The south mirrors them.
     """
-    cell_deg = 360 / columns
-    reach = int(np.ceil(REACH_SIGMAS * sigma_deg / cell_deg))
-    lon_deg = np.arange(columns // 2 + 1) * cell_deg  # the other half mirrors these
+    cell_deg, reach = 360 / columns, _reach_cells(columns, sigma_deg)
+    frequencies = _frequency_count(columns, sigma_deg, from_pole_deg + 2 * sigma_deg)
+    steps = columns // 2 if from_pole_deg == 90 else frequencies  # enough for those frequencies
+    lon_deg = np.linspace(0, 180, steps + 1)  # the other half mirrors these
     offsets_deg = np.arange(reach, -reach - 1, -1)[:, None] * cell_deg
-    frequencies = min(len(lon_deg), max(40, int(7 / np.radians(sigma_deg))))  # the rest is nil
-    spectra = np.empty((_row_count(columns) // 2 + 1, 2 * reach + 1, frequencies))
-    waves = 2 * np.cos(np.outer(np.radians(lon_deg), np.arange(frequencies)))
+    rows = round(from_pole_deg / cell_deg) + ROWS_BEYOND_POLE + 1
+    spectra = np.empty((rows, 2 * reach + 1, frequencies))
+    waves = columns / steps * np.cos(np.outer(np.radians(lon_deg), np.arange(frequencies)))
     waves[[0, -1]] /= 2  # 0° and 180° are their own mirror images
-    for row in range(len(spectra)):
+    for row in range(rows):
         lat_deg = 90 - (row - ROWS_BEYOND_POLE) * cell_deg
         # Unless it takes in a pole, a Gaussian reaches only so far in longitude.
         sine = np.sin(np.radians(reach * cell_deg)) / np.cos(np.radians(lat_deg))
         widest_deg = 180 if lat_deg + reach * cell_deg >= 90 else np.degrees(np.arcsin(sine))
-        near = int(widest_deg / cell_deg) + 2
+        near = int(widest_deg * steps / 180) + 2
         apart_deg = haversine_deg(lon_deg[:near], lat_deg, lat_deg + offsets_deg)
         gaussians = np.exp(-0.5 * np.minimum(apart_deg / sigma_deg, 2 * REACH_SIGMAS) ** 2)
         np.matmul(gaussians, waves[:near], out=spectra[row])

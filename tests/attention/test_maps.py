@@ -35,8 +35,19 @@ def test_maps_match_brute_force(sigma_deg, points):
     assert np.abs(density - expected).max() < 0.003 * expected.max()
 
 
-def test_far_tails_are_zero_and_not_noise():
-    density = SPHERE.density(np.zeros((1, 2)), np.ones(1), 3.34, 256)
+@pytest.mark.parametrize("sigma_deg", [1, 1.9])
+def test_a_narrow_blur_is_as_exact_from_pole_to_pole(sigma_deg):
+    lat_deg = 90 - sigma_deg * np.array([0, 2.5, 7, 9, 10.5, 13, 30, 47])
+    lat_deg = np.concatenate([lat_deg, 0.3 - lat_deg])
+    points = np.stack([np.arange(16) * 90 % 360 - 179.8, lat_deg, np.ones(16)], axis=-1)
+    expected = brute_force(points, sigma_deg, 512)
+    density = SPHERE.density(points[:, :2], points[:, 2], sigma_deg, 512)
+    assert np.abs(density - expected).max() < 0.003 * expected.max()
+
+
+@pytest.mark.parametrize("sigma_deg", [1, 3.34])
+def test_far_tails_are_zero_and_not_noise(sigma_deg):
+    density = SPHERE.density(np.zeros((1, 2)), np.ones(1), sigma_deg, 256)
     assert not density[:, :90].any()
 
 
