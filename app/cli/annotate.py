@@ -1,4 +1,4 @@
-"""Regions, tags and notes."""
+"""Regions, tags, notes and labels."""
 
 import json
 from pathlib import Path
@@ -12,51 +12,19 @@ from ...capture.study.exclusions import trials_of
 from ...capture.study.fields import mark_field
 from ...capture.study.regions import Region
 from ...capture.study.store import Study
-from ...capture.surfaces.surface import Shape
+from .annotate_regions import copy, follow, outline, region, stimulus_argument
 from .options import study_argument
 
 KINDS: tuple[type[Annotation], ...] = (Region, Tag, Note)
-stimulus_argument = click.argument("stimulus")
 
 
 @click.group()
 def annotate() -> None:
-    """Add, list and remove regions, tags and notes. Adding one prints its ID."""
+    """Add, list and remove regions, tags, notes and labels. Adding one prints its ID."""
 
 
-@annotate.command(context_settings={"ignore_unknown_options": True})  # for -30,10
-@study_argument
-@stimulus_argument
-@click.argument("name")
-@click.argument("shape", type=click.Choice(["circle", "box", "polygon"]))
-@click.argument("points", metavar="X,Y...", nargs=-1, required=True)
-@click.option("--colour", default=Region.model_fields["colour"].default, metavar="#RRGGBB")
-@click.option("--at-s", type=float, help="Add a keyframe at this time to the region of that name.")
-def region(
-    folder: Path,
-    stimulus: str,
-    name: str,
-    shape: Shape,
-    points: tuple[str, ...],
-    colour: str,
-    at_s: float | None,
-) -> None:
-    """Add a circle (centre, rim), a box (left corner, right corner) or a polygon (corners).
-
-    Points are longitude and latitude in degrees, or a flat picture's pixels.
-    """
-    pairs = [point.split(",") for point in points]
-    if any(len(pair) != 2 for pair in pairs):
-        raise SalScopeError("Write each point as LON,LAT or X,Y, such as -30,12.5.")
-    with Study(folder) as study:
-        unit, keyframes = study.surface(stimulus).unit, [(at_s or 0, pairs)]
-        new = Region(
-            stimulus=stimulus, name=name, shape=shape, unit=unit, keyframes=keyframes, colour=colour
-        )
-        for old in stored.annotations(study, Region) if at_s is not None else ():
-            if (old.stimulus, old.name, old.shape) == (stimulus, name, shape):
-                new = old.with_keyframe(*new.keyframes[0])
-        _add(study, new)
+for command in (region, outline, follow, copy):
+    annotate.add_command(command)
 
 
 @annotate.command()
@@ -78,9 +46,24 @@ def tag(folder: Path, stimulus: str, text: str) -> None:
 def note(folder: Path, stimulus: str, participant: str, time_s: float, text: str) -> None:
     """Add a note to a moment of a trial."""
     with Study(folder) as study:
-        trials = trials_of(study, participant, stimulus)
-        trial = max(trials, key=lambda each: (each.status == "complete", each.id))
-        _add(study, Note(trial_id=trial.id, time_s=time_s, text=text))
+        trial_id = _trial_id(study, participant, stimulus)
+        _add(study, Note(trial_id=trial_id, time_s=time_s, text=text))
+
+
+@annotate.command()
+@study_argument
+@stimulus_argument
+@click.argument("participant")
+@click.argument("from_s", type=float)
+@click.argument("to_s", type=float)
+@click.argument("text")
+def label(
+    folder: Path, stimulus: str, participant: str, from_s: float, to_s: float, text: str
+) -> None:
+    """Label a stretch of a trial. It is listed among the notes, with its end."""
+    with Study(folder) as study:
+        trial_id = _trial_id(study, participant, stimulus)
+        _add(study, Note(trial_id=trial_id, time_s=from_s, end_s=to_s, text=text))
 
 
 @annotate.command()
@@ -130,8 +113,13 @@ def remove(folder: Path, id_: str) -> None:
             each for kind in KINDS for each in stored.annotations(study, kind) if each.id == id_
         ]
         if not found:
-            raise SalScopeError(f"The study has no region, tag or note with the ID {id_}.")
+            raise SalScopeError(f"The study has no region, tag, note or label with the ID {id_}.")
         stored.annotate(study, remove=found)
+
+
+def _trial_id(study: Study, participant: str, stimulus: str) -> int:
+    trials = trials_of(study, participant, stimulus)
+    return max(trials, key=lambda each: (each.status == "complete", each.id)).id
 
 
 def _add(study: Study, annotation: Annotation) -> None:

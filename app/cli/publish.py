@@ -10,6 +10,7 @@ from ...capture.reporting import report
 from ...capture.study.store import Study
 from ...model.attention.marks import LAYERS
 from ..reports.figure_files import KINDS, write_figures
+from ..reports.figure_sizes import USUAL_DPI
 from ..reports.report import write_report
 from .options import PATH, F, models_option, signal_option, study_argument
 from .selection import selection_from, selection_options
@@ -28,13 +29,16 @@ def layers_option(usual: str) -> Callable[[F], F]:
     return click.option("--layer", "layers", multiple=True, type=choices, help=text)
 
 
-def _parse_view(
-    _: click.Context, __: click.Parameter, text: str | None
-) -> tuple[float, ...] | None:
-    try:
-        return tuple(map(float, text.split(","))) if text else None
-    except ValueError:
-        raise click.BadParameter(f"{text!r} is no view, such as 90,0 or 90,0,100,1.5.") from None
+def _numbers(
+    what: str,
+) -> Callable[[click.Context, click.Parameter, str | None], tuple[float, ...]]:
+    def parse(_: click.Context, __: click.Parameter, text: str | None) -> tuple[float, ...]:
+        try:
+            return tuple(map(float, text.split(","))) if text else ()
+        except ValueError:
+            raise click.BadParameter(f"{text!r} is no {what}.") from None
+
+    return parse
 
 
 @click.command()
@@ -45,10 +49,18 @@ def _parse_view(
 )
 @click.option("--stimulus", "stimuli", multiple=True, metavar="NAME", help="[default: all]")
 @click.option("--format", type=click.Choice(["png", "svg", "pdf"], False), default="png")
+@click.option(
+    "--size-cm",
+    callback=_numbers("size, such as 8.9 or 18,10"),
+    metavar="WIDTH[,HEIGHT]",
+    help="Text keeps its size in points.",
+)
+@click.option("--dpi", default=float(USUAL_DPI), help="Dots per inch.")
+@click.option("--title", help="Your own. {stimulus} in it becomes the stimulus's name.")
 @models_option
 @click.option(
     "--view",
-    callback=_parse_view,
+    callback=_numbers("view, such as 90,0 or 90,0,100,1.5"),
     metavar="LON,LAT[,DEG[,ASPECT]]",
     help="Show maps of the sphere from inside: where to face, and how widely.",
 )

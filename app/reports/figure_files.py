@@ -29,8 +29,9 @@ from ...model.evaluation.evaluate import evaluate
 from ...model.metrics.maps import cc
 from ...model.predictors.catalog import Model
 from ...model.predictors.protocol import Viewing
-from .canvas import figure_style, model_title, rendered
+from .canvas import check_size, figure_style, model_title, rendered, resize
 from .charts import CHARTS, charts_of, findings_figure, scores_figure
+from .figure_sizes import USUAL_DPI
 from .kinds import FIGURE_KINDS
 from .stimulus_figures import comparison_figure, map_figure
 
@@ -57,6 +58,9 @@ def write_figures(
     depth: bool = False,
     shared_scale: bool = False,
     difference: bool = False,
+    title: str | None = None,
+    size_cm: Sequence[float] = (),
+    dpi: float = USUAL_DPI,
 ) -> int:
     """Write into the folder `out`, or one figure to a file `out`. Returns how many.
 
@@ -68,7 +72,11 @@ def write_figures(
     side spans, and width over height. `at_s` shows that moment of a replay, and `depth` a clip's
     depth. `shared_scale` puts a comparison's maps on one colour scale, and `difference` subtracts
     the truth from each prediction.
+
+    `size_cm` is a width and perhaps a height. `title` takes the place of a map's own, and stands
+    above other figures; `{stimulus}` in it becomes the stimulus's name.
     """
+    check_size(size_cm, dpi)
     everything, findings = (
         require_scenes(study, signal),
         cache(partial(find, study, signal, selection)),
@@ -97,14 +105,18 @@ def write_figures(
     models_of = models_for(everything, models if "comparison" in kinds else ())
 
     def of_scene(kind: str, stored: Scene) -> Figure:
-        scene = stored.in_memory()
+        scene, own_title = stored.in_memory(), title and title.replace("{stimulus}", stored.name)
         if kind == "comparison":
             overlay = Overlay(scene, replace(selection, minus=None), at_s)
             compared = _compared(overlay, models_of(scene))
-            return comparison_figure(overlay, *compared, opacity, shared_scale, camera, difference)
+            figure = comparison_figure(
+                overlay, *compared, opacity, shared_scale, camera, difference
+            )
+            return _under(own_title, figure)
         own = [region for region in regions if region.stimulus == scene.name]
         shown = layers if kind == "map" else ("trails", "fixations")
-        return map_figure(Overlay(scene, selection, at_s), own, shown, opacity, camera, depth)
+        overlay = Overlay(scene, selection, at_s)
+        return map_figure(overlay, own, shown, opacity, camera, depth, own_title)
 
     def of_study(kind: str) -> Figure:
         if kind == "scores":
@@ -116,8 +128,8 @@ def write_figures(
                 sigma_px=selection.sigma_px,
                 require_a_model=False,
             )
-            return scores_figure(scored.summary())
-        return findings_figure(findings(), None if kind == "findings" else kind)
+            return _under(title, scores_figure(scored.summary()))
+        return _under(title, findings_figure(findings(), None if kind == "findings" else kind))
 
     makers: dict[str, Callable[[], Figure]] = {}
     for kind in kinds:
@@ -132,8 +144,18 @@ def write_figures(
         folder, makers = folder.parent, {folder.name: makers.popitem()[1]}
     with staged(folder, replace=True) as scratch, figure_style():
         for name in track(makers, "Drawing"):
-            (scratch / name).write_bytes(rendered(makers[name](), name.rpartition(".")[2].lower()))
+            figure = makers[name]()
+            if size_cm:
+                resize(figure, size_cm)
+            (scratch / name).write_bytes(rendered(figure, name.rpartition(".")[2].lower(), dpi))
     return len(makers)
+
+
+def _under(title: str | None, figure: Figure) -> Figure:
+    """What it had at its top stays, as that may say that its viewers are simulated."""
+    if title:
+        figure.suptitle(f"{title}\n{figure.get_suptitle()}".strip(), wrap=True)
+    return figure
 
 
 def _camera(view: tuple[float, ...]) -> Camera:

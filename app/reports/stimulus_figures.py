@@ -1,6 +1,7 @@
 """Figures of one stimulus."""
 
 from collections.abc import Mapping, Sequence
+from math import ceil
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,6 +9,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 
 from ...capture.arrays import Array, Pixels
@@ -15,9 +17,19 @@ from ...capture.render.camera import Camera
 from ...capture.render.colours import heat_colours, with_heat
 from ...capture.study.regions import Region
 from ...capture.surfaces.surface import Surface
-from ...model.attention.marks import Label, Line, Mark, Projection, places_of, region_marks, strokes
+from ...model.attention.marks import (
+    PATH_LAYERS,
+    Label,
+    Line,
+    Mark,
+    Projection,
+    key_to,
+    places_of,
+    region_marks,
+    strokes,
+)
 from ...model.attention.overlays import Overlay
-from .canvas import titled
+from .canvas import GRAY, titled
 from .views import seen_through
 
 IMAGE_WIDTH_PX = 1600
@@ -31,13 +43,14 @@ def map_figure(
     opacity: float = 0.7,
     camera: Camera | None = None,
     depth: bool = False,
+    title: str | None = None,
 ) -> Figure:
     """`layers` are `heat` and those of `marks.LAYERS`. A camera shows a sphere from inside."""
     scene, surface = overlay.scene, overlay.scene.surface
     pixels = overlay.pixels(2 * IMAGE_WIDTH_PX if camera else IMAGE_WIDTH_PX, depth=depth)
     peak = 0.0
     if "heat" in layers:
-        density = overlay.map()
+        density = overlay.map() if overlay.at_s is None else overlay.replay_map(overlay.at_s)
         peak = float(np.abs(density).max()) or 1
         pixels = with_heat(pixels, density / peak, opacity, overlay.is_signed)
     if camera:
@@ -46,10 +59,12 @@ def map_figure(
     axes = figure.subplots()
     if peak:
         _add_scale(figure, [axes], peak, overlay.is_signed)
-    title = titled(f"{scene.name}: {overlay.describe()}", scene.simulated)
-    if "clusters" in layers and overlay.difference:
-        title += f"\n{overlay.difference.describe()}"
-    _show(axes, pixels, title, camera or surface)
+    heading = titled(
+        f"{scene.name}: {overlay.describe()}" if title is None else title, scene.simulated
+    )
+    if title is None and "clusters" in layers and overlay.difference:
+        heading += f"\n{overlay.difference.describe()}"
+    _show(axes, pixels, heading.strip(), camera or surface)
     if camera:
         lon_deg, lat_deg = camera.to_points_deg((0.5, 0.5)).round() + 0
         axes.set_xlabel(f"From inside, facing {lon_deg:.0f}°, {lat_deg:.0f}°")
@@ -57,6 +72,10 @@ def map_figure(
         axes.set(xlabel=surface.axis_titles[0], ylabel=surface.axis_titles[1])
     outlines = [mark for each in regions for mark in region_marks(each, surface, overlay.middle_s)]
     _draw(axes, overlay.marks(layers) + outlines, camera or surface)
+    if PATH_LAYERS.intersection(layers) and (key := key_to(overlay.viewers)):
+        swatches = [Patch(facecolor=each, edgecolor=GRAY, linewidth=0.5) for each in key.values()]
+        figure.legend(swatches, key, loc="outside lower left", ncols=4, handlelength=1)
+        figure.set_figheight(figure.get_figheight() + 0.2 * ceil(len(key) / 4))
     return figure
 
 
@@ -158,3 +177,9 @@ def _draw(axes: Axes, marks: Sequence[Mark], projection: Projection) -> None:
             axes.scatter(
                 x, y, areas, mark.colour, alpha=mark.opacity, linewidths=0, transform=axes.transAxes
             )
+            size_px = np.array(axes.bbox.size) / axes.figure.dpi * 72 / PT_PER_PX
+            for number, *place_px in mark.legible_numbers(np.stack([x, y], axis=-1) * size_px):
+                across, up = np.divide(place_px, size_px)
+                if 0 <= across <= 1 and 0 <= up <= 1:
+                    text = axes.text(across, up, number, ha="center", va="center_baseline")
+                    text.set(color="black", fontsize=5.5, in_layout=False, **style)

@@ -130,7 +130,7 @@ class Workspace:
         edit = self._edit(
             label,
             lambda: annotate(self.study, add, remove),
-            lambda: annotate(self.study, [*replaced, *remove], add),
+            lambda: annotate(self.study, [*replaced, *remove], add, restoring=True),
             self.reload if kinds & {Exclusion, StimulusFields} else self.annotated.emit,
         )
         self.history.apply(edit)

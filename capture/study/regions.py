@@ -1,6 +1,8 @@
 """Parts of a stimulus that a researcher has drawn. They move by keyframes; a fixed one has one."""
 
+import json
 from bisect import bisect_right
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -8,8 +10,10 @@ from pydantic import Field, computed_field, model_validator
 
 from ..arrays import Array
 from ..errors import SalScopeError
+from ..stimuli.timeline import CELLS, STEP_S
 from ..surfaces.surface import Area, Shape, Surface
 from .annotations import Annotation, Words
+from .records import Stimulus
 from .store import Study
 
 Points = tuple[tuple[float, float], ...]
@@ -87,6 +91,23 @@ class Region(Annotation):
         ):
             raise SalScopeError(f"Region {self.name} lies wholly outside {self.stimulus}.")
 
+    def check_times(self, study: Study) -> None:
+        """Keyframes that it has in the study already may stay."""
+        select = "SELECT length(timeline) FROM stimuli WHERE name = ?"
+        [(timeline_bytes,)] = study.query(select, self.stimulus)
+        surely_s = (timeline_bytes or 0) / (2 * CELLS**2) * STEP_S  # spares opening the video
+        times_s = {each.time_s for each in self.keyframes if not 0 <= each.time_s <= surely_s}
+        select = "SELECT json_extract(json, '$.keyframes') FROM annotations WHERE id = ?"
+        for (stored,) in study.query(select, self.id) if times_s else ():
+            times_s -= {time_s for time_s, _ in json.loads(stored or "[]")}
+        if times_s and (stimulus := stimulus_named(study, self.stimulus)).is_moving:
+            end_s = stimulus.medium.duration_s
+            if outside := [each for each in times_s if not 0 <= each <= end_s + SAME_TIME_S]:
+                raise SalScopeError(
+                    f"{self.name} cannot have a keyframe at {min(outside):g} s: "
+                    f"{self.stimulus} runs from 0 to {end_s:g} s."
+                )
+
     def points_at(self, time_s: float, surface: Surface) -> Array:
         later = bisect_right(self.keyframes, time_s, key=lambda each: each.time_s)
         if not 0 < later < len(self.keyframes):
@@ -100,12 +121,22 @@ class Region(Annotation):
 
     def with_keyframe(self, time_s: float, points: Any) -> Self:
         """In place of any that it has at that time."""
-        new = Keyframe(time_s, np.asarray(points).tolist())
-        return self.changed(keyframes=sorted([*self._keyframes_but(time_s), new]))
+        return self.with_path([Keyframe(time_s, np.asarray(points).tolist())])
+
+    def with_path(self, keyframes: Sequence[Keyframe]) -> Self:
+        """In place of all that it has from the first of these to the last."""
+        kept = self._keyframes_but(keyframes[0].time_s, keyframes[-1].time_s)
+        return self.changed(keyframes=sorted([*kept, *keyframes]))
 
     def without_keyframe(self, time_s: float) -> Self:
         """Its only one stays."""
-        return self.changed(keyframes=self._keyframes_but(time_s) or self.keyframes)
+        return self.changed(keyframes=self._keyframes_but(time_s, time_s) or self.keyframes)
 
-    def _keyframes_but(self, time_s: float) -> list[Keyframe]:
-        return [each for each in self.keyframes if abs(each.time_s - time_s) > SAME_TIME_S]
+    def _keyframes_but(self, first_s: float, last_s: float) -> list[Keyframe]:
+        first_s, last_s = first_s - SAME_TIME_S, last_s + SAME_TIME_S
+        return [each for each in self.keyframes if not first_s <= each.time_s <= last_s]
+
+
+def stimulus_named(study: Study, name: str) -> Stimulus:
+    study.surface(name)  # refuses an unknown one
+    return next(each for each in study.stimuli() if each.name == name)

@@ -138,3 +138,9 @@ class Plane(Surface):
 
     def between(self, start: Array, end: Array, share: float) -> Array:
         return np.asarray(start + share * (end - start))
+
+    def to_offsets(self, centre: Array, points: Array) -> Array:
+        return np.asarray(points - centre)
+
+    def from_offsets(self, centre: Array, offsets: Array) -> Array:
+        return np.asarray(centre + offsets)

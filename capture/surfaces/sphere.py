@@ -103,5 +103,26 @@ class Sphere(Surface):
         shift_deg[:, 0] = lead_deg + sphere.wrap_lon_deg(shift_deg[:, 0] - lead_deg)
         return np.asarray(start + share * shift_deg)
 
+    def to_offsets(self, centre: Array, points: Array) -> Array:
+        """Stereographic, which keeps circles round, and reaches all but the opposite point."""
+        x, y, z = np.moveaxis(sphere.to_vectors(points) @ facing(centre), -1, 0)
+        return np.asarray(np.degrees(2 * np.stack([x, -y], -1) / (1 - z).clip(1e-9)[..., None]))
+
+    def from_offsets(self, centre: Array, offsets: Array) -> Array:
+        right, down = np.moveaxis(np.radians(offsets), -1, 0)
+        rays = np.stack([right, -down, (right**2 + down**2) / 4 - 1], axis=-1)
+        return sphere.to_points_deg(rays @ facing(centre).T.astype(rays.dtype))
+
+    def carried(self, shape: Shape, points: Array, start: Array, end: Array, scale: float) -> Array:
+        """A box spans more longitude nearer a pole."""
+        if shape != "box":
+            return super().carried(shape, points, start, end, scale)
+        before, after = np.cos(np.radians([start[1], end[1]])).clip(0.05)
+        half_deg = min(Box(points).width_deg / 2 * scale * before / after, 179.99)
+        lat_deg = (end[1] + scale * (points[:, 1] - start[1])).clip(-90, 90)
+        return np.stack(
+            [sphere.wrap_lon_deg(end[0] + np.array([-half_deg, half_deg])), lat_deg], -1
+        )
+
 
 SPHERE = Sphere()

@@ -131,6 +131,19 @@ class Surface(ABC):
     def between(self, start: Array, end: Array, share: float) -> Array:
         """The points that have gone this share of the way from `start` to `end`."""
 
+    # Close-ups
+
+    @abstractmethod
+    def to_offsets(self, centre: Array, points: Array) -> Array:
+        """How far right of a centre, and down from it, points lie in an upright look at it."""
+
+    @abstractmethod
+    def from_offsets(self, centre: Array, offsets: Array) -> Array: ...
+
+    def carried(self, shape: Shape, points: Array, start: Array, end: Array, scale: float) -> Array:
+        """A shape's points, once it has gone from one centre to another and grown about it."""
+        return self.from_offsets(end, scale * self.to_offsets(start, points))
+
 
 def in_spans(centres_px: Array, halves_px: Array, width_px: int) -> Array:
     """Whether each pixel lies in any of its row's spans. `halves_px` is rows × centres, or −1."""

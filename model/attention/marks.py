@@ -6,6 +6,7 @@ Their points are on the stimulus's own axes: degrees on the sphere, pixels on a 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress, cycle
 
 import numpy as np
 
@@ -23,8 +24,11 @@ from .speeds import gaps, runs_of
 # Okabe and Ito's colours, which stay apart for any colour vision, and white.
 COLOURS = ("#56b4e9", "#009e73", "#f0e442", "#e69f00", "#cc79a7", "#ffffff", "#d55e00", "#0072b2")
 LAYERS = ("trails", "fixations", "saccades", "views", "gaze", "clusters")
+PATH_LAYERS = {"trails", "fixations", "saccades"}  # in each viewer's colour
 HEAD_TRAIL_S, GAZE_TRAIL_S = 2.0, 0.7
 TRAIL_STEP_S = 0.05
+MOST_NUMBERED = 3  # viewers; with more, the numbers of their fixations would hide the picture
+NUMBERED_RADIUS_PX, MOST_NUMBERS = 8, 1000  # of one viewer
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +45,17 @@ class Spots:
     radii_px: Array
     colour: str
     opacity: float = 1.0
+    numbers: Sequence[int] = ()  # one written on each, if any
+
+    def legible_numbers(self, centres_px: Array) -> list[tuple[str, float, float]]:
+        """With their x and y: those that no later spot lies over."""
+        if not self.numbers:
+            return []
+        apart_px = np.linalg.norm(centres_px - centres_px[:, None], axis=-1)
+        is_covered = np.triu(apart_px < self.radii_px + NUMBERED_RADIUS_PX / 2, 1).any(axis=1)
+        is_shown = ~is_covered & ~np.isnan(centres_px[:, 0])
+        spots = compress(zip(self.numbers, centres_px.tolist(), strict=True), is_shown)
+        return [(str(number), x, y) for number, (x, y) in spots]
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +95,12 @@ class Viewer:
         return None if np.isnan(point).any() else np.asarray(point)
 
     def marks(
-        self, layers: Sequence[str], start_s: float, end_s: float, opacity: float
+        self,
+        layers: Sequence[str],
+        start_s: float,
+        end_s: float,
+        opacity: float,
+        numbered: bool = False,
     ) -> list[Mark]:
         """What they did between two moments."""
         marks: list[Mark] = []
@@ -93,7 +113,13 @@ class Viewer:
         if "fixations" in layers:
             events = self._events.between(start_s, end_s)
             radii_px = 2 + (8 if self.trace.is_gaze else 4) * np.sqrt(events.duration_s)
-            marks.append(Spots(events.points, radii_px, self.colour, 0.6 * opacity))
+            if numbered and len(events) <= MOST_NUMBERS:  # counted from the start of the trial
+                ends_s = self._events.time_s + self._events.duration_s
+                numbers = (ends_s.searchsorted(events.time_s + events.duration_s / 2) + 1).tolist()
+                radii_px = np.hypot(radii_px, NUMBERED_RADIUS_PX)
+                marks.append(Spots(events.points, radii_px, self.colour, 0.85, numbers))
+            else:
+                marks.append(Spots(events.points, radii_px, self.colour, 0.6 * opacity))
         return marks
 
     @cached_property
@@ -123,7 +149,15 @@ class Viewer:
 
 
 def viewers_of(traces: Sequence[Trace], detector: Detector = HEAD) -> list[Viewer]:
-    return [Viewer(each, COLOURS[i % len(COLOURS)], detector) for i, each in enumerate(traces)]
+    """Each person has one colour for all their trials."""
+    colours = dict(zip(dict.fromkeys(each.participant for each in traces), cycle(COLOURS)))
+    return [Viewer(each, colours[each.participant], detector) for each in traces]
+
+
+def key_to(viewers: Sequence[Viewer]) -> dict[str, str]:
+    """Each person's colour, unless there are so many that colours repeat."""
+    colours = {each.trace.participant: each.colour for each in viewers}
+    return colours if len(colours) <= len(COLOURS) else {}
 
 
 def faintness(viewers: int) -> float:
@@ -135,8 +169,8 @@ def scanpath_marks(
     viewers: Sequence[Viewer], layers: Sequence[str], start_s: float, end_s: float
 ) -> list[Mark]:
     """Whole paths."""
-    opacity = faintness(len(viewers))
-    return [mark for each in viewers for mark in each.marks(layers, start_s, end_s, opacity)]
+    opacity, numbered = faintness(len(viewers)), len(viewers) <= MOST_NUMBERED
+    return [m for each in viewers for m in each.marks(layers, start_s, end_s, opacity, numbered)]
 
 
 def replay_marks(viewers: Sequence[Viewer], layers: Sequence[str], time_s: float) -> list[Mark]:
@@ -144,9 +178,8 @@ def replay_marks(viewers: Sequence[Viewer], layers: Sequence[str], time_s: float
     marks: list[Mark] = []
     for viewer in viewers:
         trail_s = GAZE_TRAIL_S if viewer.trace.is_gaze else HEAD_TRAIL_S
-        marks += viewer.marks(
-            layers, time_s - trail_s if len(viewers) > 1 else -np.inf, time_s, 0.9
-        )
+        start_s = time_s - trail_s if len(viewers) > 1 else -np.inf
+        marks += viewer.marks(layers, start_s, time_s, 0.9, len(viewers) <= MOST_NUMBERED)
     for viewer in viewers:
         is_wanted = not viewer.trace.is_gaze or {"gaze", "trails"}.intersection(layers)
         if is_wanted and (point := viewer.point_at(time_s)) is not None:

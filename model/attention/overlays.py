@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # it loads OpenCV
     from ..statistics.difference import Difference
 
 STILL_WIDTH_PX = 512
+REPLAY_REACH_S = 1.0  # in a replay, a still's map pools the fixations within this of the moment
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +91,12 @@ class Overlay:
         time_s = self.moment_s if time_s is None else time_s
         if time_s is None or not self.scene.is_moving:
             return self.selection.map(self.scene, self.width_px)
-        now = (next(self.scene.moments(each, np.array([time_s]))) for each in self._groups)
+        return self.replay_map(time_s)
+
+    def replay_map(self, time_s: float) -> Array:
+        """Where attention is around this moment, on a still too."""
+        reach_s = self.scene.conventions.reach_s if self.scene.is_moving else REPLAY_REACH_S
+        now = (next(each.around(np.array([time_s]), reach_s)) for each in self._groups)
         first, *second = (each.map(self.chosen.sigma, self.width_px) for each in now)
         return first - second[0] if second else first
 

@@ -3,7 +3,11 @@ import csv
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QFileDialog
 
+from salscope.app.gui.pages.explore.copy_dialog import CopyDialog
+from salscope.app.gui.pages.explore.figure_dialog import FigureDialog
+from salscope.app.gui.widgets.timeline_track import ticks
 from salscope.capture.study.annotations import Note, Tag, annotations
 from salscope.capture.study.exclusions import StandingExclusion, exclude, trials_of
 from salscope.capture.study.quality_rules import QualityRules
@@ -133,6 +137,65 @@ def test_tags_and_notes_are_saved_at_once(tab, user, qtbot, window, viewed_study
     window.undo.trigger()
     window.undo.trigger()
     assert annotations(viewed_study, Tag) == annotations(viewed_study, Note) == []
+
+
+def test_a_stretch_of_a_viewers_time_gets_a_label(tab, user, qtbot, window, viewed_study):
+    user.pick_tab(tab.panels, "Notes")
+    tab.viewers.choose(["R1"])
+    user.click(tab.notes.kind.buttons["label"])
+    tab.stage.timeline.set_window(1, 2)
+    qtbot.keyClicks(tab.notes.text, "turning\r")
+    (trial,) = viewed_study.trials("a", participant="R1")
+    (label,) = annotations(viewed_study, Note)
+    assert (label.trial_id, label.time_s, label.end_s) == (trial.id, 1, 2)
+    assert tab.stage.timeline.stretches == [(1, 2, "turning")]
+    tab.viewers.choose(["L1"])
+    assert tab.stage.timeline.stretches == []
+
+
+def test_a_stills_map_moves_in_a_replay_and_paths_have_a_key_and_numbers(tab, user):
+    stage = tab.stage
+    tab.viewers.choose(["R1"])
+    for time_s, peak in ((0, (0, 0)), (4, (90, 30))):
+        stage.timeline.seek(time_s)
+        wait_for_peak(user, tab, peak)
+    stage.timeline.stop()
+    user.click(stage.layers["fixations"])
+    stage.timeline.set_window(3, 6)
+    user.wait_until(lambda: [getattr(each, "numbers", 0) for each in stage.view.marks] == [[2]])
+    assert stage.view.key == (("R1", stage.view.marks[0].colour),)
+
+
+def test_ticks_are_round_and_apart():
+    assert [text for _, text in ticks(22, 300) if text] == ["0 s", "5 s", "10 s", "15 s", "20 s"]
+    assert ticks(130, 200)[2:5] == [(60, "1:00"), (90, ""), (120, "2:00")]
+
+
+def test_a_region_is_copied_to_other_stimuli_and_undone(tab, user, window, viewed_study):
+    user.click(tab.stage.editor.tools.buttons["circle"])
+    user.drag(tab.stage.view, at(tab, 0, 0), at(tab, 20, 0))
+    user.click(tab.regions.copy)
+    dialog = user.dialog(CopyDialog)
+    assert not dialog.go.isEnabled()
+    dialog.targets.selectAll()
+    user.click(dialog.go)
+    assert [each.stimulus for each in annotations(viewed_study, Region)] == ["a", "b", "c"]
+    window.undo.trigger()
+    assert len(annotations(viewed_study, Region)) == 1
+
+
+def test_a_figure_gets_a_size_a_title_and_a_preview(tab, user, monkeypatch, tmp_path):
+    user.pick(tab.export.menu(), "Figure with a size and a title…")
+    dialog, out = user.dialog(FigureDialog), tmp_path / "a.svg"
+    user.wait_until(lambda: not dialog.preview.pixmap().isNull())
+    dialog.title.setText("-Gaze on {stimulus}")
+    dialog.width_cm.setValue(12.7)
+    dialog.height_cm.setValue(12.7)
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(out), ""))
+    user.click(dialog.go)
+    user.wait_for_jobs()
+    assert 'width="360pt" height="360pt"' in out.read_text("utf-8")
+    assert "-Gaze on a" in out.read_text("utf-8")
 
 
 def test_notes_follow_the_viewer_and_list_the_operators(tab, window, viewed_study):

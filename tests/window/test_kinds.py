@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 
 from salscope.app import api
 from salscope.app.gui.dialogs.prediction_dialog import PredictionDialog
@@ -117,13 +117,33 @@ def test_a_region_follows_the_disc_by_keyframes(explore, user, window, mixed, ki
     user.drag(view, at(view, end_x, y), at(view, end_x, y + 0.02))
     assert stage.timeline.keyframes_s == [0, 3]
     go_to(user, stage, 1)
-    assert not tab.regions.remove_keyframe.isEnabled()
-    user.click(track, QPoint(round(track.x_of(3)) - 4, 25))
-    user.click(tab.regions.remove_keyframe)
+    assert not tab.regions.motion.remove_keyframe.isEnabled()
+    user.click(track, QPoint(round(track.x_of(3)) - 4, 30))
+    user.click(tab.regions.motion.remove_keyframe)
     assert stage.timeline.keyframes_s == [0]
     window.undo.trigger()
     window.undo.trigger()
     assert api.annotations(mixed, api.Region) == [region]
+
+
+@pytest.mark.parametrize("kind", VIDEOS)
+def test_a_clicked_disc_is_outlined_followed_and_undone(explore, user, window, mixed, kind):
+    tab = explore(kind)
+    stage, view = tab.stage, tab.stage.view
+    go_to(user, stage, 0.5)
+    user.click(stage.editor.tools.buttons["outline"])
+    user.click(view, at(view, *disc_at(kind, 0.5)))
+    user.wait_until(lambda: stage.editor.selected)
+    (outlined,) = api.annotations(mixed, api.Region)
+    user.click(tab.regions.motion.forward)
+    user.wait_for_jobs()
+    (region,) = api.annotations(mixed, api.Region)
+    points = view.surface.to_points(disc_at(kind, [0.5, 2.5]))
+    assert region.area_at(2.5, view.surface).contains(points).tolist() == [False, True]
+    user.qtbot.keyClick(stage.timeline.track, Qt.Key.Key_Right, Qt.KeyboardModifier.ShiftModifier)
+    assert stage.timeline.time_s == region.keyframes[1].time_s
+    window.undo.trigger()
+    assert api.annotations(mixed, api.Region) == [outlined]
 
 
 def test_a_figure_is_of_the_view_and_the_moment_on_show(explore, user, tmp_path):

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from ....model.attention.marks import Label, Line, Mark, Projection, places_of, strokes
 
 TAG_MARGIN_PX = 8
+TAG_COLOUR = QColor(12, 14, 18, 190)
 
 
 def paint_marks(
@@ -34,6 +35,38 @@ def paint_marks(
             for (x, y), radius in zip(centres.tolist(), mark.radii_px.tolist(), strict=True):
                 if not np.isnan(x):
                     painter.drawEllipse(QPointF(x, y), radius, radius)
+            _paint_numbers(painter, mark.legible_numbers(centres))
+
+
+def _paint_numbers(painter: QPainter, numbers: Sequence[tuple[str, float, float]]) -> None:
+    painter.save()
+    font = painter.font()
+    font.setPixelSize(10)
+    font.setBold(True)
+    painter.setFont(font)
+    painter.setPen(QColor("black"))
+    for text, x, y in numbers:
+        painter.drawText(QRectF(x - 20, y - 10, 40, 20), Qt.AlignmentFlag.AlignCenter, text)
+    painter.restore()
+
+
+def paint_key(painter: QPainter, entries: Sequence[tuple[str, str | None]], frame: QRectF) -> None:
+    """Names after their colours, or remarks without, along the bottom of the frame."""
+    metrics, room_px = painter.fontMetrics(), frame.width() - 2 * TAG_MARGIN_PX - 8
+    texts = [text if colour is None else f"● {text}" for text, colour in entries]
+    widths_px = [metrics.horizontalAdvance(each) + 12 for each in texts]
+    shrink = min(room_px / sum(widths_px), 1)
+    box = QRectF(0, 0, sum(widths_px) * shrink + 4, metrics.height() + 6)
+    box.moveBottomLeft(frame.bottomLeft() + QPointF(TAG_MARGIN_PX, -TAG_MARGIN_PX))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(TAG_COLOUR)
+    painter.drawRoundedRect(box, 6, 6)
+    box.translate(8, 0)
+    for text, (_, colour), width_px in zip(texts, entries, widths_px, strict=True):
+        painter.setPen(QColor(colour or "white"))
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, int(width_px * shrink) - 6)
+        painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
+        box.translate(width_px * shrink, 0)
 
 
 def paint_tag(
@@ -48,7 +81,7 @@ def paint_tag(
     box.moveLeft(max(room.left(), min(box.left(), room.right() - box.width())))
     box.moveTop(max(room.top(), min(box.top(), room.bottom() - box.height())))
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(12, 14, 18, 190))
+    painter.setBrush(TAG_COLOUR)
     painter.drawRoundedRect(box, 6, 6)
     painter.setPen(colour or QColor("white"))
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

@@ -41,7 +41,7 @@ THUMBNAIL_WIDTH_PX = 480
 THUMBNAIL_TIME_S = 0.5  # of a video: past a fade-in, and still quick to reach
 LEAST_TILE_WIDTH_PX = 230
 CAPTION_HEIGHT_PX = 50
-STRIP_HEIGHT_PX = 60
+STRIP_HEIGHT_PX, NAME_HEIGHT_PX = 52, 16
 
 
 class Thumbnails(QObject):
@@ -101,7 +101,7 @@ class StimulusList(QListView):
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         if strip:
-            self.setFixedHeight(STRIP_HEIGHT_PX + 18)
+            self.setFixedHeight(STRIP_HEIGHT_PX + NAME_HEIGHT_PX + 18)
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         thumbnails.arrived.connect(self.viewport().update)
         self.selectionModel().currentChanged.connect(lambda now: workspace.select(now.data()))
@@ -146,7 +146,8 @@ class StimulusList(QListView):
     def _fit_tiles(self) -> None:
         """As large as shows all of the study's stimuli at once."""
         if self._is_strip:
-            self.setGridSize(QSize(round(STRIP_HEIGHT_PX * self.aspect) + 8, STRIP_HEIGHT_PX + 8))
+            picture = QSize(round(STRIP_HEIGHT_PX * self.aspect), STRIP_HEIGHT_PX)
+            self.setGridSize(picture + QSize(8, 8 + NAME_HEIGHT_PX))
             return
         room_px, count = self.width() - 14, len(self._workspace.stimuli)
         most_columns = max(1, room_px // LEAST_TILE_WIDTH_PX)
@@ -220,4 +221,16 @@ class _Tile(QStyledItemDelegate):
                     text, Qt.TextElideMode.ElideRight, int(frame.width())
                 )
                 painter.drawText(int(frame.x()) + 2, int(frame.bottom()) + 19 + 17 * number, text)
+        else:
+            self._paint_name(painter, option, stimulus.name)
         painter.restore()
+
+    def _paint_name(self, painter: QPainter, option: QStyleOptionViewItem, name: str) -> None:
+        font, theme = painter.font(), colours()
+        font.setPixelSize(11)
+        painter.setFont(font)
+        is_selected = option.state & QStyle.StateFlag.State_Selected
+        painter.setPen(QColor(theme.text if is_selected else theme.muted))
+        box = option.rect.adjusted(4, option.rect.height() - NAME_HEIGHT_PX - 2, -4, -2)
+        name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, box.width())
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name)

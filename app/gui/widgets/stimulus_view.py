@@ -24,7 +24,7 @@ from ....capture.surfaces.surface import Surface
 from ....model.attention.marks import Mark, Viewer, places_of
 from ...jobs.background import Newest
 from ..theme import colours
-from .mark_painter import paint_marks, paint_tag
+from .mark_painter import paint_key, paint_marks, paint_tag
 
 WIDEST_PX = 4096
 FOV_RANGE_DEG = (30.0, 130.0)
@@ -90,6 +90,7 @@ class StimulusView(QOpenGLWidget):
         self.heat_opacity = 0.7
         self.swipe = 0.5  # where the second heat map takes over from the first
         self.captions: Sequence[str] = ()  # top left, then top right
+        self.key: Sequence[tuple[str, str | None]] = ()  # to the marks: names and their colours
         self.dot: Dot | None = None
         self.placement = WHOLE_SPHERE
         self._file: tuple[Medium | None, float | None] | None = None
@@ -125,6 +126,10 @@ class StimulusView(QOpenGLWidget):
 
     def show_captions(self, *captions: str) -> None:
         self.captions = captions
+        self.update()
+
+    def show_key(self, *entries: tuple[str, str | None]) -> None:
+        self.key = entries
         self.update()
 
     def set_heat_opacity(self, opacity: float) -> None:
@@ -204,6 +209,8 @@ class StimulusView(QOpenGLWidget):
             paint_tag(painter, "◂ ▸", QPointF(x, frame.center().y()), frame)
         for text, corner in zip(self.captions, (frame.topLeft(), frame.topRight()), strict=False):
             paint_tag(painter, text, corner, frame)
+        if self.key:
+            paint_key(painter, self.key, frame)
         painter.end()
 
     def _draw_panorama(self, frame: QRectF, camera: Camera | None) -> None:

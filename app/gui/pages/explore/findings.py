@@ -11,11 +11,11 @@ from .....model.attention.selection import Selection
 from ....cli.selection import selection_flags
 from ....jobs.background import Newest
 from ....jobs.process import Job
-from ....reports.kinds import FIGURE_KINDS
 from ...shell import Shell
 from ...theme import Colours, colours
 from ...widgets.basics import card, column, label, menu_button, row
 from ..page import Page
+from .figure_dialog import FigureDialog
 from .group_choice import EVERYONE, GroupChoice
 
 PX_PER_INCH = 100
@@ -83,8 +83,7 @@ class FindingsTab(Page):
         self.charts.setPixmap(picture)
 
     def _export_figure(self) -> None:
-        if out := self.shell.ask_new_file("Save the figure", "findings", FIGURE_KINDS):
-            self.shell.write(out, ["figures", "--kind=findings", *self._group_flags()], "Figure")
+        FigureDialog(self.shell, "findings", ["--kind=findings", *self._group_flags()]).open()
 
     def _export_table(self) -> None:
         if self.findings:

@@ -14,10 +14,11 @@ from .....capture.geometry.sphere import wrap_lon_deg
 from .....capture.study.annotations import annotations
 from .....capture.study.regions import SAME_TIME_S, Region
 from .....model.attention.marks import COLOURS, Line, Mark, Spots, region_marks
+from ....jobs.background import Newest
 from ....state.workspace import Workspace
-from ...widgets.basics import Choice, tool
 from ...widgets.stimulus_view import StimulusView
 from ...widgets.timeline import Timeline
+from .drawing_tools import drawing_tools
 
 Point = tuple[float, float]
 
@@ -43,22 +44,13 @@ class RegionEditor(QObject):
         self._corners: list[Point] = []  # of a polygon in the making
         self._pressed_at, self._pressed_with = QPointF(), "select"
         self._start = self._cursor = (0.0, 0.0)  # the cursor's longitude runs on across the seam
-        self.tools = Choice(
-            {
-                "select": tool(
-                    "cursor-default-outline", "Select a region, then drag it or its grips"
-                ),
-                "circle": tool("circle-outline", "Draw a circle: drag from its centre"),
-                "box": tool("rectangle-outline", "Draw a box: drag from corner to corner"),
-                "polygon": tool(
-                    "vector-polygon", "Draw a polygon: click its corners, double-click the last"
-                ),
-            }
-        )
+        self.tools, self._outliner = drawing_tools(), Newest(self)
         self.tools.changed.connect(self._change_tool)
         view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         view.installEventFilter(self)
         workspace.annotated.connect(self.reload)
+        for each in (workspace.selected, workspace.releasing):
+            each.connect(self._outliner.drop)
 
     def reload(self) -> None:
         stored = annotations(self._workspace.study, Region)
@@ -128,7 +120,8 @@ class RegionEditor(QObject):
             else:  # a double click, or back at the first corner
                 self._close_polygon()
         elif shape != "select":
-            self._draft, self._grip = self._new_region(shape, [self._start] * 2), 1
+            shape = "circle" if shape == "outline" else shape  # which the object lies within
+            self._draft, self._grip = self._new_region(shape, [self._start] * 2, self._now_s), 1
         else:
             points = self._points_of(selected).tolist() if selected else []
             self._grip = next((i for i, p in enumerate(points) if self._is_at(position, p)), None)
@@ -181,7 +174,9 @@ class RegionEditor(QObject):
     def _release(self, position: QPointF) -> bool:
         draft, self._draft = self._draft, None
         was_click = QLineF(position, self._pressed_at).length() < 4
-        if draft and not was_click:
+        if draft and self._pressed_with == "outline":
+            self._outline(None if was_click else self._cursor)
+        elif draft and not was_click:
             self._store(draft)
         elif was_click and self._pressed_with == "select":
             self.select(
@@ -191,6 +186,23 @@ class RegionEditor(QObject):
             )
         self.changed.emit()
         return draft is not None
+
+    def _outline(self, rim: Point | None) -> None:
+        """Of the object at the press, which reaches no farther than `rim`."""
+        pixels, surface, centre = self._view.pixels, self._view.surface, np.array(self._start)
+        within = rim and float(np.linalg.norm(surface.to_offsets(centre, np.array(rim))))
+        time_s = self._now_s
+
+        def propose() -> Array:
+            from .....model.annotation.outlines import outline_at  # it loads OpenCV
+
+            assert pixels is not None
+            return outline_at(pixels, surface, centre, within)
+
+        def take(corners: Array) -> None:
+            self._store(self._new_region("polygon", corners.tolist(), time_s))
+
+        self._outliner.submit(propose, take)
 
     def _press_key(self, key: int) -> bool:
         if key == Qt.Key.Key_Escape:
@@ -205,9 +217,9 @@ class RegionEditor(QObject):
 
     def _close_polygon(self) -> None:
         if len(self._corners) >= 3:
-            self._store(self._new_region("polygon", self._corners))
+            self._store(self._new_region("polygon", self._corners, self._now_s))
 
-    def _new_region(self, shape: str, points: list[Point]) -> Region:
+    def _new_region(self, shape: str, points: list[Point], time_s: float) -> Region:
         taken = {each.name for each in self.regions.values()}
         name = next(name for number in count(1) if (name := f"Region {number}") not in taken)
         colour = COLOURS[len(self.regions) % len(COLOURS)]
@@ -216,7 +228,7 @@ class RegionEditor(QObject):
             name=name,
             shape=shape,
             unit=self._view.surface.unit,
-            keyframes=[(self._now_s, points)],
+            keyframes=[(time_s, points)],
             colour=colour,
         )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QColorDialog,
@@ -26,6 +27,8 @@ from ...shell import Shell
 from ...theme import icon
 from ...widgets.basics import column, label, row, scrolling, shrinking, tool, widget_of
 from ...widgets.table import ROW_HEIGHT_PX, Column, Table
+from .copy_dialog import CopyDialog
+from .motion import Motion
 from .region_editor import RegionEditor
 
 SHAPE_ICONS = {"circle": "circle-outline", "box": "rectangle-outline", "polygon": "vector-polygon"}
@@ -86,30 +89,26 @@ class RegionsPanel(QWidget):
         self._prediction: Job | None = None
         self.list, self.name, self.model = QListWidget(), QLineEdit(), QComboBox()
         self.list.setMinimumHeight(60)
+        self.list.setIconSize(QSize(16, 16))
         self.list.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.groups = Measures(), Measures()
-        self._keyframes = shrinking(label(role="muted", wrap=True))
-        self.remove_keyframe = tool(
-            "rhombus-outline",
-            "Remove the keyframe at which the replay stands. Click one on the timeline first.",
-            editor.delete_keyframe,
-            text="Remove",
-        )
-        self._motion = widget_of(row((self._keyframes, 1), self.remove_keyframe))
+        self.motion = Motion(shell, editor)
+        self.copy = tool("content-copy", "Copy regions to other stimuli", self._copy, text="Copy…")
         self.model.setToolTip("The model whose predicted share of attention is shown")
         self._hint = label(
-            "Pick the circle, box or polygon above the picture, and draw on it.",
+            "Pick Outline beside the picture and click an object, or draw a shape.",
             "muted",
             wrap=True,
         )
-        naming = row(
-            self.name,
-            tool("palette-outline", "Colour", self._recolour),
-            tool("delete-outline", "Remove (Delete)", editor.delete),
-            spacing=2,
+        edits = row(
+            tool("palette-outline", "Choose its colour", self._recolour, text="Colour"),
+            self.copy,
+            tool("delete-outline", "Remove this region (Delete)", editor.delete, text="Remove"),
+            spacing=0,
         )
+        naming = column(self.name, edits, spacing=2)
         predicting = row(label("Predict by"), (self.model, 1))
-        self._details = widget_of(column(naming, self._motion, *self.groups, predicting))
+        self._details = widget_of(column(naming, self.motion, *self.groups, predicting))
         content = widget_of(column(self._hint, (self.list, 1), self._details))
         self.setLayout(column(scrolling(content)))
         self.setContentsMargins(0, 10, 0, 0)
@@ -117,7 +116,6 @@ class RegionsPanel(QWidget):
         self.name.editingFinished.connect(self._rename)
         self.model.activated.connect(self._measure)
         editor.reloaded.connect(self._show_regions)
-        editor.timeline.moved.connect(self._show_keyframes)
 
     def refresh(self) -> None:
         before = self.model.currentText()
@@ -153,17 +151,10 @@ class RegionsPanel(QWidget):
         self.list.blockSignals(False)
         self._hint.setVisible(not regions)
         self._details.setVisible(selected is not None)
-        self._show_keyframes()
         self._measure()
 
-    def _show_keyframes(self) -> None:
-        count = len(self._editor.timeline.keyframes_s)
-        self._motion.setVisible(count > 0)
-        self._keyframes.setText(
-            f"{count} keyframes" if count > 1 else "To make it move, drag it at another time."
-        )
-        self.remove_keyframe.setVisible(count > 1)
-        self.remove_keyframe.setEnabled(self._editor.keyframe_on_show() is not None)
+    def _copy(self) -> None:
+        CopyDialog(self._shell, self._editor).open()
 
     def _flags(self) -> list[str]:
         model = [f"--model={self.model.currentData()}"] if self.model.currentData() else []

@@ -1,12 +1,15 @@
 """The stimulus under its heat map and marks, with the controls of what is drawn."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from .....capture.stimuli.medium import Medium
 from .....capture.surfaces.sphere import SPHERE
-from .....model.attention.marks import Viewer
-from .....model.attention.overlays import Overlay
+from .....model.attention.marks import MOST_NUMBERED, PATH_LAYERS, Viewer, key_to
+from .....model.attention.overlays import REPLAY_REACH_S, Overlay
 from ....jobs.background import Newest
 from ....state.workspace import Workspace
 from ...widgets.basics import STRETCH, column, label, row, shrinking, tool
@@ -19,14 +22,14 @@ from ...widgets.view_switch import view_switch
 from .region_editor import RegionEditor
 
 LAYERS = {  # icon, tip, and whether it is on at first
-    "heat": ("blur", "Heat map", True),
+    "heat": ("blur", "The heat map", True),
     "gaze": ("eye-outline", "Gaze points, in a replay", True),
-    "trails": ("vector-curve", "Trails", False),
-    "fixations": ("scatter-plot-outline", "Fixations, sized by duration", False),
-    "saccades": ("ray-start-arrow", "Saccades", False),
-    "views": ("crop-free", "View outlines, in a replay", False),
+    "trails": ("vector-curve", "Each viewer's path", False),
+    "fixations": ("scatter-plot-outline", "Sized by duration, and numbered for few viewers", False),
+    "saccades": ("ray-start-arrow", "The quick moves between fixations", False),
+    "views": ("crop-free", "What each viewer had in view, in a replay", False),
     "clusters": ("select-compare", "Where the two groups differ significantly", True),
-    "regions": ("shape-outline", "Regions", True),
+    "regions": ("shape-outline", "The regions' outlines and names", True),
 }
 
 
@@ -35,7 +38,7 @@ class Stage(QWidget):
 
     opened = Signal()  # the medium has been read, and the timeline has its length
 
-    def __init__(self, workspace: Workspace, export: QWidget) -> None:
+    def __init__(self, workspace: Workspace, *more_tools: QWidget) -> None:
         super().__init__()
         self.overlay: Overlay | None = None
         self._medium: Medium | None = None
@@ -48,13 +51,14 @@ class Stage(QWidget):
         self.mode = view_switch(self.view.viewpoint, can_ride=True)
         self.as_depth = tool("cube-outline", "The clip's depth", text="Depth", checked=False)
         self.layers = {
-            name: tool(icon_name, tip, checked=is_on)
+            name: tool(icon_name, tip, text=name.title(), checked=is_on)
             for name, (icon_name, tip, is_on) in LAYERS.items()
         }
         layers = row(*self.layers.values(), spacing=2)
-        tools = row(self.mode, self.as_depth, STRETCH, layers, STRETCH, self.editor.tools, export)
+        tools = row(self.mode, self.as_depth, STRETCH, layers, *more_tools)
+        picture = row(self.editor.tools, (self.view, 1), spacing=4)
         below = row((self.about, 1), self.legend)
-        self.setLayout(column(tools, (self.view, 1), below, self.timeline, spacing=4))
+        self.setLayout(column(tools, (picture, 1), below, self.timeline, spacing=4))
         self.as_depth.hide()
         self.layers["clusters"].hide()
 
@@ -68,6 +72,8 @@ class Stage(QWidget):
         self.as_depth.clicked.connect(self._play)
         for each in self.layers.values():
             each.toggled.connect(self._follow_layers)
+            each.setMinimumWidth(30)  # in a narrow window, their names give way
+            each.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
 
     def open(self, overlay: Overlay | None) -> None:
         """Of another stimulus, or of one whose trials have changed."""
@@ -81,6 +87,7 @@ class Stage(QWidget):
         self.view.show_heat()
         self.view.show_marks([])
         self.view.show_captions()
+        self.view.show_key()
         if overlay:
             self.about.setText(overlay.scene.name)
             surface = overlay.scene.surface
@@ -137,7 +144,7 @@ class Stage(QWidget):
                     about += ". Testing the difference…"
                     layers = [[name for name in each if name != "clusters"] for each in layers]
                     self._tester.submit(lambda: overlay.difference, self._show_clusters)
-                self._cover = true_cover(overlay, *layers)
+                self._cover = _moving(true_cover(overlay, *layers), overlay, layers[0])
             self.about.setText(f"{overlay.scene.name}: {about}")
         self._seek()
 
@@ -171,11 +178,16 @@ class Stage(QWidget):
             captions.append(self.view.viewpoint.ride_with(rider, time_s))
         elif overlay.scene.is_moving and moment.time_s is None and density is not None:
             captions.append(f"All attention, over the frame at {time_s:.1f} s")
+        elif not overlay.scene.is_moving and moment.time_s is not None and density is not None:
+            captions.append(f"Attention within {REPLAY_REACH_S:g} s of {time_s:.1f} s")
         if self.as_depth.isChecked() and (reel := self.player.reel):
             captions.append(
                 "White {:.1f} m, dark {:.1f} m, blue unknown".format(*reel.depth_range_m)
             )
         self.view.show_captions(*captions)
+        self.view.show_key(
+            *_key(overlay, self.shown_layers(moment.time_s is not None), moment.time_s)
+        )
         self.editor.time_s = time_s if overlay.scene.is_moving else None
         self._show_marks()
 
@@ -183,6 +195,27 @@ class Stage(QWidget):
         if moment := self.player.moment:
             regions = self.editor.marks() if self.layers["regions"].isChecked() else []
             self.view.show_marks([*moment.marks[0], *regions])
+
+
+def _moving(cover: Cover, overlay: Overlay, layers: Sequence[str]) -> Cover:
+    """In a replay, a still's map moves too."""
+    if "heat" not in layers:
+        return cover
+    return replace(cover, map=lambda at: cover.map(at) if at is None else overlay.replay_map(at))
+
+
+def _key(
+    overlay: Overlay, layers: Sequence[str], time_s: float | None
+) -> list[tuple[str, str | None]]:
+    """Whose marks have which colour, if there are any."""
+    has_points = time_s is not None and ("gaze" in layers or overlay.scene.signal == "head")
+    if not (overlay.viewers and (has_points or PATH_LAYERS.intersection(layers))):
+        return []
+    entries: list[tuple[str, str | None]] = [*key_to(overlay.viewers).items()]
+    entries = entries or [("Each viewer has their colour in the list.", None)]
+    if "fixations" in layers and len(overlay.viewers) > MOST_NUMBERED:
+        entries.append((f"Choose up to {MOST_NUMBERED} viewers to number their fixations.", None))
+    return entries
 
 
 def _read(overlay: Overlay) -> tuple[Medium, float]:

@@ -13,7 +13,13 @@ from ...shell import Shell
 from ...widgets.basics import Action, card, column, menu_button, row
 from ...widgets.stimulus_list import StimulusList
 from ..page import Page
-from .exports import export_contrast, export_figure, export_replay, export_tidy_table
+from .exports import (
+    compose_figure,
+    export_contrast,
+    export_figure,
+    export_replay,
+    export_tidy_table,
+)
 from .notes_panel import NotesPanel
 from .regions_panel import RegionsPanel
 from .stage import Stage
@@ -26,6 +32,7 @@ class StimulusTab(Page):
         self.scene: Scene | None = None  # with its traces in memory, so that threads can use it
         exports: dict[str, Action] = {
             "Figure…": lambda: export_figure(shell, self.stage),
+            "Figure with a size and a title…": lambda: compose_figure(shell, self.stage),
             "Replay…": lambda: export_replay(shell, self.stage),
             "Region table…": lambda: self.regions.export_table(),
             "Test of the two groups…": lambda: export_contrast(shell, self.selection()),
@@ -35,7 +42,7 @@ class StimulusTab(Page):
         self.tables = self.export.menu().addMenu("Tidy table, for R or JASP")
         for name, title in TIDY_TABLES.items():
             self.tables.addAction(f"{title}…", partial(self._export_table, name))
-        self.stage: Stage = Stage(self.workspace, self.export)
+        self.stage: Stage = Stage(self.workspace)
         self.strip = StimulusList(self.workspace, shell.thumbnails, strip=True)
         self.viewers = ViewersPanel(self.workspace)
         self.regions: RegionsPanel = RegionsPanel(shell, self.stage.editor)
@@ -45,7 +52,9 @@ class StimulusTab(Page):
         self.panels.addTab(self.regions, "Regions")
         self.panels.addTab(self.notes, "Notes")
         centre = column((self.stage, 1), self.strip, spacing=4)
-        self.setLayout(row((centre, 1), card(self.panels, width=300), spacing=12))
+        side = column((card(self.panels, width=300), 1), self.export)
+        side.setContentsMargins(0, 0, 0, 8)
+        self.setLayout(row((centre, 1), side, spacing=12))
         self.setContentsMargins(0, 8, 0, 0)
 
         self.workspace.run_offered.connect(self.invalidate)
@@ -89,7 +98,8 @@ class StimulusTab(Page):
             selection = self.selection()
             self.notes.offer_viewers(selection.group or scene.by_person())
             self.regions.measure(scene, selection)
-            self.stage.show_overlay(Overlay(scene, selection))
+            self.stage.show_overlay(overlay := Overlay(scene, selection))
+            self.viewers.show_colours(overlay.viewers)
 
     def _show_new_region(self) -> None:
         self.stage.layers["regions"].setChecked(True)

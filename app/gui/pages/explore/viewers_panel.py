@@ -1,11 +1,12 @@
 """Who is mapped, and how."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import (
     QCheckBox,
     QGridLayout,
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from .....model.attention.detection import Detector
 from .....model.attention.groups import OTHERS
+from .....model.attention.marks import Viewer
 from .....model.attention.scenes import Scene
 from .....model.attention.selection import Selection
 from ....state.workspace import Workspace
@@ -54,6 +56,7 @@ class ViewersPanel(QWidget):
         self.list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.list.setToolTip("Click one viewer, or several with Ctrl and Shift")
         self.list.setUniformItemSizes(True)
+        self.list.setIconSize(QSize(15, 15))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         choices = QGridLayout()
         choices.setColumnStretch(1, 1)
@@ -121,6 +124,12 @@ class ViewersPanel(QWidget):
             chosen["threshold_deg_per_s"] = self._thresholds.get(scene.detector)
         return Selection(group, minus, **chosen)
 
+    def show_colours(self, viewers: Sequence[Viewer]) -> None:
+        """Those of their marks on the picture."""
+        own = {each.trace.participant: each.colour for each in viewers}
+        for item in self._items():
+            item.setIcon(_swatch(own.get(item.text())))
+
     def choose(self, names: Collection[str]) -> None:
         self._highlight(names)
         for item in self.list.selectedItems()[:1]:
@@ -164,3 +173,18 @@ class ViewersPanel(QWidget):
     def _follow_list(self) -> None:
         self.group.setCurrentText(CHOSEN if self._chosen() else EVERYONE)
         self.changed.emit()
+
+
+@cache
+def _swatch(colour: str | None) -> QIcon:
+    """With a rim, so that white shows too. Without a colour it is an empty ring."""
+    picture = QPixmap(48, 48)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(128, 128, 128, 150), 3))
+        painter.setBrush(QColor(colour or "transparent"))
+        painter.drawEllipse(8, 8, 32, 32)
+    swatch = QIcon(picture)
+    swatch.addPixmap(picture, QIcon.Mode.Selected)  # or it would be tinted
+    return swatch

@@ -1,0 +1,1 @@
+"""Help with drawing regions: outlines from a click, following through a video, copies."""
