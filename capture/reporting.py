@@ -1,5 +1,6 @@
 """How long work tells whoever started it how it is going, and learns that it should stop."""
 
+import logging
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from threading import Event
@@ -29,8 +30,11 @@ def listening(listener: Listener) -> Iterator[None]:
 def report(event: str, /, **fields: Any) -> None:
     """Announce an event with JSON-ready fields.
 
-    Every interface shows `progress` (label, done, total) and `message` (text).
+    Every interface shows `progress` (label, done, total) and `message` (text). A `lasting`
+    message says what was left out or taken for something else, and is logged if nobody listens.
     """
+    if fields.get("lasting") and not _listeners:
+        logging.getLogger("salscope").warning(fields["text"])
     for listener in _listeners:
         listener(event, fields)
 

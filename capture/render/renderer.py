@@ -10,6 +10,7 @@ from OpenGL.GL import shaders
 from ... import resources
 from ..geometry.sphere import to_vectors
 from ..stimuli.layout import Eye
+from ..stimuli.warping import to_camera
 from .camera import Camera
 from .colours import heat_colours
 from .placement import WHOLE_SPHERE, Placement
@@ -88,6 +89,8 @@ class Renderer:
         GL.glUniform2f(at("half_size"), *placement.half_size or (0, 0))
         GL.glUniform4f(at("box"), layout.left, layout.top, layout.width, layout.height)
         GL.glUniform4f(at("tile"), *layout.tile_of(eye), *layout.tiles)
+        GL.glUniformMatrix3fv(at("to_camera"), 1, True, to_camera(layout))
+        GL.glUniform1f(at("lens_deg"), layout.lens_deg)
 
     def _use(self, picture: Texture | PlaneTextures | None) -> None:
         planes = [picture] if isinstance(picture, Texture) else []

@@ -81,10 +81,10 @@ class Stimulus:
     @cached_property
     def medium(self) -> "Medium":
         """Its pictures. A file that has changed since it joined the study is refused."""
-        from ..stimuli.finding import medium_at
+        from ..stimuli.finding import as_stored
         from .integrity import require_unchanged
 
-        require_unchanged(medium := medium_at(self.path, self.kind, self.layout), self.sha256)
+        require_unchanged(medium := as_stored(self), self.sha256)
         return medium
 
 

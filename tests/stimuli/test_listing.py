@@ -67,6 +67,11 @@ def test_the_other_files_are_named(mixed, messages):
     ]
 
 
+def test_a_script_that_does_not_listen_is_told_too(mixed, caplog):
+    find_media([mixed], "flat")
+    assert "c.gif" in caplog.text
+
+
 def test_a_folder_of_nothing_else_names_them_too(tmp_path):
     for number in range(103):
         (tmp_path / f"{number}.exr").touch()

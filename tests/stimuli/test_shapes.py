@@ -10,7 +10,6 @@ from PIL import Image
 from salscope.app.exchange.video_copies import anonymous_video
 from salscope.capture.playback.decoding import decode
 from salscope.capture.stimuli.clip import Clip
-from salscope.capture.stimuli.finding import as_stored
 from salscope.capture.study.catalogue import add_images, new_study
 from salscope.capture.study.store import Study
 
@@ -87,5 +86,5 @@ def test_a_clip_keeps_the_size_that_its_traces_were_stored_in(tmp_path, scene, w
     with Study(tmp_path / "study") as study:
         assert add_images(study, path) == []
         (stimulus,) = study.stimuli()
-        assert as_stored(stimulus).size_px == (120, 90)
-        assert as_stored(stimulus).fingerprint == stimulus.fingerprint
+        assert stimulus.medium.size_px == (120, 90)
+        assert stimulus.medium.fingerprint == stimulus.fingerprint

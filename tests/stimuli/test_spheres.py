@@ -4,11 +4,17 @@ import struct
 
 import numpy as np
 import pytest
+from OpenGL import GL
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from salscope.app import api
 from salscope.capture.errors import SalScopeError
+from salscope.capture.render.camera import Camera
+from salscope.capture.render.context import current_context
+from salscope.capture.render.placement import Placement
+from salscope.capture.render.renderer import Renderer
+from salscope.capture.render.textures import Texture
 from salscope.capture.stimuli.copies import anonymous_copy
 from salscope.capture.stimuli.finding import find_media
 from salscope.capture.stimuli.layout import Layout
@@ -183,6 +189,27 @@ def test_importing_again_knows_the_original_of_a_copy(tmp_path, is_tilted):
         api.import_dataset(tmp_path / "study", table, stimuli=images)
     with api.Study(tmp_path / "study") as study:
         assert (len(study.stimuli()), len(study.trials())) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("pixels", "layout"),
+    [(tilted(20, 10), Layout(pitch_deg=20, roll_deg=10)), (fisheyes(200), Layout(lens_deg=200))],
+    ids=["tilted", "dual fisheye"],
+)
+def test_the_headset_levels_and_unwraps_a_video(qapp, pixels, layout):
+    with current_context():
+        target = Texture(np.zeros((32, 32, 3), np.uint8))
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, GL.glGenFramebuffers(1))
+        GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, target.id, 0)
+        GL.glViewport(0, 0, 32, 32)
+        camera = Camera(Rotation.from_euler("y", 80, True).as_matrix(), (-1, -1, 1, 1))
+        renderer, views = Renderer(), []
+        for picture, placement in ((pixels, Placement(layout)), (LEVEL, Placement())):
+            renderer.draw(camera, Texture(picture), placement=placement)
+            data = GL.glReadPixels(0, 0, 32, 32, GL.GL_RGB, GL.GL_UNSIGNED_BYTE)
+            views.append(np.frombuffer(data, np.uint8))
+    assert views[1].std() > 20
+    assert error(*views) < 1
 
 
 def test_real_spheres_are_told_from_vr180_made_of_them(shared_data):

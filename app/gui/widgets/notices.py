@@ -51,6 +51,7 @@ class JobProgress(QWidget):
     def __init__(self, status_bar: QStatusBar, job: Job, title: str) -> None:
         super().__init__()
         self._status_bar, self._title = status_bar, title
+        self._lasting: list[str] = []
         self._text, self._bar = label(title), QProgressBar()
         self._bar.setFixedWidth(160)
         self._bar.setRange(0, 0)
@@ -62,10 +63,18 @@ class JobProgress(QWidget):
         status_bar.clearMessage()
         status_bar.addPermanentWidget(self)
         job.reported.connect(self._show)
-        job.ended.connect(self.deleteLater)
+        job.ended.connect(self._end)
+
+    def _end(self) -> None:
+        if self._lasting:  # until the next message
+            self._status_bar.showMessage(" ".join(self._lasting))
+            self._status_bar.setToolTip(plain_tip("\n".join(self._lasting)))
+        self.deleteLater()
 
     def _show(self, event: str, fields: dict[str, Any]) -> None:
-        if event == "message":
+        if event == "message" and fields.get("lasting"):
+            self._lasting.append(fields["text"])
+        elif event == "message":
             self._status_bar.showMessage(fields["text"], 20_000)
         elif event == "progress" and fields["total"]:
             self._text.setText(f"{self._title}: {fields['label'].lower()}")
