@@ -43,6 +43,9 @@ def fixations_of(scene: Scene, variant: Variant, width_px: int) -> Fixations:
     events = replace(Fixations.joined(parts, scene.surface), people=np.array(owners, int))
     if scene.is_moving:
         return events.between(0, scene.medium.duration_s)
+    if is_like_pysaliency(scene, variant):  # each stands for its pixel
+        last = np.subtract(scene.surface.size_at(width_px), 1)
+        events = replace(events, points=np.minimum(np.floor(events.points), last) + 0.5)
     return replace(events, per_s=1 / events.duration_s)
 
 
@@ -55,9 +58,9 @@ def true_map(scene: Scene, fixations: Fixations, variant: Variant) -> Array:
     width_px = width_px_of(scene, variant)
     if not is_like_pysaliency(scene, variant):
         return fixations.map(scene.sigma, width_px)
-    # It blurs a count for each pixel, and what would fall off the picture is mirrored back.
+    # What the blur would push off the picture is mirrored back.
     size_px = np.array(scene.surface.size_at(width_px))
-    centres = np.minimum(np.floor(fixations.points), size_px - 1) + 0.5
+    centres = fixations.points
     xs, ys = np.stack([centres, -centres, 2 * size_px - centres]).transpose(2, 0, 1)
     points = np.stack(np.broadcast_arrays(xs[:, None], ys[None]), axis=-1).reshape(-1, 2)
     is_near = (np.abs(points - size_px / 2) < size_px / 2 + 4 * scene.sigma).all(axis=1)
