@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ...capture.devices.choice import DEVICES
+from ...capture.devices.choice import DEVICES, GAZE_NEEDS
 from ...capture.devices.open_gaze import USUAL_ADDRESS
 from ...capture.session import recorder
 from ...capture.session.display import prepare_stimuli
@@ -25,7 +25,12 @@ KEYS = (
 @click.command(epilog=KEYS)
 @study_argument
 @click.option("--participant", required=True, metavar="ID", help="A pseudonym, new or known.")
-@click.option("--device", type=click.Choice(list(DEVICES)), default="openvr")
+@click.option(
+    "--device",
+    type=click.Choice(list(DEVICES)),
+    default="openvr",
+    help=f"Of the headsets, only openxr reads the eyes. {GAZE_NEEDS}",
+)
 @click.option("--field", "fields", multiple=True, metavar="NAME=VALUE", help="Such as age=24.")
 @click.option("--pilot", is_flag=True, help="Keep these trials out of the results.")
 @click.option("--fast", is_flag=True, help="Run the simulated viewer as fast as it can go.")

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, Self
 
 from ..arrays import Array
 from ..playback.players import Player
-from ..render.card import Card
+from ..render.card import Card, Place
 from ..stimuli.layout import Layout
 from ..stimuli.medium import Medium
 from ..surfaces.sphere import SPHERE
@@ -36,7 +36,6 @@ Phase = Literal[
 
 COMMANDS = "press pause resume skip redo recentre calibrate rate note stop".split()  # noqa: SIM905
 
-Place = tuple[float, float]  # on a flat screen: shares of its width and height, from the top left
 CENTRE: Place = (0.5, 0.5)
 FIVE_DOTS = (CENTRE, (0.85, 0.15), (0.85, 0.85), (0.15, 0.85), (0.15, 0.15))
 
@@ -107,6 +106,13 @@ class Frame(NamedTuple):
     looks: Sequence[Look] = ()  # on a flat screen, since the last frame
     dot: Place | None = None  # of a calibration under way
     aims: Sequence[Aim] | None = None  # of a calibration that has just ended
+    delay_s: float = 0.0  # until the frame that was shown last lights up, if the device can say
+    gaze_s: float | None = None  # when the gaze was measured, if not now
+    is_worn: bool | None = None  # by a headset's proximity sensor, if it has one
+
+    @property
+    def lit_s(self) -> float:
+        return self.time_s + self.delay_s
 
     @property
     def tracked(self) -> bool:
@@ -148,6 +154,7 @@ class Device(ABC):
     """Used as a context manager. Each frame is one `poll` and then one `show`."""
 
     model: str
+    graphics_card = ""  # that draws
     period_s: float
     most_side_px: int  # of a picture
     screen_px: tuple[int, int] | None = None  # of a flat screen with an eye tracker
@@ -185,6 +192,10 @@ class Device(ABC):
     @abstractmethod
     def load(self, slide: Slide) -> None:
         """Ahead of its trial. From then on, the picture is the one that its player holds."""
+
+    def load_more(self) -> bool:
+        """Call it between frames until it returns False, which says that the slide can show."""
+        return False
 
     @abstractmethod
     def show(self, view: View) -> None:

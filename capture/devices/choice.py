@@ -16,6 +16,10 @@ DEVICES = {
 }
 HEADSETS = ("openvr", "openxr")
 TRACKERS = ("gazepoint", "lsl")  # at a flat screen
+GAZE_NEEDS = (
+    "For eye gaze, a Vive Pro Eye needs SteamVR with SRanipal running, a Varjo its own OpenXR "
+    "runtime, and a Quest Pro an OpenXR API layer for eye tracking."
+)
 
 
 def devices_for(*, all_flat: bool) -> list[str]:
@@ -73,7 +77,7 @@ def make_device(
     if protocol.eye_gaze:
         raise SalScopeError(
             f"The protocol asks for eye gaze, which the {name} device cannot read. "
-            "Use openxr, or turn eye gaze off in the protocol."
+            f"Use openxr, or turn eye gaze off in the protocol. {GAZE_NEEDS}"
         )
     if name == "openvr":
         from .openvr import OpenVRDevice

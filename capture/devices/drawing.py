@@ -1,5 +1,6 @@
 """What all devices with a screen share: each view goes through the one renderer."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -12,7 +13,8 @@ from ..geometry.rotations import facing
 from ..render.camera import Camera
 from ..render.card import HALF_SIZE, Card, direction_of
 from ..render.card_painting import SIZE_PX, paint_card
-from ..render.context import current_context
+from ..render.context import LEAST_VERSION, current_context
+from ..render.graphics_cards import graphics_card
 from ..render.placement import Placement
 from ..render.renderer import Dot, Renderer
 from ..render.signs import WORDS, sign
@@ -31,8 +33,11 @@ DOTS = {"dot": Dot(), "facing": Dot(radius_deg=2.2, rgb=(0.1, 0.8, 0.3))}
 class DrawingDevice(Device):
     hint = ""  # written on every screen but the picture
 
-    def open_context(self, window: QWindow | None = None) -> QOpenGLContext:
-        context = self._cleanup.enter_context(current_context(window))
+    def open_context(
+        self, window: QWindow | None = None, version: tuple[int, int] = LEAST_VERSION
+    ) -> QOpenGLContext:
+        context = self._cleanup.enter_context(current_context(window, version))
+        self.graphics_card = graphics_card()
         self.most_side_px = largest_texture_px()
         self._renderer = Renderer()
         self._framebuffer = GL.glGenFramebuffers(1)
@@ -45,16 +50,24 @@ class DrawingDevice(Device):
         return context
 
     def load(self, slide: Slide) -> None:
+        self._slide, self._placement = slide, Placement.on(slide.surface, slide.layout)
+        self._is_undrawn, self._upload = False, self._upload_slices(slide)
+
+    def load_more(self) -> bool:
+        return next(self._upload, False)
+
+    def _upload_slices(self, slide: Slide) -> Iterator[bool]:
+        """One call for a large panorama would stop the frames, and SteamVR would show its grid."""
         if self._textures:
             self._textures.delete()
-        self._slide, self._placement = slide, Placement.on(slide.surface, slide.layout)
         # Making mipmaps for every frame pays only where a video shrinks, on a virtual screen.
-        is_moving = bool(slide.medium and slide.medium.is_moving)
+        is_moving, picture = bool(slide.medium and slide.medium.is_moving), slide.player.picture
         mipmaps = not is_moving or not (slide.surface.surrounds or self.screen_px)
         with explained(f"The graphics card cannot hold {slide.name}", GL.GLError):
             self._textures = PlaneTextures(
-                slide.player.picture, mipmaps=mipmaps, wraps=self._placement.wraps
+                picture, mipmaps=mipmaps, wraps=self._placement.wraps, empty=True
             )
+            yield from self._textures.fill_in_slices(picture)
             GL.glFinish()  # or the driver would put the upload off until the trial's first frame
         self._is_undrawn = True
 

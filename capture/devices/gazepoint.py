@@ -27,8 +27,31 @@ class GazepointDevice(MonitorDevice):
         self._cleanup.callback(tracker.close)
         tracker.enable(*(f"ENABLE_SEND_{name}" for name in WANTED))
         self._cleanup.callback(tracker.send, "SET", "ENABLE_SEND_DATA", 0)
+        tracked = tracker.ask("SCREEN_SIZE")
         super().open()
+        self._require_our_screen(tracked)
         self._cleanup.callback(self._put_calibration_away)
+
+    def _require_our_screen(self, tracked: Message) -> None:
+        """Gaze comes as shares of the screen that Gazepoint Control was told to track."""
+        x, y, width, height = map(tracked.number, ("X", "Y", "WIDTH", "HEIGHT"))
+        if isnan(x + y + width + height):
+            doubt = (
+                "The eye tracker does not say which screen it tracks. Check that it is this one."
+            )
+            self._keys.append(Command("note", doubt))
+            return
+        ours = self._window.screen().geometry()
+        # Windows gives a program scaled sizes unless it asks for the real ones.
+        is_as_large = (width, height) in (self.screen_px, (ours.width(), ours.height()))
+        is_elsewhere = self._tracker.is_local and (x, y) != (ours.x(), ours.y())
+        if is_elsewhere or not is_as_large:
+            raise SalScopeError(
+                f"Gazepoint Control tracks a screen of {width:g}×{height:g} pixels at "
+                f"({x:g}, {y:g}), but stimuli show on the main screen, of "
+                f"{self.screen_px[0]}×{self.screen_px[1]} at ({ours.x()}, {ours.y()}). Choose "
+                "that one in Gazepoint Control, or make the tracked screen the main one."
+            )
 
     def begin_calibration(self) -> None:
         self._heard_s = self._time_s

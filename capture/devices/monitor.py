@@ -10,10 +10,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QCursor
 
 from ..render.camera import Camera
-from ..render.card import HALF_SIZE
+from ..render.card import HALF_SIZE, Place
 from ..render.signs import flat_sign
 from ..render.textures import Texture
-from .base import FIVE_DOTS, Aim, Command, Fault, Frame, Look, Place, View, fitted_px
+from .base import FIVE_DOTS, Aim, Command, Fault, Frame, Look, View, fitted_px
 from .desktop import FullScreenDevice
 
 READING_S = 2.0  # for the instruction before a calibration
@@ -22,6 +22,8 @@ SETTLING_S = 1.5  # after one, until this window is in front again
 
 class MonitorDevice(FullScreenDevice):
     """A picture is centred on black, as large as fits."""
+
+    screen_px: tuple[int, int]
 
     def open(self) -> None:
         super().open()

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from ipaddress import ip_address
 from math import inf, isfinite, nan
 from queue import Empty, SimpleQueue
 from threading import Thread
@@ -16,6 +17,7 @@ from ..errors import SalScopeError
 USUAL_ADDRESS = "127.0.0.1:4242"
 PATIENCE_S = 10.0
 LONGEST_LINE_BYTES = 1 << 16
+DISPENSABLE = ("CALIBRATE_RESULT_SUMMARY", "SCREEN_SIZE")  # a refusal of these is no error
 CLOCK_RECORDS = 600  # few enough that the two clocks do not drift apart over them
 
 
@@ -52,6 +54,8 @@ class Connection:
         self._socket.settimeout(None)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._address = address
+        peer = self._socket.getpeername()[0]
+        self.is_local = ip_address(peer).is_loopback or peer == self._socket.getsockname()[0]
         self._inbox: SimpleQueue[Message | None] = SimpleQueue()  # None: the connection is gone
         self._reader = Thread(target=self._read, name="eye tracker")
         self._reader.start()
@@ -78,6 +82,16 @@ class Connection:
                 raise SalScopeError(f"What answers at {self._address} is no Open Gaze eye tracker.")
             waiting -= {each.values.get("ID") for each in self.messages(0.05) if each.tag == "ACK"}
 
+    def ask(self, name: str) -> Message:
+        """Wait for the reply, and drop what comes before it."""
+        self.send("GET", name)
+        deadline_s = time.perf_counter() + PATIENCE_S
+        while time.perf_counter() < deadline_s:
+            for message in self.messages(0.05):
+                if message.values.get("ID") == name:
+                    return message
+        return Message("NACK", {}, deadline_s)
+
     def messages(self, wait_s: float = 0) -> Iterator[Message]:
         """What has arrived. A refusal or a dropped connection raises, after all that came first."""
         with suppress(Empty):
@@ -89,7 +103,7 @@ class Connection:
                 )
             while message:
                 name = message.values.get("ID", "a command")
-                if message.tag == "NACK" and name != "CALIBRATE_RESULT_SUMMARY":
+                if message.tag == "NACK" and name not in DISPENSABLE:
                     raise SalScopeError(
                         f"The eye tracker refused {name}. Is its camera plugged in?"
                     )

@@ -11,11 +11,13 @@ from openvr import error_code
 
 from ... import resources
 from ..errors import SalScopeError
+from ..render.graphics_cards import ask_for_fast_card, wrong_card_advice
 from .base import Fault, Frame, View
 from .drawing import DrawingDevice, Tangents, drain_gl_errors
 from .poses import to_quaternion
 
 HEADSET = openvr.k_unTrackedDeviceIndex_Hmd
+ANY_DEVICE = openvr.k_ulInvalidInputValueHandle
 SPACE = openvr.TrackingUniverseStanding
 EYES = (openvr.Eye_Left, openvr.Eye_Right)
 
@@ -47,6 +49,7 @@ ADVICE = {
 
 class OpenVRDevice(DrawingDevice):
     def open(self) -> None:
+        ask_for_fast_card()
         try:
             self._system = openvr.init(openvr.VRApplication_Scene)
             try:
@@ -57,6 +60,8 @@ class OpenVRDevice(DrawingDevice):
             name = type(error).__name__
             advice = next((text for key, text in ADVICE.items() if key in name), "Restart SteamVR.")
             raise SalScopeError(f"Cannot use OpenVR ({name}). {advice}") from error
+        self.poll()
+        self.show(View("dot"))  # only a frame reveals the wrong graphics card
 
     def _connect(self) -> None:
         system = self._system
@@ -67,10 +72,16 @@ class OpenVRDevice(DrawingDevice):
         self._action_sets = (openvr.VRActiveActionSet_t * 1)()
         self._action_sets[0].ulActionSet = self._input.getActionSetHandle("/actions/study")
         self._press = self._input.getActionHandle("/actions/study/in/press")
+        self._worn = self._input.getActionHandle("/actions/study/in/worn")
 
         self.model = system.getStringTrackedDeviceProperty(HEADSET, openvr.Prop_ModelNumber_String)
         rate_hz = system.getFloatTrackedDeviceProperty(HEADSET, openvr.Prop_DisplayFrequency_Float)
         self.period_s = 1 / (rate_hz or 90)
+        self._to_light_s = 0.0  # from a vertical sync
+        with suppress(error_code.TrackedPropertyError):
+            self._to_light_s = system.getFloatTrackedDeviceProperty(
+                HEADSET, openvr.Prop_SecondsFromVsyncToPhotons_Float
+            )
         self._size_px = system.getRecommendedRenderTargetSize()
         self._targets = [
             openvr.Texture_t(
@@ -99,6 +110,9 @@ class OpenVRDevice(DrawingDevice):
         drain_gl_errors()
         self._system.getDeviceToAbsoluteTrackingPose(SPACE, 0.0, self._measured)
         time_s, pose = time.perf_counter(), self._measured[0]
+        # This frame is scanned out when its time is up, and the last one a period sooner.
+        delay_s = self._compositor.getFrameTimeRemaining() - self.period_s + self._to_light_s
+        pressed, is_worn = self._read_inputs()
         rows = [row[:] for row in pose.mDeviceToAbsoluteTracking.m]
         if not pose.bDeviceIsConnected:
             self._passing.add(Fault.UNPLUGGED)
@@ -110,8 +124,10 @@ class OpenVRDevice(DrawingDevice):
             (rows[0][3], rows[1][3], rows[2][3]),
             bool(pose.bPoseIsValid),
             pose.eTrackingResult,
-            pressed=self._was_pressed(),
+            pressed=pressed,
             faults=faults,
+            delay_s=max(delay_s, 0.0),
+            is_worn=is_worn,
         )
 
     def show(self, view: View) -> None:
@@ -122,6 +138,8 @@ class OpenVRDevice(DrawingDevice):
             self.draw(view, rotation, self._tangents[eye], self._size_px, target.handle, eye)
             try:
                 self._compositor.submit(eye, target)
+            except error_code.CompositorError_TextureIsOnWrongDevice as error:
+                raise SalScopeError(wrong_card_advice(self.graphics_card)) from error
             except error_code.CompositorError as error:
                 self._passing.add(_fault_of(error))
             drain_gl_errors()
@@ -144,14 +162,16 @@ class OpenVRDevice(DrawingDevice):
             if fault is Fault.RUNTIME_QUIT:
                 self._system.acknowledgeQuit_Exiting()  # buys time to close the trial
 
-    def _was_pressed(self) -> bool:
+    def _read_inputs(self) -> tuple[bool, bool | None]:
+        """Whether the trigger went down, and whether the headset is worn if it can tell."""
+        pressed, is_worn = False, None
         with suppress(error_code.InputError):  # the operator's key still works
             self._input.updateActionState(self._action_sets)
-            press = self._input.getDigitalActionData(
-                self._press, openvr.k_ulInvalidInputValueHandle
-            )
-            return bool(press.bState and press.bChanged)
-        return False
+            press = self._input.getDigitalActionData(self._press, ANY_DEVICE)
+            pressed = bool(press.bState and press.bChanged)
+            worn = self._input.getDigitalActionData(self._worn, ANY_DEVICE)
+            is_worn = bool(worn.bState) if worn.bActive else None
+        return pressed, is_worn
 
     def _new_texture(self) -> int:
         texture_id, target = int(GL.glGenTextures(1)), GL.GL_TEXTURE_2D

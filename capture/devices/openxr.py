@@ -3,6 +3,7 @@
 import os
 import time
 from contextlib import suppress
+from functools import partial
 from math import tan
 from typing import Any
 
@@ -10,6 +11,7 @@ import xr
 from OpenGL import GL
 
 from ..errors import SalScopeError
+from ..render.graphics_cards import ask_for_fast_card, wrong_card_advice
 from .base import OUT_OF_RANGE, ROTATION_ONLY, TRACKED, Fault, Frame, View
 from .drawing import DrawingDevice, drain_gl_errors
 from .openxr_setup import STEREO, Connection
@@ -19,6 +21,7 @@ State, Flags = xr.SessionState, xr.SpaceLocationFlags
 
 ORIENTED = int(Flags.ORIENTATION_VALID_BIT | Flags.ORIENTATION_TRACKED_BIT)
 FOCUS_WAIT_S = 5.0
+STALE_GAZE_S = 0.5
 
 STATE_FAULTS = {
     State.FOCUSED: set(),
@@ -40,9 +43,13 @@ class OpenXRDevice(DrawingDevice):
 
     def open(self) -> None:
         os.environ.setdefault("XR_LOADER_DEBUG", "none")  # we explain its errors ourselves
-        self.open_context()
+        ask_for_fast_card()
         try:
-            self._xr = Connection(self._cleanup, eye_gaze=self.records_gaze)
+            self._xr = Connection(
+                self._cleanup, partial(self.open_context, None), eye_gaze=self.records_gaze
+            )
+        except xr.GraphicsDeviceInvalidError as error:
+            raise SalScopeError(wrong_card_advice(self.graphics_card)) from error
         except xr.XrException as error:
             advice = ADVICE.get(type(error), "Start the VR runtime, or restart it.")
             raise SalScopeError(f"Cannot use OpenXR ({type(error).__name__}). {advice}") from error
@@ -54,6 +61,8 @@ class OpenXRDevice(DrawingDevice):
         self._state, self._running = State.IDLE, False
         self._begun: Any = None  # the state of the frame that `show` must end
         self._passing: set[Fault] = set()
+        self._is_worn: bool | None = None
+        self._gaze_stamp_ns = 0
         deadline_s = time.perf_counter() + FOCUS_WAIT_S
         while self._state != State.FOCUSED and time.perf_counter() < deadline_s:
             self.poll()  # a runtime hands over the display only once frames come
@@ -73,7 +82,7 @@ class OpenXRDevice(DrawingDevice):
             frame = Frame(time.perf_counter(), valid=False, tracking_result=OUT_OF_RANGE)
         faults = self._passing | STATE_FAULTS.get(self._state, {Fault.STANDBY})
         self._passing = set()
-        return frame._replace(faults=frozenset(faults))
+        return frame._replace(faults=frozenset(faults), is_worn=self._is_worn)
 
     def show(self, view: View) -> None:
         begun, self._begun = self._begun, None
@@ -103,20 +112,31 @@ class OpenXRDevice(DrawingDevice):
             xr.sync_actions(link.session, link.all_actions)
             press = xr.get_action_state_boolean(link.session, link.press)
             pressed = bool(press.current_state and press.changed_since_last_sync)
-        now_ns = time.perf_counter_ns()
-        head = xr.locate_space(link.head, link.room, now_ns + link.clock_offset_ns)
-        gaze = link.gaze and xr.locate_space(link.gaze, link.room, now_ns + link.clock_offset_ns)
+        now_ns = time.perf_counter_ns() + link.clock_offset_ns
+        head = xr.locate_space(link.head, link.room, now_ns)
+        gaze, gaze_ns = self._gaze_at(now_ns) if link.gaze else (None, now_ns)
+        last_lit_ns = state.predicted_display_time - state.predicted_display_period
         flags, position = int(head.location_flags), head.pose.position
         result = TRACKED if flags & Flags.POSITION_TRACKED_BIT.value else ROTATION_ONLY
         return Frame(
-            now_ns / 1e9,
+            (now_ns - link.clock_offset_ns) / 1e9,
             _quaternion(head.pose),
             (position.x, position.y, position.z),
             bool(flags & Flags.ORIENTATION_VALID_BIT.value),
             result if _is_oriented(head) else OUT_OF_RANGE,
-            _quaternion(gaze.pose) if gaze and _is_oriented(gaze) else None,
+            gaze,
             pressed,
+            delay_s=max(last_lit_ns - now_ns, 0) / 1e9,
+            gaze_s=(gaze_ns - link.clock_offset_ns) / 1e9,
         )
+
+    def _gaze_at(self, now_ns: int) -> tuple[Quaternion | None, int]:
+        """With its own time, if it has a plausible one. A tracker that is stuck sees nothing."""
+        location, stamp_ns = self._xr.locate_gaze(now_ns)
+        is_repeated, self._gaze_stamp_ns = 0 != stamp_ns == self._gaze_stamp_ns, stamp_ns
+        is_recent = abs(stamp_ns - now_ns) < STALE_GAZE_S * 1e9
+        is_seen = _is_oriented(location) and (is_recent or not is_repeated)
+        return _quaternion(location.pose) if is_seen else None, stamp_ns if is_recent else now_ns
 
     def _draw_layer(self, view: View, begun: Any) -> bool:
         link = self._xr
@@ -147,6 +167,9 @@ class OpenXRDevice(DrawingDevice):
                         self._enter(State(xr.EventDataSessionStateChanged.from_buffer(event).state))
                     case xr.StructureType.EVENT_DATA_INSTANCE_LOSS_PENDING:
                         self._enter(State.EXITING)
+                    case xr.StructureType.EVENT_DATA_USER_PRESENCE_CHANGED_EXT:
+                        presence = xr.EventDataUserPresenceChangedEXT.from_buffer(event)
+                        self._is_worn = bool(presence.is_user_present)
                     case xr.StructureType.EVENT_DATA_REFERENCE_SPACE_CHANGE_PENDING:
                         change = xr.EventDataReferenceSpaceChangePending.from_buffer(event)
                         if change.reference_space_type == self._xr.room_type:

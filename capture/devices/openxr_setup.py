@@ -3,6 +3,7 @@
 import ctypes
 import sys
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple
 
@@ -10,9 +11,11 @@ import xr
 from OpenGL import GL
 
 from ..errors import SalScopeError
+from .choice import GAZE_NEEDS
 
 STEREO = xr.ViewConfigurationType.PRIMARY_STEREO
 GAZE_EXTENSION = "XR_EXT_eye_gaze_interaction"
+PRESENCE_EXTENSION = "XR_EXT_user_presence"
 CLOCK_EXTENSION = (
     "XR_KHR_win32_convert_performance_counter_time"
     if sys.platform == "win32"
@@ -33,9 +36,15 @@ class Eye(NamedTuple):
 
 
 class Connection:
-    """Make it with our GL context current. `cleanup` undoes it."""
+    """`open_context` makes a GL context of at least a version current. `cleanup` undoes all."""
 
-    def __init__(self, cleanup: ExitStack, *, eye_gaze: bool) -> None:
+    def __init__(
+        self,
+        cleanup: ExitStack,
+        open_context: Callable[[tuple[int, int]], object],
+        *,
+        eye_gaze: bool,
+    ) -> None:
         offered = {e.extension_name.decode() for e in xr.enumerate_instance_extension_properties()}
         needed = ["XR_KHR_opengl_enable", CLOCK_EXTENSION]
         if missing := [name for name in needed if name not in offered]:
@@ -43,22 +52,25 @@ class Connection:
         self.instance = xr.create_instance(
             xr.InstanceCreateInfo(
                 application_info=xr.ApplicationInfo("SalScope"),
-                enabled_extension_names=[*needed, *offered & {GAZE_EXTENSION}],
+                enabled_extension_names=[*needed, *offered & {GAZE_EXTENSION, PRESENCE_EXTENSION}],
             )
         )
-        cleanup.callback(self._close)
+        cleanup.callback(_destroy, xr.destroy_instance, self.instance)
         system = xr.get_system(self.instance)
         self.model, self.has_eye_tracker = _describe(self.instance, system)
         if eye_gaze and not self.has_eye_tracker:
             raise SalScopeError(
-                f"The protocol asks for eye gaze, but {self.model} offers no eye tracker. Turn it "
-                "on in the headset's software, or turn eye gaze off in the protocol."
+                f"The protocol asks for eye gaze, but {self.model} offers no eye tracker. "
+                f"{GAZE_NEEDS} Or turn eye gaze off in the protocol."
             )
-        xr.get_opengl_graphics_requirements_khr(self.instance, system)  # must precede a session
+        requirements = xr.get_opengl_graphics_requirements_khr(self.instance, system)
+        least = requirements.min_api_version_supported
+        open_context((least.major, least.minor))
         binding = _graphics_binding()
         self.session = xr.create_session(
             self.instance, xr.SessionCreateInfo(system_id=system, next=binding)
         )
+        cleanup.callback(_destroy, xr.destroy_session, self.session)  # while the context exists
         self.clock_offset_ns = _runtime_time_ns(self.instance) - time.perf_counter_ns()
         kinds = xr.ReferenceSpaceType
         has_stage = kinds.STAGE.value in list(xr.enumerate_reference_spaces(self.session))
@@ -131,9 +143,22 @@ class Connection:
         self.ending = xr.FrameEndInfo(layers=[ctypes.byref(self.layer)])
         self.forever = xr.SwapchainImageWaitInfo(xr.INFINITE_DURATION)
 
-    def _close(self) -> None:
-        with suppress(xr.XrException):  # the runtime may be gone
-            xr.destroy_instance(self.instance)  # and with it everything made from it
+    def locate_gaze(self, time_ns: int) -> tuple[Any, int]:
+        """Its location, and the time that this is really of: 0 if the runtime cannot say."""
+        stamp = xr.EyeGazeSampleTimeEXT()
+        location = xr.SpaceLocation(next=stamp)
+        result = xr.raw_functions.xrLocateSpace(
+            self.gaze, self.room, time_ns, ctypes.byref(location)
+        )
+        if (failure := xr.check_result(result)).is_exception():
+            raise failure
+        return location, stamp.time
+
+
+def _destroy(destroy: Callable[[Any], None], handle: Any) -> None:
+    """And with it everything that was made from it."""
+    with suppress(xr.XrException):  # the runtime may be gone
+        destroy(handle)
 
 
 def _describe(instance: Any, system: Any) -> tuple[str, bool]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..geometry.screen import Screen
-from ..render.card import direction_of
+from ..render.card import Place, direction_of
 from .base import (
     CENTRE,
     FIVE_DOTS,
@@ -17,7 +17,6 @@ from .base import (
     Device,
     Frame,
     Look,
-    Place,
     Slide,
     View,
     fitted_px,

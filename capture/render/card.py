@@ -5,7 +5,7 @@ from math import atan, degrees, hypot, radians, tan
 from pathlib import Path
 from typing import Any, Self
 
-Place = tuple[float, float]  # shares of the card's width and height, from the top left
+Place = tuple[float, float]  # shares of a card's or a screen's width and height, from top left
 Box = tuple[float, float, float, float]  # left, top, width and height, as such shares
 
 HALF_SIZE = (tan(radians(30)), tan(radians(30)) * 9 / 16)  # in a headset, over its distance

@@ -16,11 +16,13 @@ from PySide6.QtGui import (
 
 from ..errors import SalScopeError
 
+LEAST_VERSION = (3, 3)
 
-def surface_format() -> QSurfaceFormat:
+
+def surface_format(version: tuple[int, int] = LEAST_VERSION) -> QSurfaceFormat:
     wanted = QSurfaceFormat()
     wanted.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)
-    wanted.setVersion(3, 3)
+    wanted.setVersion(*version)
     wanted.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
     wanted.setStencilBufferSize(8)  # for lines that Qt paints on top
     return wanted
@@ -38,18 +40,24 @@ def gui_application() -> QCoreApplication:
 
 
 @contextmanager
-def current_context(surface: QWindow | None = None) -> Iterator[QOpenGLContext]:
+def current_context(
+    surface: QWindow | None = None, version: tuple[int, int] = LEAST_VERSION
+) -> Iterator[QOpenGLContext]:
     """A context of its own, current on a window or else off the screen."""
     gui_application()
+    version = max(version, LEAST_VERSION)
     target = surface or QOffscreenSurface()
-    target.setFormat(surface_format())
+    target.setFormat(surface_format(version))
     target.create()
     context = QOpenGLContext()
-    context.setFormat(surface_format())
+    context.setFormat(surface_format(version))
     try:
         works = context.create() and context.makeCurrent(target)
-        if not works or context.format().version() < (3, 3):
-            raise SalScopeError("OpenGL 3.3 is not available. Install the graphics card's driver.")
+        if not works or context.format().version() < version:
+            raise SalScopeError(
+                f"OpenGL {version[0]}.{version[1]} is not available. "
+                "Install the graphics card's driver."
+            )
         yield context
     finally:
         context.doneCurrent()

@@ -1,5 +1,6 @@
 """Images on the GPU. Every call needs the owning context to be current."""
 
+from collections.abc import Iterator
 from ctypes import c_void_p
 
 import numpy as np
@@ -18,12 +19,16 @@ FORMATS = {
     (1, 4): (GL.GL_R32F, GL.GL_RED, GL.GL_FLOAT),
 }
 TARGET = GL.GL_TEXTURE_2D
+SLICE_BYTES = 4_000_000  # a few milliseconds of a frame, even at 1 GB/s
 
 
 class Texture:
     """Channels of 8 or 16 bits, or one float per pixel. A panorama's wraps around in longitude."""
 
-    def __init__(self, pixels: Array, *, mipmaps: bool = False, wraps: bool = True) -> None:
+    def __init__(
+        self, pixels: Array, *, mipmaps: bool = False, wraps: bool = True, empty: bool = False
+    ) -> None:
+        """If `empty`, it takes only the size and type of the pixels."""
         self.height_px, self.width_px = height, width = pixels.shape[:2]
         self.id, self._has_mipmaps = int(GL.glGenTextures(1)), mipmaps
         pixels = pixels if pixels.ndim == 3 else pixels.astype(np.float32)[..., None]
@@ -37,10 +42,11 @@ class Texture:
             TARGET, GL.GL_TEXTURE_WRAP_S, GL.GL_REPEAT if wraps else GL.GL_CLAMP_TO_EDGE
         )
         GL.glTexParameteri(TARGET, GL.GL_TEXTURE_WRAP_T, GL.GL_CLAMP_TO_EDGE)
-        self.write(pixels)
+        if not empty:
+            self.write(pixels)
 
-    def write(self, pixels: Array) -> None:
-        """Other pixels of the same size and type. A decoder's padded rows are read in place."""
+    def write(self, pixels: Array, top: int = 0) -> None:
+        """Rows of the same width and type. A decoder's padded rows are read in place."""
         item, step = pixels.itemsize, pixels.itemsize * pixels.shape[2]
         row = pixels.strides[0]
         if pixels.strides[1:] != (step, item) or row % step or row < step * self.width_px:
@@ -50,11 +56,11 @@ class Texture:
         GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
         GL.glPixelStorei(GL.GL_UNPACK_ROW_LENGTH, row // step)
         GL.glTexSubImage2D(
-            TARGET, 0, 0, 0, self.width_px, self.height_px, self._layout, self._item, data
+            TARGET, 0, 0, top, self.width_px, len(pixels), self._layout, self._item, data
         )
         GL.glPixelStorei(GL.GL_UNPACK_ROW_LENGTH, 0)  # the defaults, which Qt's text relies on
         GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 4)
-        if self._has_mipmaps:
+        if self._has_mipmaps and top + len(pixels) == self.height_px:
             GL.glGenerateMipmap(TARGET)
 
     def delete(self) -> None:
@@ -64,9 +70,26 @@ class Texture:
 class PlaneTextures:
     """One for each plane of a picture. They stay while a video's frames pass through them."""
 
-    def __init__(self, picture: Planes, *, mipmaps: bool = False, wraps: bool = True) -> None:
-        self.textures = [Texture(each, mipmaps=mipmaps, wraps=wraps) for each in picture.arrays]
+    def __init__(
+        self, picture: Planes, *, mipmaps: bool = False, wraps: bool = True, empty: bool = False
+    ) -> None:
+        self.textures = [
+            Texture(each, mipmaps=mipmaps, wraps=wraps, empty=empty) for each in picture.arrays
+        ]
         self.to_rgb, self._number = picture.to_rgb, picture.number
+
+    def fill_in_slices(self, picture: Planes) -> Iterator[bool]:
+        """Yields True whenever the next slice would be too much for this frame."""
+        spent_bytes = 0
+        for texture, pixels in zip(self.textures, picture.arrays, strict=True):
+            rows = max(1, SLICE_BYTES // pixels[0].nbytes)
+            for top in range(0, len(pixels), rows):
+                part = pixels[top : top + rows]
+                if spent_bytes + part.nbytes > SLICE_BYTES:
+                    spent_bytes = 0
+                    yield True
+                texture.write(part, top)
+                spent_bytes += part.nbytes
 
     def show(self, picture: Planes) -> None:
         """A frame of the same video."""

@@ -4,13 +4,15 @@ from abc import ABC, abstractmethod
 from math import acos, cos, degrees, inf, nan, radians
 from typing import Any
 
-from ..devices.base import Frame, Place, Slide
+from ..devices.base import Frame, Slide
 from ..devices.poses import direction_deg
 from ..geometry.screen import Screen
+from ..render.card import Place
 from .steps import Viewing
 from .writer import Put
 
 LONGEST_BLINK_S = 1.0
+LONGEST_DELAY_S = 0.5  # of an eye tracker's samples
 NOWHERE = (nan, nan)
 Point = tuple[float, float]  # on a stimulus, in its surface's unit
 
@@ -26,6 +28,7 @@ class Apparatus(ABC):
     front_deg = 0.0  # where the dot is in the room
     warning = ""  # for the operator, about the running trial
     is_storing = False  # for a trial that has ended
+    was_taken_off = False  # the headset, as is known since this frame
 
     def __init__(self, screen: Screen, put: Put) -> None:
         self.screen, self._put = screen, put
@@ -70,17 +73,18 @@ class Apparatus(ABC):
 
     @abstractmethod
     def begin(self, viewing: Viewing, slide: Slide) -> dict[str, Any]:
-        """This frame is a trial's onset. Returns details for the trial."""
+        """This frame's `lit_s` is a trial's onset. Returns details for the trial."""
 
     @abstractmethod
     def store(self) -> None:
         """This frame belongs to the trial."""
 
     @abstractmethod
-    def end(self) -> None:
-        """This frame was the trial's last."""
+    def end(self) -> dict[str, Any]:
+        """This frame's `lit_s` is the trial's end. Returns details for the trial."""
 
-    def flush(self) -> None:  # noqa: B027
+    @abstractmethod
+    def flush(self) -> None:
         """Store what it has, without waiting for more."""
 
     @abstractmethod

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..devices.base import Aim, Place
+from ..devices.base import Aim
 from ..geometry.screen import Screen
 from ..geometry.sphere import distance_deg
+from ..render.card import Place
 from ..study.quality_rules import POOR_CALIBRATION_DEG
 
 

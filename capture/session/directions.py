@@ -41,6 +41,8 @@ def read_directions(device: Device, orders: SimpleQueue[str] | None = None) -> I
         for target_deg, words in TARGETS.items():
             pattern = Planes([labelled_panorama(words, previous_deg)])
             device.load(Slide("the test pattern", Player(pattern, inf)))
+            while device.load_more():
+                pass
             report("message", text=words.replace("\n", " "))
             measured_deg = _await_press(device, View("picture", turn_deg), orders)
             if target_deg == (0, 0):

@@ -1,22 +1,27 @@
 """A participant who turns inside the stimulus: in a headset, or with the mouse."""
 
-from math import cos, radians, tan
+from math import cos, inf, radians, tan
 from typing import Any
 
-from ..devices.base import Place, Slide
+from ..devices.base import Frame, Slide
 from ..devices.poses import Quaternion, direction_deg
 from ..geometry.screen import Screen
-from ..render.card import HALF_SIZE
-from .apparatus import LONGEST_BLINK_S, NOWHERE, Apparatus, Point
+from ..render.card import HALF_SIZE, Place
+from .apparatus import LONGEST_BLINK_S, LONGEST_DELAY_S, NOWHERE, Apparatus, Point
 from .steps import Viewing
+from .wearing import Wearing
 from .writer import Put, Samples
 
 CHECK_WIDTH = 0.6  # of a card's, which keeps the dots within 14° of its centre
 EDGE_OF_PLANE_DEG = 85.0  # further to the side, a direction hardly meets a virtual screen's plane
+SAME_SAMPLE_S = 1e-5  # gaze stamps that differ by less differ by rounding
 
 
 class HeadsetApparatus(Apparatus):
-    """A flat stimulus hangs at the dot, on a virtual screen that keeps its distance."""
+    """A flat stimulus hangs at the dot, on a virtual screen that keeps its distance.
+
+    Light comes after its frame, and gaze later still, so it stores on until both reach the end.
+    """
 
     can_turn = True
     card_screen = Screen(2 * HALF_SIZE[0], 2 * HALF_SIZE[1], 1)
@@ -26,6 +31,17 @@ class HeadsetApparatus(Apparatus):
         self.tracks_eyes = eyes
         self._signals = ("head", "eye") if eyes else ("head",)
         self._points: dict[str, tuple[float, float]] = {}
+        self._wearing = Wearing()
+        self._gaze_lag_s = 0.0
+
+    def observe(self, frame: Frame, *, is_needed: bool) -> Frame:
+        self.frame, self.was_taken_off = frame, self._wearing.notices_removal(frame)
+        if frame.gaze:
+            self._gaze_lag_s = 0.0 if frame.gaze_s is None else frame.time_s - frame.gaze_s
+        if self.is_storing:
+            self.store()
+            self._flush_once_caught_up()
+        return frame
 
     def facing_deg(self) -> float:
         return direction_deg(self.frame.quaternion)[0] if self.is_tracking else self.front_deg
@@ -44,8 +60,12 @@ class HeadsetApparatus(Apparatus):
         return None if point is NOWHERE else point
 
     def begin(self, viewing: Viewing, slide: Slide) -> dict[str, Any]:
+        self.flush()
         self._viewing, self._turn_deg = viewing, self.turn_deg(viewing)
-        self._onset_s = self._gaze_seen_s = self.frame.time_s
+        self._onset_s, self._duration_s = self.frame.lit_s, inf
+        self._head_s = self._gaze_s = -inf  # this and the next are since the onset
+        self._gaze_seen_s, self.warning = 0.0, ""
+        self._unworn_before_s = self._wearing.unworn_s
         self._surrounds = slide.surface.surrounds
         width, height = slide.player.picture.size_px
         across, down = slide.layout.tiles if slide.layout else (1, 1)
@@ -56,19 +76,26 @@ class HeadsetApparatus(Apparatus):
         }
 
     def store(self) -> None:
+        """The frames that start before the picture lights up are left out."""
         frame, time_s = self.frame, self.frame.time_s - self._onset_s
-        pose = frame.quaternion, frame.position_m, frame.valid, frame.tracking_result
-        self._put(Samples(self._viewing, "pose", [(time_s, *pose)]))
-        for signal, facing in zip(self._signals, (frame.quaternion, frame.gaze), strict=False):
-            self._points[signal] = self._point(facing) if facing and frame.tracked else NOWHERE
-            self._put(Samples(self._viewing, signal, [(time_s, self._points[signal])]))
-        if frame.gaze or "eye" not in self._signals:
-            self._gaze_seen_s, self.warning = frame.time_s, ""
-        elif frame.time_s - self._gaze_seen_s > LONGEST_BLINK_S:
-            self.warning = "The eye tracker sees no eyes. Adjust the headset, and calibrate again."
+        if time_s < 0:
+            return
+        if self._head_s < self._duration_s:
+            self._head_s = time_s
+            pose = frame.quaternion, frame.position_m, frame.valid, frame.tracking_result
+            self._put(Samples(self._viewing, "pose", [(time_s, *pose)]))
+            self._store_point("head", time_s, frame.quaternion)
+        if self.tracks_eyes:
+            self._store_gaze(time_s)
 
-    def end(self) -> None:
-        self._points = {}
+    def end(self) -> dict[str, Any]:
+        self._duration_s, self.is_storing = self.frame.lit_s - self._onset_s, True
+        self._flush_once_caught_up()
+        unworn_s = self._wearing.unworn_s - self._unworn_before_s
+        return {"unworn_s": round(unworn_s, 4)} if unworn_s else {}
+
+    def flush(self) -> None:
+        self._points, self.is_storing = {}, False
 
     def status(self, turn_deg: float) -> dict[str, Any]:
         gaze = self.frame.gaze
@@ -78,6 +105,31 @@ class HeadsetApparatus(Apparatus):
             "head_point": known.get("head"),
             "eye_point": known.get("eye"),
         }
+
+    def _store_point(self, signal: str, time_s: float, facing: Quaternion | None) -> None:
+        self._points[signal] = self._point(facing) if facing and self.frame.tracked else NOWHERE
+        self._put(Samples(self._viewing, signal, [(time_s, self._points[signal])]))
+
+    def _store_gaze(self, now_s: float) -> None:
+        """At its own time, and once. Its loss is taken to be as late as the last gaze was."""
+        gaze, time_s = self.frame.gaze, now_s - self._gaze_lag_s
+        if (
+            time_s >= 0
+            and time_s > self._gaze_s + SAME_SAMPLE_S
+            and self._gaze_s < self._duration_s
+        ):
+            self._gaze_s = time_s
+            self._store_point("eye", time_s, gaze)
+        if gaze:
+            self._gaze_seen_s, self.warning = now_s, ""
+        elif now_s - self._gaze_seen_s > LONGEST_BLINK_S:
+            self.warning = "The eye tracker sees no eyes. Adjust the headset, and calibrate again."
+
+    def _flush_once_caught_up(self) -> None:
+        stored_s = min(self._head_s, self._gaze_s) if self.tracks_eyes else self._head_s
+        is_overdue = self.frame.time_s > self._onset_s + self._duration_s + LONGEST_DELAY_S
+        if stored_s >= self._duration_s or is_overdue:
+            self.flush()
 
     def _point(self, facing: Quaternion) -> tuple[float, float]:
         """In the surface's own unit."""

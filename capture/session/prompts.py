@@ -2,8 +2,8 @@
 
 from statistics import median
 
-from ..devices.base import FIVE_DOTS, Aim, Place, View
-from ..render.card import Card
+from ..devices.base import FIVE_DOTS, Aim, View
+from ..render.card import Card, Place
 from .apparatus import Apparatus
 from .steps import Check, Prompt, Recentring
 

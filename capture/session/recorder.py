@@ -32,6 +32,7 @@ from .plan import Visit, left_out, next_visit
 from .preview import faults_of
 from .screen_apparatus import ScreenApparatus
 from .slides import SlideLoader
+from .status import status_of
 from .status_reporter import StatusReporter
 from .writer import Answer, End, Log, Put, Record, Writer
 
@@ -87,7 +88,7 @@ def record(
         screen = recorder.machine.apparatus.screen
         has_screen = any(stimulus.is_flat for stimulus in stimuli)
         rig = Rig(device, chosen.model, astuple(screen) if has_screen else None)
-        cleanup.enter_context(writer.start(person, rig, recorder.machine.steps))
+        cleanup.enter_context(writer.start(person, rig, recorder.machine.agenda.steps))
         with SlideLoader(copies, chosen, screen, speaker, protocol.seconds) as loader:
             recorder.run(loader)
     if writer.failure:
@@ -156,11 +157,12 @@ class _Recorder:
         finally:
             gc.unfreeze()
             machine.apparatus.flush()
-            left = f"with {len(machine.upcoming)} to go" if machine.upcoming else "with all done"
+            upcoming = machine.agenda.upcoming
+            left = f"with {len(upcoming)} to go" if upcoming else "with all done"
             self._put(Log(Event("session_ended", f"Ended {day} {left}.")))
             tally = listed(counted(n, noun) for noun, n in sorted(self._tally.items()))
             self._reporter.events.append(Event("summary", f"This session: {tally or 'nothing'}."))
-        if Fault.RUNTIME_QUIT in machine.faults:
+        if Fault.RUNTIME_QUIT in machine.watch.faults:
             raise SalScopeError(Fault.RUNTIME_QUIT.value)
 
     def _frame(self) -> None:
@@ -174,7 +176,7 @@ class _Recorder:
             machine.stop(kind, _storage_message(failure))
         if Fault.RUNTIME_QUIT not in frame.faults:
             device.show(view)
-        self._reporter.status = machine.status()
+        self._reporter.status = status_of(machine)
 
     def _commands(self) -> list[Command]:
         """Those for the machine."""
@@ -192,13 +194,11 @@ class _Recorder:
 
     def _look_ahead(self, loader: SlideLoader) -> None:
         """Upload a stimulus while the dot shows. A still is decoded during the still before it."""
-        machine, upcoming = self.machine, self.machine.upcoming[:2]
+        machine, upcoming = self.machine, self.machine.agenda.upcoming[:2]
         if machine.phase == "end" or not upcoming:
             return
-        if not machine.slide:
-            if slide := loader.take(upcoming[0]):
-                self._device.load(slide)
-                machine.slide = slide
+        if not machine.presenter.slide:
+            machine.presenter.slide = loader.load(upcoming[0])
         elif len(upcoming) == 2 and not any(each.stimulus.is_moving for each in upcoming):
             loader.request(upcoming[1])
 
@@ -217,4 +217,4 @@ class _Recorder:
             counts = {name: record.details.get(f"{name}_frames") for name in ("dropped", "late")}
             remarks = "".join(f"; {name} frames: {n}" for name, n in counts.items() if n)
             outcome = f"Trial of {record.viewing.stimulus.name}: {record.status}{remarks}."
-            self._reporter.events.append(Event("trial_ended", outcome))
+            self._put(Log(Event("trial_ended", outcome)))

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
-from ..devices.base import Fault, Frame, Place, Slide, fitted_px
+from ..devices.base import Fault, Frame, Slide, fitted_px
 from ..devices.poses import quaternion_facing
 from ..geometry.screen import Screen
-from .apparatus import LONGEST_BLINK_S, Apparatus, Point
+from ..render.card import Place
+from .apparatus import LONGEST_BLINK_S, LONGEST_DELAY_S, Apparatus, Point
 from .calibration import to_degrees
 from .steps import Viewing
 from .writer import Put, Samples
 
 FRESH_S = 0.2  # older gaze says nothing about now
-LONGEST_DELAY_S = 0.5  # of a tracker's samples
 SHAPE_TOLERANCE = 0.01
 
 
@@ -89,7 +89,7 @@ class ScreenApparatus(Apparatus):
 
     def begin(self, viewing: Viewing, slide: Slide) -> dict[str, Any]:
         self.flush()
-        self._gaze = _Gaze(viewing, self.frame.time_s)
+        self._gaze = _Gaze(viewing, self.frame.lit_s)
         size_px = viewing.stimulus.width_px, viewing.stimulus.height_px
         return {"screen_px": self._screen_px, "shown_size_px": fitted_px(size_px, self._screen_px)}
 
@@ -110,10 +110,11 @@ class ScreenApparatus(Apparatus):
             self._put(Samples(gaze.viewing, "eye", samples))
         self._flush_once_caught_up(gaze)
 
-    def end(self) -> None:
+    def end(self) -> dict[str, Any]:
         assert self._gaze
-        self._gaze.end_s, self.is_storing = self.frame.time_s, True
+        self._gaze.end_s, self.is_storing = self.frame.lit_s, True
         self._flush_once_caught_up(self._gaze)
+        return {}
 
     def flush(self) -> None:
         gaze, self._gaze, self.is_storing = self._gaze, None, False

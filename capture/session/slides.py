@@ -40,6 +40,7 @@ class SlideLoader:
         self._thread = ThreadPoolExecutor(1, "loader")
         self._coming: tuple[Viewing, Future[Slide]] | None = None
         self._taken: Future[Slide] | None = None
+        self._loading: tuple[Viewing, Slide] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -55,7 +56,20 @@ class SlideLoader:
             self._coming = viewing, self._thread.submit(self._slide, viewing)
         return self._coming[1]
 
-    def take(self, viewing: Viewing) -> Slide | None:
+    def load(self, viewing: Viewing) -> Slide | None:
+        """Call it between frames, until it returns the slide, which the device then holds."""
+        if not self._loading or self._loading[0] is not viewing:
+            self._loading = None
+            if not (slide := self._take(viewing)):
+                return None
+            self._device.load(slide)
+            self._loading = viewing, slide
+        if self._device.load_more():
+            return None
+        (_, slide), self._loading = self._loading, None
+        return slide
+
+    def _take(self, viewing: Viewing) -> Slide | None:
         """None until it is ready, unless the device has time to wait. The last one is closed."""
         self._close(self._taken)
         self._taken, job = None, self.request(viewing)

@@ -57,7 +57,7 @@ class Entered(NamedTuple):
 
     kind: str
     name: str
-    time_s: float  # on the frames' clock
+    time_s: float  # when the frame before its first lights up
     viewing: None = None
 
 

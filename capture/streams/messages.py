@@ -65,7 +65,7 @@ class Translator:
             case Log(Event(kind=kind)) if kind in SESSION_EVENTS:
                 yield _marker(put_s, "session", SESSION_EVENTS[kind], self._participant)
             case Entered(kind, name, time_s) if kind != Consent.kind:
-                lit_s = time_s + period_s  # as for a picture: when the next frame starts
+                lit_s = time_s + period_s  # one frame after the last one lights up
                 yield _marker(lit_s, "step", kind, name if kind in NAMED_STEPS else "")
             case Answer(question=question, value=value) if question not in (CONSENT, CHECK):
                 yield _marker(record.time_s, "response", question, value or "")

@@ -21,7 +21,8 @@ class QualityRules(Annotation):
         ge=0,
         le=600,
         title="Gap",
-        description="Flag a trial with a longer gap in tracking, in seconds.",
+        description="Flag a trial with a longer gap in tracking, or with the headset off for "
+        "longer, in seconds.",
     )
     most_start_error_deg: float = Field(
         20.0,

@@ -170,6 +170,7 @@ def _check(
         and coverage_deg is not None
         and coverage_deg < rules.least_coverage_deg,
         "poor calibration": (calibration_deg or 0) > rules.most_calibration_error_deg,
+        "headset off": details.get("unworn_s", 0) > rules.longest_gap_s,
         "dropped frames": (dropped or 0)
         > rules.most_dropped_per_s * details.get("duration_s", end_s - start_s),
     }

@@ -48,6 +48,8 @@ class Script(ctypes.Structure):
         ("predicted", ctypes.c_float * 12),
         *[(name, ctypes.c_int32) for name in ("result", "valid", "connected", "trigger")],
         *[(name, ctypes.c_int32) for name in ("init_error", "wait_error", "submit_error")],
+        ("worn", ctypes.c_int32),
+        ("to_light_s", ctypes.c_float),
         ("events", ctypes.c_int32 * 64),
         *[(name, ctypes.c_int32) for name in ("sent", "read", "frames", "quit_acknowledged")],
         ("eyes", ctypes.c_uint8 * (2 * 128 * 128 * 4)),
@@ -78,6 +80,7 @@ class StandIn:
         with path.open("r+b") as file:
             self.script = Script.from_buffer(mmap.mmap(file.fileno(), 0))
         self.script.result, self.script.valid, self.script.connected = 200, 1, 1
+        self.script.worn, self.script.to_light_s = 1, 0.011
         self.face(0, 0)
         self.env = {
             "VR_OVERRIDE": str(runtime),

@@ -13,6 +13,7 @@ from salscope.capture.session.headset_apparatus import HeadsetApparatus
 from salscope.capture.session.machine import TrialMachine
 from salscope.capture.session.plan import next_visit
 from salscope.capture.session.screen_apparatus import ScreenApparatus
+from salscope.capture.session.status import status_of
 from salscope.capture.session.writer import Writer
 from salscope.capture.study.records import Participant
 from salscope.capture.study.sessions import Rig
@@ -28,12 +29,17 @@ class Sitting:
         machine = self.machine
         for _ in range(count):
             self.time_s += PERIOD_S
-            if machine.upcoming and not machine.slide:
-                medium = machine.upcoming[0].stimulus.medium
-                machine.slide = Slide(medium.name, self._make_player(medium), medium.surface)
+            if machine.agenda.upcoming and not machine.presenter.slide:
+                medium = machine.agenda.upcoming[0].stimulus.medium
+                machine.presenter.slide = Slide(
+                    medium.name, self._make_player(medium), medium.surface
+                )
             frame = Frame(self.time_s, quaternion_facing(*facing), **measured)
             self.shown = machine.advance(frame, PERIOD_S, commands)
         return self.shown.screen
+
+    def status(self):
+        return status_of(self.machine)
 
     def press(self, **measured):
         return self.frames(pressed=True, **measured)
@@ -60,6 +66,6 @@ def sitting(study, *, eyes=False, screen_px=None, make_player=None):
     def still(_):
         return Player(Planes([np.zeros((128, 256, 3), np.uint8)]), protocol.seconds)
 
-    with study.recording(), writer.start(Participant("P1"), rig, machine.steps):
+    with study.recording(), writer.start(Participant("P1"), rig, machine.agenda.steps):
         yield Sitting(machine, make_player or still)
     assert writer.failure is None

@@ -78,13 +78,14 @@ def test_a_session_puts_the_direction_in_store_map_and_export(rig, make_study, s
 
     assert outcomes(study) == [("complete", 1)] * 2
     for trial in study.trials():
-        pose = study.samples(trial.id, "pose")[-1]
-        assert study.trace(trial).points[-1] == pytest.approx((90, 30), abs=0.01)
+        poses, points = study.samples(trial.id, "pose"), study.trace(trial).points
+        pose = poses[turned := points[:, 0].argmax()]
+        assert points[turned] == pytest.approx((90, 30), abs=0.01)
         assert abs(pose["quaternion_xyzw"] @ quaternion(90, 30)) == pytest.approx(1)
         assert pose["position_m"] == pytest.approx((0, EYE_HEIGHT_M, 0), abs=1e-4)
         assert (pose["valid"], pose["tracking_result"]) == (True, 200)
         assert trial.details["shown_size_px"] == [256, 128]
-        assert trial.details["duration_s"] == pose["time_s"]
+        assert trial.details["duration_s"] <= poses["time_s"][-1]
     assert not study.has_samples("eye")
     assert len(design_versions(study)) == 1
 
@@ -140,6 +141,37 @@ def test_the_measured_pose_is_stored_and_the_predicted_one_drawn(steamvr, labell
         child.order("stop")
         child.finish()
     assert np.abs(study.trace(study.trials()[0]).points).max() < 0.01
+
+
+def test_the_onset_is_when_the_runtime_expects_the_light(steamvr, labelled, make_study):
+    steamvr.script.to_light_s = 0.2
+    study = make_study("", seconds=0.5)
+    with recording(study, steamvr) as child:
+        child.press_through()
+    details, (submitted_s, colours) = study.trials()[-1].details, steamvr.history()
+    is_picture = colours[:, 0, 2] == 0
+    first = np.flatnonzero(is_picture[1:] & ~is_picture[:-1] & (colours[1:, 0, 1] > 0))[-1] + 1
+    assert 0.2 - 0.0082 <= details["display_delay_s"] <= 0.2031
+    frame_s = details["onset_monotonic_s"] - details["display_delay_s"]
+    assert submitted_s[first] < frame_s < submitted_s[first + 1]
+
+
+def test_the_proximity_sensor_pauses(steamvr, make_study):
+    study = make_study(seconds=100)
+    with recording(study, steamvr) as child:
+        child.start_trial()
+        steamvr.script.worn = 0
+        child.shows(screen="pause")
+        child.order("stop")
+        child.finish()
+    assert study.trials()[-1].details["reason"] == "taken_off"
+
+
+def test_the_wrong_graphics_card_is_named_before_anyone_is_added(steamvr, study):
+    steamvr.script.submit_error = 104
+    with recording(study, steamvr) as child:
+        assert "another graphics card" in child.finish(fails=True)
+    assert study.participants() == []
 
 
 def setting(field, bad, good):
@@ -214,6 +246,12 @@ def test_gaze_is_refused_where_the_extension_has_no_tracker(monado, make_study):
         assert "offers no eye tracker" in child.finish(fails=True)
 
 
+def test_the_runtimes_least_opengl_is_heeded(monado, study, monkeypatch):
+    monkeypatch.setenv("FAKE_LEAST_OPENGL", "9")
+    with recording(study, monado, entry=FAKE_TRACKER) as child:
+        assert "OpenGL 9.3 is not available" in child.finish(fails=True)
+
+
 def test_gaze_gets_its_own_map(monado, make_study, salscope, tmp_path):
     study = make_study("a", seconds=1.5, eye_gaze=True)
     with recording(study, monado, entry=FAKE_TRACKER) as child:
@@ -222,7 +260,10 @@ def test_gaze_gets_its_own_map(monado, make_study, salscope, tmp_path):
         child.start_trial()
         monado.face(90, 30)
         child.finish()
-    assert study.trace(study.trials()[0], "eye").points[-1] == pytest.approx((70, 30), abs=0.01)
+    gaze = study.trace(study.trials()[0], "eye")
+    assert gaze.points[-1] == pytest.approx((70, 30), abs=0.01)
+    ticks = np.diff(gaze.time_s) / 0.1  # the tracker's own, and none of them twice
+    assert ticks == pytest.approx(ticks.round().clip(1), abs=1e-4)
     salscope("maps", study.folder, "--out", tmp_path / "maps", "--signal", "eye")
     assert peak_deg(tmp_path / "maps" / "a.npy") == pytest.approx((70, 30), abs=2)
 

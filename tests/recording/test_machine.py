@@ -14,6 +14,7 @@ from salscope.capture.study.catalogue import add_images
 from salscope.capture.study.results import counted_trials
 from salscope.capture.study.sessions import responses, sessions, steps_of
 from salscope.capture.study.store import Study
+from salscope.model.attention.quality import check_quality
 
 from .driver import event_kinds, outcomes
 from .sitting import PERIOD_S, sitting
@@ -81,7 +82,7 @@ def test_dropped_frames_are_counted_and_a_freeze_spoils_the_trial(study, gap_s, 
         person.frames(20)
         person.time_s += gap_s
         person.frames(90)
-        assert person.machine.status()["alarm"]
+        assert person.status()["alarm"]
     (trial,) = study.trials()
     assert (trial.status, trial.details["dropped_frames"]) == (status, round(gap_s / PERIOD_S))
 
@@ -101,9 +102,63 @@ def test_eyes_that_stay_unseen_raise_the_alarm(make_study):
         person.press()
         person.frames(150, gaze=quaternion_facing(0, 0))
         person.frames(30)
-        assert not person.machine.status()["alarm"]
+        assert not person.status()["alarm"]
         person.frames(80)
-        assert "sees no eyes" in person.machine.status()["alarm"]
+        assert "sees no eyes" in person.status()["alarm"]
+
+
+def test_a_trial_runs_from_light_to_light(study):
+    with sitting(study) as person:
+        person.press(delay_s=0.014)
+        screens = [person.frames(delay_s=0.014) for _ in range(103)]
+    (trial,) = study.trials()
+    assert screens.count("picture") == 99
+    assert trial.details["onset_monotonic_s"] == pytest.approx(500.02 + 0.014)
+    assert trial.details["duration_s"] == pytest.approx(1)
+    assert study.trace(trial).time_s == pytest.approx([0.006 + i / 100 for i in range(101)])
+
+
+def test_gaze_is_stored_once_at_its_own_time(make_study):
+    study = make_study(seconds=1)
+    with sitting(study, eyes=True) as person:
+        person.order("skip")  # the calibration check
+        person.press()
+        onset_s = person.time_s + PERIOD_S
+        for frame in range(110):  # a tracker at 50 Hz that is 30 ms late, and a blink
+            since_s = frame // 2 * 0.02 - 0.03
+            gaze = None if 50 <= frame < 60 else quaternion_facing(100 * since_s, 0)
+            person.frames(gaze=gaze, gaze_s=onset_s + since_s)
+    gaze = study.trace(study.trials()[0], "eye")
+    seen_s, seen_deg = gaze.time_s[gaze.tracked], gaze.points[gaze.tracked, 0]
+    expected_s = [0.01 + i / 50 for i in range(51) if not 23 <= i < 28]
+    assert seen_s == pytest.approx(expected_s)
+    assert seen_deg == pytest.approx(100 * seen_s, abs=1e-3)
+    assert not gaze.tracked.all()
+
+
+def test_taking_the_headset_off_pauses_and_a_trial_without_it_is_flagged(make_study):
+    study = make_study(seconds=1)
+    with sitting(study) as person:
+        person.press(is_worn=False)  # a sensor that has never seen a face says nothing
+        person.frames(101, is_worn=False)
+        person.press(is_worn=True)
+        assert person.frames(30, is_worn=False) == person.frames(is_worn=True) == "picture"
+        assert person.frames(52, is_worn=False) == "pause"
+        assert "taken off" in person.status()["alarm"]
+        person.order("resume")
+        person.press(is_worn=False)
+        person.frames(101, is_worn=False)
+    assert outcomes(study) == [("complete", 1), ("interrupted", 1), ("complete", 2)]
+    assert study.trials()[1].details["reason"] == "taken_off"
+    flags = {each.trial_id: "headset off" in each.flags for each in check_quality(study)}
+    assert flags == {1: False, 3: True}
+
+
+def test_the_headset_may_come_off_in_a_rest(make_study):
+    with sitting(make_study(seconds=1, rest_every=1)) as person:
+        person.press(is_worn=True)
+        person.frames(102, is_worn=True)
+        assert person.frames(200, is_worn=False) == "rest"
 
 
 def test_a_flat_picture_in_a_headset_is_stored_in_its_pixels(make_study, tmp_path):

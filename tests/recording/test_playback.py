@@ -11,7 +11,7 @@ from OpenGL import GL
 from salscope.app import api
 from salscope.capture.playback import players
 from salscope.capture.playback.decoding import decode
-from salscope.capture.playback.planes import planes_of
+from salscope.capture.playback.planes import Planes, planes_of
 from salscope.capture.playback.players import VideoPlayer
 from salscope.capture.playback.sound import Sound
 from salscope.capture.playback.soundtrack import Soundtrack
@@ -78,6 +78,20 @@ def test_the_shader_gives_the_files_colours(
         assert np.abs(pixels[60:] - (*colour_of(29), BLUE[1])).max() <= 3
 
 
+def test_a_picture_goes_up_in_slices_and_arrives_whole(drawn, monkeypatch):
+    pixels = np.random.default_rng(0).integers(0, 256, (50, 100, 3), np.uint8)
+    monkeypatch.setattr("salscope.capture.render.textures.SLICE_BYTES", 7 * 300 + 10)
+    textures = PlaneTextures(Planes([pixels]), mipmaps=True, empty=True)
+    assert sum(textures.fill_in_slices(Planes([pixels]))) == 7  # between eight slices of 7 rows
+    GL.glBindTexture(GL.GL_TEXTURE_2D, textures.textures[0].id)
+    held, least = (
+        np.frombuffer(GL.glGetTexImage(GL.GL_TEXTURE_2D, n, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE), "u1")
+        for n in (0, 3)
+    )
+    assert (held.reshape(50, 100, 4)[..., :3] == pixels).all()
+    assert least.reshape(-1, 4)[:, :3].mean() == pytest.approx(127.5, abs=8)
+
+
 def test_real_files_look_as_they_do_in_the_analysis(drawn, shared_data):
     for path in (shared_data / "video360").glob("*.mp4"):
         picture, (frame,) = next(decode(Clip(path), 4096)), Clip(path).frames([0])
@@ -98,16 +112,16 @@ def test_a_slow_decoder_is_never_waited_for_and_its_late_frames_are_stored(
     monkeypatch.setattr(players, "AHEAD_FRAMES", (24, 24))
     with sitting(study, make_player=lambda clip: VideoPlayer(clip, 4096)) as person:
         person.press()
-        frames = person.machine.slide.player._frames
+        frames = person.machine.presenter.slide.player._frames
         person.frames(50)
         wait_until(lambda: frames.ready[-1].number == 29)
         person.frames(100)  # the decoder is stuck after one second, until 1.5 s
-        assert person.machine.slide.player.picture.number == 29
+        assert person.machine.presenter.slide.player.picture.number == 29
         allowed.release(100)
         for _ in range(151):
             frames.fill()
             person.frames()
-        assert "The video is late" in person.machine.status()["alarm"]
+        assert "The video is late" in person.status()["alarm"]
     (trial,) = study.trials()
     assert (trial.status, trial.details["duration_s"]) == ("complete", pytest.approx(3))
     assert study.samples(trial.id, "frames")["frame"].tolist() == [*range(30), *range(45, 90)]

@@ -18,12 +18,15 @@
 #include <filesystem>
 #include <thread>
 
-constexpr int SIDE = 128, STANDING = 1, LOGGED = 8192;
+constexpr int SIDE = 128, STANDING = 1, LOGGED = 8192, VSYNC_TO_PHOTONS = 2001, PRESS = 1, WORN = 2;
+constexpr std::chrono::nanoseconds PERIOD(11'111'111), RUNNING_START(3'000'000);
 using Clock = std::chrono::steady_clock;
 
 struct Script {
     float pose[12], predicted[12];
     int32_t result, valid, connected, trigger, init_error, wait_error, submit_error;
+    int32_t worn;  // 1 or 0, or -1 without a proximity sensor
+    float to_light_s;
     int32_t events[64], events_sent, events_read, frames, quit_acknowledged;
     uint8_t eyes[2][SIDE * SIDE * 4];
     double submitted_s[LOGGED];      // of each frame, on the monotonic clock
@@ -64,7 +67,9 @@ static void projection(int eye, float* left, float* right, float* top, float* bo
 }
 static Matrix eye_to_head(int eye) { return {{1, 0, 0, eye ? .03f : -.03f, 0, 1, 0, 0, 0, 0, 1, 0}}; }
 static void measure(int origin, float, Pose* poses, uint32_t) { fill(poses, script->pose, origin); }
-static float number(uint32_t, int, int32_t* error) { return *error = 0, 90; }
+static float number(uint32_t, int property, int32_t* error) {
+    return *error = 0, property == VSYNC_TO_PHOTONS ? script->to_light_s : 90;
+}
 static uint32_t text(uint32_t, int, char* value, uint32_t size, int32_t* error) {
     if (size >= 9) strcpy(value, "Stand-in");
     return *error = 0, 9;
@@ -78,9 +83,10 @@ static bool poll(uint32_t* event, uint32_t) {
 static void acknowledge() { script->quit_acknowledged = 1; }
 
 static void set_space(int origin) { space = origin; }
+static auto until_next_frame() { return PERIOD - Clock::now().time_since_epoch() % PERIOD; }
+static float remaining() { return std::chrono::duration<float>(until_next_frame() + RUNNING_START).count(); }
 static int wait(Pose* poses, uint32_t, Pose*, uint32_t) {
-    constexpr std::chrono::nanoseconds period(11'111'111);
-    std::this_thread::sleep_for(period - Clock::now().time_since_epoch() % period);
+    std::this_thread::sleep_for(until_next_frame());
     submitted[0] = submitted[1] = false;
     fill(poses, script->predicted, space);
     return script->wait_error;
@@ -104,10 +110,11 @@ static int manifest(const char* utf8) {
     auto path = std::filesystem::u8path(utf8);
     return (has_manifest = path.is_absolute() && std::filesystem::exists(path)) ? 0 : 4;
 }
-static int handle(const char*, uint64_t* found) { return *found = 1, 0; }
+static int handle(const char* name, uint64_t* found) { return *found = strstr(name, "worn") ? WORN : PRESS, 0; }
 static int update(void*, uint32_t, uint32_t) { return was_held = held, held = script->trigger, 0; }
-static int digital(uint64_t, Digital* data, uint32_t size, uint64_t) {
+static int digital(uint64_t action, Digital* data, uint32_t size, uint64_t) {
     *data = {true, 0, held, held != was_held, 0};
+    if (action == WORN) *data = {script->worn >= 0, 0, script->worn > 0, false, 0};
     return size == sizeof(Digital) ? 0 : 4;
 }
 
@@ -130,6 +137,7 @@ struct Core {
         system[acknowledgeQuit_Exiting] = (void*)acknowledge;
         compositor[setTrackingSpace] = (void*)set_space;
         compositor[waitGetPoses] = (void*)wait;
+        compositor[getFrameTimeRemaining] = (void*)remaining;
         compositor[submit] = (void*)take;
         input[setActionManifestPath] = (void*)manifest;
         input[getActionSetHandle] = input[getActionHandle] = (void*)handle;

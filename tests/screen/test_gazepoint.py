@@ -59,6 +59,20 @@ def test_a_refusal_and_a_bad_address_are_explained(clip_study, salscope):
     assert not clip_study.participants()
 
 
+@pytest.mark.parametrize("screen", [(1920, 0, 1920, 1080), (0, 0, 1280, 1024)])
+def test_a_tracker_on_another_screen_is_refused(clip_study, screen):
+    with Tracker(screen=screen) as tracker, from_tracker(clip_study, tracker) as child:
+        assert "tracks a screen of {2}×{3} pixels at ({0}, {1})".format(*screen) in child.finish(
+            fails=True
+        )
+    assert not clip_study.participants()
+
+
+def test_a_tracker_that_names_no_screen_is_noted(clip_study):
+    with Tracker(refuses=["SCREEN_SIZE"]) as tracker, from_tracker(clip_study, tracker) as child:
+        child.until(lambda: any("which screen it tracks" in each for each in child.messages))
+
+
 def test_a_real_conversation_is_recorded_with_its_calibration(shared_data, tmp_path, write_clips):
     study = new_study(tmp_path / "study", write_clips(tmp_path / "clips", "a", seconds=60))
     lines = recorded_lines(shared_data)

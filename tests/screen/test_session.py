@@ -38,7 +38,7 @@ def calibrate(person, offset=0.0):
 
 def begin(person):
     calibrate(person)
-    while person.machine.status()["time_s"] is None:
+    while person.status()["time_s"] is None:
         look(person, CENTRE)
 
 
@@ -62,7 +62,7 @@ def test_a_poor_calibration_waits_and_a_failed_one_cannot_be_accepted(photo_stud
         person.order("calibrate")
         calibrate(person, 0.1)
         assert look(person, CENTRE, 2) == "miscalibrated"
-        assert "4.67°" in person.machine.status()["alarm"]
+        assert "4.67°" in person.status()["alarm"]
         person.order("press")
         assert look(person, CENTRE, 0.6) == "picture"
 

@@ -31,9 +31,9 @@ def calibration_result(offset):
 class Tracker:
     """Serves one client, in pieces of random length. It reports `replay`, or else `gaze`."""
 
-    def __init__(self, lines=None, refuses=()):
+    def __init__(self, lines=None, refuses=(), screen=(0, 0, 1920, 1080)):
         self.gaze, self.requests, self._lines, self._refuses = (0.5, 0.5), [], lines, refuses
-        self.replay = []
+        self.replay, self._screen = [], screen
         self._server = socket.create_server(("127.0.0.1", 0))
         self._server.settimeout(60)
         self.address = "{}:{}".format(*self._server.getsockname())
@@ -72,6 +72,13 @@ class Tracker:
         self.requests.append((name, is_on))
         if name == "CALIBRATE_RESULT_SUMMARY":
             self.send(f'<ACK ID="{name}" AVE_ERROR="19.2" VALID_POINTS="5" />\r\n')
+            return
+        if name == "SCREEN_SIZE" and name not in self._refuses:
+            self.send(
+                '<ACK ID="{}" X="{}" Y="{}" WIDTH="{}" HEIGHT="{}" />\r\n'.format(
+                    name, *self._screen
+                )
+            )
             return
         self.send(f'<{"NACK" if name in self._refuses else "ACK"} ID="{name}" />\r\n')
         if (name, is_on) == ("CALIBRATE_START", True):
