@@ -6,14 +6,11 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from queue import SimpleQueue
-from typing import NamedTuple
 
+from ..capture.devices.base import Device, Fault, View
 from ..capture.devices.choice import make_device
 from ..capture.errors import SalScopeError, listed
 from ..capture.playback.speaker import Speaker
-from ..capture.render.signs import direction_words
-from ..capture.session.directions import read_directions
 from ..capture.session.display import DisplayCopies, prepare_stimuli, slow_advice
 from ..capture.session.plan import left_out
 from ..capture.session.recorder import needs_sound
@@ -21,17 +18,15 @@ from ..capture.streams.library import describe_library
 from ..capture.study.protocol import Protocol
 from ..capture.study.store import Study
 from ..capture.wording import counted
+from .checks import Check
+from .crashes import crashes_logged
+from .self_test.running import check_directions as check_directions
 from .system_libraries import install_advice, missing_packages
 
 PROBE_TIMEOUT_S = 90  # SteamVR may have to start
+PROBE_FRAMES = 10
 LEAST_FREE_GB = 5  # 18,000 trials take about 2 GB
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "GDI Generic", "Basic Render")
-
-
-class Check(NamedTuple):
-    name: str
-    passed: bool
-    text: str  # what was found, and what to do about it
 
 
 def check_setup(study: Study | None = None) -> Iterator[Check]:
@@ -40,17 +35,6 @@ def check_setup(study: Study | None = None) -> Iterator[Check]:
     yield _check_disk(study.folder if study else Path.cwd())
     if study:
         yield from _check_stimuli(study)
-
-
-def check_directions(device: str, orders: SimpleQueue[str] | None = None) -> Iterator[Check]:
-    """The direction test. Someone has to wear the headset and follow what it says."""
-    for reading in read_directions(make_device(device, Protocol()), orders):
-        advice = "" if reading.passed else " Try again; if it repeats, redo the room set-up."
-        yield Check(
-            direction_words(*reading.target_deg).capitalize(),
-            reading.passed,
-            f"Measured {direction_words(*reading.measured_deg)}.{advice}",
-        )
 
 
 def describe_stimuli(study: Study, slow_speeds: dict[str, float]) -> str:
@@ -107,15 +91,15 @@ def _probe_apart(name: str) -> Check:
 
 def _probe_graphics() -> str:
     require_packages()
-    from OpenGL import GL
-
     from ..capture.render.context import current_context
+    from ..capture.render.graphics_cards import ask_for_fast_card, graphics_card
     from ..capture.render.renderer import Renderer
     from ..capture.render.textures import largest_texture_px
 
+    ask_for_fast_card()
     with current_context():
         Renderer()
-        card = GL.glGetString(GL.GL_RENDERER).decode()
+        card = graphics_card()
         if any(name in card for name in SOFTWARE_RENDERERS):
             raise SalScopeError(
                 f"{card} draws in software: enough for the window, too slow for a headset. "
@@ -126,8 +110,18 @@ def _probe_graphics() -> str:
 
 def _probe_headset(name: str) -> str:
     with make_device(name, Protocol()) as device:
+        _require_frames_taken(device)
         eyes = "with" if device.has_eye_tracker else "without"
         return f"{device.model} at {1 / device.period_s:.0f} Hz, {eyes} eye tracking."
+
+
+def _require_frames_taken(device: Device) -> None:
+    """A runtime that answers may still refuse what this graphics card draws."""
+    for _ in range(PROBE_FRAMES):
+        faults = device.poll().faults
+        device.show(View("dot"))
+    if Fault.NOT_SHOWN in faults:
+        raise SalScopeError("It refuses our frames. Restart it, or update the graphics driver.")
 
 
 def _probe_sound() -> str:
@@ -156,7 +150,8 @@ PROBES: dict[str, Callable[[], str]] = {
 }
 
 if __name__ == "__main__":
-    try:
-        print(json.dumps([sys.argv[1], True, PROBES[sys.argv[1]]()]))
-    except SalScopeError as error:
-        print(json.dumps([sys.argv[1], False, str(error)]))
+    with crashes_logged():
+        try:
+            print(json.dumps([sys.argv[1], True, PROBES[sys.argv[1]]()]))
+        except SalScopeError as error:
+            print(json.dumps([sys.argv[1], False, str(error)]))

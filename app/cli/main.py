@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from ...capture.errors import SalScopeError
+from ..crashes import crash_notice, crashes_logged
 from .listeners import pipe_listener, terminal_listener
 
 # name: (module:function, summary), in the order of the work
@@ -91,6 +92,9 @@ class Commands(click.Group):
 def cli(ctx: click.Context, events: bool) -> None:
     """Record, map, predict and compare where people look. Without a command, open the window."""
     ctx.with_resource(pipe_listener() if events else terminal_listener())
+    is_window = ctx.invoked_subcommand in (None, "open")  # which says so itself, also for its jobs
+    if not (events or is_window) and (notice := crash_notice()):
+        click.echo(notice, err=True)
     if ctx.invoked_subcommand is None:
         from .window import open_window
 
@@ -103,4 +107,5 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # Windows pipes default to a code page without σ
         stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     # On Windows, click would expand ~, % and * in every argument, notes and reasons included.
-    cli(prog_name="salscope", windows_expand_args=False)
+    with crashes_logged():
+        cli(prog_name="salscope", windows_expand_args=False)

@@ -10,9 +10,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from salscope.app.doctor import _probe_apart
 from salscope.capture.study.sessions import design_versions
 
-from .driver import Child, event_kinds, outcomes, recording
+from .driver import event_kinds, outcomes, recording
 from .rigs import EYE_HEIGHT_M, matrix, quaternion
 
 FAKE_TRACKER = (str(Path(__file__).with_name("fake_tracker.py")),)
@@ -97,15 +98,11 @@ def test_a_session_puts_the_direction_in_store_map_and_export(rig, make_study, s
     assert (float(last["lon_deg"]), float(last["lat_deg"])) == pytest.approx((90, 30), abs=0.01)
 
 
-@pytest.mark.parametrize("mirror", [1, -1])
-def test_the_direction_test_tells_right_from_left(steamvr, mirror):
-    with Child("doctor", "--directions", "openvr", rig=steamvr) as child:
-        for count, (right_deg, up_deg) in enumerate([(0, 0), (90, 30), (-60, -30)]):
-            child.until(lambda count=count: len(child.messages) > count)
-            steamvr.face(40 + mirror * right_deg, up_deg)  # the chair stands at an angle
-            child.pull_trigger(lambda count=count: len(child.checks) > count)
-        child.finish(fails=mirror < 0)
-    assert [check["passed"] for check in child.checks] == [True, mirror > 0, mirror > 0]
+def test_the_doctor_submits_frames(steamvr, monkeypatch):
+    for name, value in steamvr.env.items():
+        monkeypatch.setenv(name, value)
+    steamvr.script.submit_error = 102
+    assert "refuses our frames" in _probe_apart("OpenVR").text
 
 
 def test_the_doctor_finds_both_runtimes(steamvr, monado, study, salscope):

@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import QProcess, Qt
 
 from salscope.capture.session import display
+from salscope.capture.session.recorder import record
 from salscope.capture.stimuli.panorama import Panorama
 from salscope.capture.study.sessions import responses
 
@@ -169,9 +170,17 @@ def test_a_killed_recorder_is_logged_and_said(window, make_study, until, click):
     until(lambda: not page.job)
 
 
+def test_the_log_keeps_a_days_trials_in_order(window, study):
+    record(study, "S1", "simulated", fast=True)
+    log = record_page(window, study, "simulated").log
+    trials = [f"Trial of {each.stimulus}: complete." for each in study.trials()]
+    day = ["Started day 1 of 1 on: Simulated viewer.", *trials, "Ended day 1 of 1 with all done."]
+    assert [row["message"] for row in reversed(log.rows)] == day
+
+
 def test_the_doctor_reports_in_the_window(window, study, until):
     dialog = record_page(window, study, "openvr").open_doctor()
-    until(dialog.directions.isEnabled)
+    until(dialog.self_test.isEnabled)
     names = [check["name"] for check in dialog.checks]
     assert names == ["OpenGL", "OpenVR", "OpenXR", "LSL", "GPU", "Disk", "Stimuli"]
     dialog.close()

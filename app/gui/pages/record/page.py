@@ -1,14 +1,13 @@
 """Starts the recorder, and shows how it goes."""
 
 from contextlib import suppress
-from datetime import datetime
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QSizePolicy
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QSplitter
 
 from .....capture.devices.choice import HEADSETS, is_at_screen
 from .....capture.errors import SalScopeError
@@ -27,18 +26,17 @@ from ....jobs.background import Newest
 from ....jobs.process import Job
 from ...shell import Shell
 from ...theme import colours
-from ...widgets.basics import STRETCH, button, card, column, label, row, shrinking
-from ...widgets.table import Column, Table
+from ...widgets.basics import STRETCH, button, card, column, label, row, shrinking, widget_of
 from ..page import Page, SignalSwitch
 from .controls import Controls
 from .course import Course
 from .doctor import DoctorDialog
 from .last_session import last_session
+from .log import Log
 from .setup import SetupForm, describe
 from .stage import Stage
 
-LOG_COLUMNS = (Column("message", "Event"), Column("who", "Participant"), Column("time", "Time"))
-LOG_LENGTH = 200
+STAGE_AND_LOG_PX = [500, 500]  # shrunk in proportion, until the user drags the divider
 DOING = {
     "dot": "Looking for the dot",
     "facing": "Facing the dot",
@@ -58,13 +56,12 @@ class RecordPage(Page):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.job: Job | None = None
-        self._events: list[Event] = []
         self._is_new_study = True
         self.stage, self.controls, self.setup = Stage(), Controls(), SetupForm()
         self.course, self.checker = Course(self.controls.answering), Newest(self)
         self.faults = shrinking(label(role="problem", wrap=True))
         self.faults.hide()
-        self.log = Table("Trials, faults and your notes appear here.")
+        self.log = Log()
         self.title, self.doing = shrinking(label(role="title")), shrinking(label(role="muted"))
         self.badge, self.health = label(role="badge"), label(role="muted")
         self.alarm, self.plan = label(wrap=True), shrinking(label(role="muted", wrap=True))
@@ -114,7 +111,10 @@ class RecordPage(Page):
         cards = row(
             (session, 2), (card(self.alarm, self.faults, (self.log, 1), title="Log"), 3), spacing=12
         )
-        work = column((self.stage, 100), (cards, 1), spacing=10)
+        work = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10)
+        work.addWidget(self.stage)
+        work.addWidget(widget_of(cards))
+        work.setSizes(STAGE_AND_LOG_PX)
         body = row((work, 1), self.course, spacing=12)
         self.setLayout(
             column(header, self.progress, self.controls, (body, 1), spacing=10, margin=16)
@@ -128,7 +128,7 @@ class RecordPage(Page):
         self.stage.signal = self.workspace.signal
         self.stage.analysis = self.workspace.study.analysis
         if not self.job:
-            self._reload_log()
+            self.log.show_events(study.events())
             self.setup.offer(self.workspace.participants, self.setup.name)
         if self._is_new_study:
             self._is_new_study = False
@@ -146,21 +146,16 @@ class RecordPage(Page):
         device = self.setup.device.currentData()
         is_headset = device in HEADSETS
         dialog = DoctorDialog(self, [self.workspace.folder], device if is_headset else "desktop")
-        dialog.directions.setHidden(self.stage.live.is_at_screen)
+        dialog.directions.setHidden(is_headset or self.stage.live.is_at_screen)
+        dialog.self_test.setVisible(is_headset)
         dialog.open()
         return dialog
 
     # Between recordings
 
     def _forget_study(self) -> None:
-        self._is_new_study, self._events = True, []
+        self._is_new_study = True
         self.course.clear_answers()
-
-    def _reload_log(self) -> None:
-        """The study stores no event for a trial's end, so those that were shown live are kept."""
-        known = {each.name for each in self.workspace.participants}
-        live = [e for e in self._events if e.kind == "trial_ended" and e.participant in known]
-        self._show_events(sorted([*self.workspace.study.events(), *live], key=lambda e: e.at_utc))
 
     def _show_plan(self) -> None:
         if self.job or not self.isVisible():
@@ -260,8 +255,7 @@ class RecordPage(Page):
         elif event == "message" and fields.get("kind") in ("answer", "summary"):
             self.course.take_message(fields["kind"], fields["text"])
         elif event == "message":
-            logged = Event(fields.get("kind", ""), fields["text"], self.setup.name)
-            self._show_events([*self._events, logged])
+            self.log.add_event(Event(fields.get("kind", ""), fields["text"], self.setup.name))
 
     def _show_status(self) -> None:
         if not self.job or (status := self.job.last["status"])["screen"] == "end":
@@ -294,20 +288,6 @@ class RecordPage(Page):
     def _show_alarm(self, text: str) -> None:
         self.alarm.setText(text)
         self.alarm.setVisible(bool(text))
-
-    def _show_events(self, events: list[Event]) -> None:
-        self._events = events[-LOG_LENGTH:]
-        rows = [
-            {
-                "message": f"{event.kind.title()}: {event.message}"
-                if event.kind in ("note", "comfort")
-                else event.message,
-                "who": event.participant,
-                "time": f"{datetime.fromisoformat(event.at_utc).astimezone():%Y-%m-%d %H:%M:%S}",
-            }
-            for event in reversed(self._events)
-        ]
-        self.log.show_rows(LOG_COLUMNS, rows)
 
     def _medium_of(self, name: str | None) -> Medium | None:
         with suppress(KeyError, SalScopeError):  # the recorder says so if its file has changed

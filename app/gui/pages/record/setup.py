@@ -3,13 +3,13 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
-from .....capture.devices.choice import DEVICES, devices_for
+from .....capture.devices.choice import DEVICES, GAZE_NEEDS, devices_for
 from .....capture.devices.open_gaze import USUAL_ADDRESS
 from .....capture.session.plan import Visit
 from .....capture.session.preview import length_s
 from .....capture.study.records import Participant
 from ....cli.options import settings_flags
-from ...widgets.basics import row
+from ...widgets.basics import label, row, shrinking
 from .last_session import LastSession
 from .stream_button import StreamButton
 
@@ -36,11 +36,13 @@ class SetupForm(QWidget):
         self.tracker.setToolTip("The address and port of Gazepoint Control")
         self.tracker.setFixedWidth(130)
         self.stream = StreamButton()
+        self.gaze_needs = shrinking(label(GAZE_NEEDS, "muted", wrap=True))
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
         form.addRow("Participant", row((self.participant, 1), self.pilot))
         form.addRow("Fields", self.fields)
         form.addRow("Device", row((self.device, 1), self.tracker, self.stream))
+        form.addRow(self.gaze_needs)
         self.suit(all_flat=False)
         self.participant.currentTextChanged.connect(self._show_known)
         self.device.currentIndexChanged.connect(self._follow_device)
@@ -100,6 +102,7 @@ class SetupForm(QWidget):
     def _show_tracker(self) -> None:
         self.tracker.setHidden(self.device.currentData() != "gazepoint")
         self.stream.setHidden(self.device.currentData() != "lsl")
+        self.gaze_needs.setHidden(self.device.currentData() != "openxr")
 
     def _free_id(self) -> str:
         return self.next_viewer if self.is_simulated else self.next_person
