@@ -34,6 +34,8 @@ def crashes_logged() -> Iterator[None]:
         threading.excepthook = _log_thread
         try:
             yield
+        except BrokenPipeError:  # whoever started us is gone
+            raise
         except Exception as error:
             log_exception(error)
             raise

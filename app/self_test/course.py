@@ -36,11 +36,10 @@ SOUND_RATE_HZ, BEEP_HZ = 48_000, 660
 
 def scratch_study(folder: Path, protocol: Protocol, *, video: bool, ear: str | None) -> Study:
     """The directions, and then perhaps a video that beeps in one ear."""
-    for name, (_, words) in DIRECTIONS.items():
-        (path := folder / "stimuli" / "directions" / f"{name}.jpg").parent.mkdir(
-            parents=True, exist_ok=True
-        )
-        Image.fromarray(labelled_panorama(words)).save(path, quality=90)
+    (pictures := folder / "stimuli" / "directions").mkdir(parents=True)
+    for number, (name, (_, words)) in enumerate(DIRECTIONS.items(), 1):
+        tinted = np.roll(labelled_panorama(words), number, axis=-1)  # or they would be duplicates
+        Image.fromarray(tinted).save(pictures / f"{name}.jpg", quality=90)
     turning = parts.Show(seconds=PATIENCE_S, ends_on_press=True)
     start = parts.Recentre(text="Face straight ahead, then press.\nDo the same at each dot.")
     blocks = [
