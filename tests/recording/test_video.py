@@ -142,7 +142,9 @@ def test_the_desktop_shows_all_four_kinds_in_one_session(mixed_study):
     def note_colour():
         before = child.status
         colour = ImageGrab.grab(xdisplay=os.environ["DISPLAY"]).getpixel((960, 540))
-        if before["time_s"] and child.status["time_s"]:
+        after = child.status  # a slow grab may reach into the dot, or the next trial
+        is_within = all(0 < (each["time_s"] or 0) < 1.6 for each in (before, after))
+        if is_within and before["stimulus"] == after["stimulus"]:
             colours[before["stimulus"]].append(colour)
 
     with recording(study, device="desktop") as child:
