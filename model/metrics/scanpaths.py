@@ -3,6 +3,7 @@
 A viewer who never moves can beat people on DTW, so each comparison also says how the viewers move.
 """
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, cycle, product
@@ -19,7 +20,7 @@ from .sequences import CELLS_AT_ONCE, MULTIMATCH, least_sums, multimatch, scanma
 STEP_S, GAZE_STEP_S = 0.5, 0.1
 MOST_STEPS = 120  # longer traces are sampled less often
 MOST_VIEWERS = 64  # on each side of the pairs
-MOST_SEQUENCES = 32  # the same for ScanMatch and MultiMatch
+MOST_SEQUENCES = 24  # the same for ScanMatch and MultiMatch
 NEAR_DEG, GAZE_NEAR_DEG = 20.0, 2.0  # points within this distance match
 SPEED_EDGES_DEG_PER_S = (0, 5, 18, 40, 80, 160, np.inf)
 
@@ -119,7 +120,7 @@ def _likeness_over_time(viewers: Sequence[Trace], pairs: Array) -> tuple[float, 
 
 def dtw(distances: Array) -> Array:
     """The least summed distance of an alignment, from … × n × m distances between points."""
-    return least_sums(distances)[..., -1, -1]
+    return deque(least_sums(distances), maxlen=1)[0][..., -1]
 
 
 def levenshtein(matches: Array) -> Array:

@@ -3,7 +3,7 @@
 Each takes the viewers' fixations and their pairs (n × 2 numbers), and gives scores for each pair.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -33,9 +33,10 @@ def multimatch(viewers: Sequence[Fixations], pairs: Array) -> Array:
     usable = np.flatnonzero(counts[pairs].min(axis=1) >= 2)
     surface = viewers[0].surface
     span = 180 if surface.surrounds else float(np.hypot(*surface.to_points(np.ones(2))))
+    usable = usable[np.argsort(counts[pairs[usable]].max(axis=1))]  # so that little is padding
     for some in _chunks(usable, table.shape[1]):
-        a, b = table[pairs[some].T]
-        apart = np.hypot(*(a[:, :, None, axis] - b[:, None, :, axis] for axis in (0, 1)))
+        a, b = table[pairs[some].T, : counts[pairs[some]].max()]
+        apart = np.sqrt(sum((a[:, :, None, axis] - b[:, None, :, axis]) ** 2 for axis in (0, 1)))
         rows, columns, is_on_path = _cheapest_paths(apart, *counts[pairs[some].T])
         a, b = (np.take_along_axis(x, at[..., None], 1) for x, at in ((a, rows), (b, columns)))
         a_vectors, b_vectors = (each[..., 0] + 1j * each[..., 1] for each in (a, b))
@@ -105,19 +106,22 @@ def _distance(surface: Surface, a: Array, b: Array) -> Array:
     return distance_deg(a, b) if surface.surrounds else np.asarray(np.linalg.norm(a - b, axis=-1))
 
 
-def least_sums(costs: Array) -> Array:
-    """Of paths from the first cell of … × n × m costs to each, by steps down, right or both."""
-    sums = np.cumsum(costs, axis=-1, dtype=np.float64)
-    for number in range(1, costs.shape[-2]):
-        row, along = sums[..., number - 1, :].copy(), sums[..., number, :]
+def least_sums(costs: Array) -> Iterator[Array]:
+    """Row by row: of paths from the first cell of … × n × m costs, going down, right or both."""
+    row = np.cumsum(costs[..., 0, :], axis=-1, dtype=np.float64)
+    yield row
+    for own in np.moveaxis(costs, -2, 0)[1:]:
+        row = row.copy()
         row[..., 1:] = np.minimum(row[..., 1:], row[..., :-1])
-        along += np.minimum.accumulate(row + costs[..., number, :] - along, axis=-1)
-    return sums
+        along = np.cumsum(own, axis=-1, dtype=np.float64)
+        yield (row := along + np.minimum.accumulate(row + own - along, axis=-1))
 
 
 def _cheapest_paths(costs: Array, heights: Array, widths: Array) -> tuple[Array, Array, Array]:
     """Each pair's rows and columns from its last cell to its first, and which of them count."""
-    sums = np.pad(least_sums(costs), ((0, 0), (1, 0), (1, 0)), constant_values=np.inf)
+    sums = np.full(np.add(costs.shape, (0, 1, 1)), np.inf)
+    for number, each_row in enumerate(least_sums(costs), 1):
+        sums[:, number, 1:] = each_row
     each, row, column = np.arange(len(costs)), heights, widths
     rows, columns, counts = [row], [column], [np.ones(len(costs), bool)]
     while (goes_on := (row > 1) | (column > 1)).any():

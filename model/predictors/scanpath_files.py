@@ -25,6 +25,7 @@ def read_scanpaths(path: Path, surface: Surface) -> list[Trace]:
     table = read_table(path, wanted)
     codes, names = table.labels("participant")
     people = np.array(names)[codes]
+    table.refuse(np.char.lower(people) == "total", "participant", "is a row of sums")
     time_s, points = table.numbers("time_s", complete=True), _points(table, surface)
     signal, lasting_s = _signal(table, surface), _durations_s(table)
     traces = []
