@@ -10,6 +10,7 @@ from uuid import uuid4
 from filelock import FileLock
 
 from .errors import SalScopeError, listed
+from .renaming import deliver
 from .study.database import DATABASE, STIMULI
 
 SCRATCH = ".salscope-"
@@ -52,12 +53,14 @@ def staged(folder: Path, *, replace: bool = False) -> Iterator[Path]:
                 f"{folder / kept[0]} is a part of a study, and is never overwritten. "
                 "Choose another name."
             )
-        if folder.exists():
-            for name in names:
-                (scratch / name).replace(folder / name)
-        else:
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            scratch.rename(folder)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        moves = {folder / n: scratch / n for n in names} if folder.exists() else {folder: scratch}
+        places = {target: deliver(source, target) for target, source in moves.items()}
+        if held := [target for target, place in places.items() if place != target]:
+            raise SalScopeError(
+                f"Cannot replace {listed(held)}: it is open in another program, or read-only. "
+                f"The new one is saved as {listed(places[target].name for target in held)}."
+            )
 
 
 def clear_scratch(home: Path) -> list[Path]:
