@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+import sys
 from os import PathLike
 from pathlib import Path
 
@@ -14,7 +15,9 @@ from ....capture.folders import staged
 from ....capture.reporting import report
 
 NAME = "facebook/dinov2-small"
+REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
 FILE = "model.safetensors"
+BUNDLED = Path("share", "salscope", "dinov2-small", FILE)  # in the folder of a bundle's Python
 SIGNATURE = (
     "75face057a127ba1"  # of one tensor: other weights of the same shapes would give nonsense
 )
@@ -31,7 +34,7 @@ def fetch_backbone() -> Path:
     if path is None:
         report("message", text=f"Downloading {NAME} from Hugging Face (88 MB, once).")
         try:
-            path = Path(huggingface_hub.hf_hub_download(NAME, FILE))
+            path = Path(huggingface_hub.hf_hub_download(NAME, FILE, revision=REVISION))
         except Exception as error:  # the client passes on its HTTP library's own errors
             raise SalScopeError(
                 f"This model needs the backbone {NAME}, which is not on this computer and could "
@@ -59,9 +62,10 @@ def _installed_file() -> Path:
 
 
 def _local_file() -> Path | None:
-    if _installed_file().is_file():
-        return _installed_file()
-    cached = try_to_load_from_cache(NAME, FILE)
+    for path in (_installed_file(), sys.prefix / BUNDLED):
+        if path.is_file():
+            return path
+    cached = try_to_load_from_cache(NAME, FILE, revision=REVISION)
     return Path(cached) if isinstance(cached, str) else None
 
 
