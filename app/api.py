@@ -50,8 +50,9 @@ from ..model.sheets.fields import read_participants, read_stimulus_fields
 from ..model.statistics.contrast import contrast
 from ..model.training.runs import Run
 from ..model.training.train import resume, train
+from .checks import save_checks
 from .demo.study import write_demo
-from .doctor import check_directions, check_setup
+from .doctor import check_setup
 from .exchange.exporting import export_study
 from .exchange.importing import import_dataset
 from .exchange.map_folders import write_maps, write_predictions
@@ -63,3 +64,4 @@ from .reports.region_table import region_table
 from .reports.report import write_report
 from .reports.tables import write_table
 from .reports.tidy import tidy_table, write_tidy_table
+from .self_test.running import check_directions, check_headset

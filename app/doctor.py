@@ -20,7 +20,6 @@ from ..capture.study.store import Study
 from ..capture.wording import counted
 from .checks import Check
 from .crashes import crashes_logged
-from .self_test.running import check_directions as check_directions
 from .system_libraries import install_advice, missing_packages
 
 PROBE_TIMEOUT_S = 90  # SteamVR may have to start

@@ -22,7 +22,7 @@ TURN_DEG_PER_S = 40
 
 
 @contextmanager
-def egl_context(_window=None):
+def egl_context(_window, _version):
     """On the first device that gives one. Graphics cards come before software."""
     devices, count = (EGL.EGLDeviceEXT * 16)(), EGL.EGLint()
     eglQueryDevicesEXT(len(devices), devices, ctypes.byref(count))

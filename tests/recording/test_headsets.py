@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from salscope import resources
 from salscope.app.doctor import _probe_apart
 from salscope.capture.study.sessions import design_versions
 
@@ -151,6 +152,15 @@ def test_the_onset_is_when_the_runtime_expects_the_light(steamvr, labelled, make
     assert 0.2 - 0.0082 <= details["display_delay_s"] <= 0.2031
     frame_s = details["onset_monotonic_s"] - details["display_delay_s"]
     assert submitted_s[first] < frame_s < submitted_s[first + 1]
+
+
+def test_the_manifest_binds_each_action_that_is_read():
+    folder = resources.FOLDER / "openvr"
+    manifest = json.loads((folder / "actions.json").read_text())
+    bound = "".join((folder / e["binding_url"]).read_text() for e in manifest["default_bindings"])
+    names = [action["name"] for action in manifest["actions"]]
+    assert names == ["/actions/study/in/press", "/actions/study/in/worn"]
+    assert all(name in bound for name in names)
 
 
 def test_the_proximity_sensor_pauses(steamvr, make_study):
