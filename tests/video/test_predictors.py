@@ -1,5 +1,8 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
+import torch
 
 from salscope.app.exchange.importing import import_dataset
 from salscope.app.exchange.map_folders import write_predictions
@@ -15,6 +18,8 @@ from salscope.model.predictors.video.baseline import reach_chances, saliency_of
 from salscope.model.predictors.video.candidates import PeopleFinder
 from salscope.model.predictors.video.foci import find_foci, mixture
 from salscope.model.predictors.video.motion import flow_px
+from salscope.model.predictors.video.network import FLOW, GenerativeNetwork, standardised
+from salscope.model.predictors.video.network_layout import lay_out_as_map
 from salscope.model.predictors.video.network_learner import paper_rate
 from salscope.model.predictors.video.settings import TRAINABLE_ON_CLIPS, NetworkSettings
 from salscope.model.predictors.video.spots import gaussians
@@ -22,6 +27,7 @@ from salscope.model.training.depth_study import write_rgbd
 from salscope.model.training.train import train
 
 GRAY = np.full((96, 128, 3), 128, np.uint8)
+FRAME = SimpleNamespace(size_px=(160, 120))
 
 
 @pytest.fixture(scope="module")
@@ -87,6 +93,34 @@ def test_the_papers_schedule(twins, tmp_path):
     assert (settings.planned_cycles(), settings.minutes) == (400, 0)
     history = train(twins, "video-net", tmp_path, preset="paper", cycles=8).history
     assert history[-1]["loss"] < history[0]["loss"]
+
+
+def test_the_network_sees_neither_exposure_nor_a_pan_nor_pace():
+    def seen(light, pan_px, pace_px):
+        spot = torch.tensor(blob(40, 30)).float()
+        flow = (pan_px + pace_px * spot).asinh()
+        return standardised(torch.stack([light + spot] * 3 + [flow, 0 * spot, spot])[None])
+
+    assert seen(0, 0, 2)[0, FLOW].max() > 1
+    assert (seen(0, 0, 2) - seen(-0.5, 3, 6)).abs().max() < 0.05
+
+
+def test_the_laid_out_network_starts_at_the_mean_map_and_sharpens_it_whole():
+    model, hill = GenerativeNetwork(False), gaussians(np.array([[0.5, 0.4]]), (128, 96), 0.12)[0]
+    lay_out_as_map(model, hill)
+    torch.nn.init.zeros_(model.encoder[0].weight)
+    (sharpened,) = model.maps(FRAME, torch.zeros(1, 6, 96, 128))
+    assert np.corrcoef(sharpened.ravel(), hill.ravel())[0, 1] > 0.97
+
+
+def test_a_network_stored_by_0_2_or_0_3_predicts_as_it_did():
+    """Those stored the parameters alone. The quarters' shares are what 0.3.0 gives."""
+    rng, parameters = np.random.default_rng(0), GenerativeNetwork(False).named_parameters()
+    weights = {name: torch.tensor(rng.normal(0, 0.07, each.shape)) for name, each in parameters}
+    steps = torch.tensor(rng.normal(size=(2, 6, 96, 128)))
+    *_, last = NetworkSettings().predictor(weights, None).maps(FRAME, steps)
+    shares = last.reshape(2, 48, 2, 64).sum(axis=(1, 3)).ravel() / last.sum()
+    assert shares == pytest.approx([0.0151, 0.3648, 0.2176, 0.4025], abs=1e-3)
 
 
 def test_faces_are_found(shared_data):

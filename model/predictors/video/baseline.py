@@ -22,7 +22,10 @@ from .spots import centred_gaussian, gaussians, values_at
 FEATURES = 2 * TRAITS + 2
 PAIRS_PER_MACHINE = 2000  # half of them positive; an SVM's cost grows with the square
 PENALTY, GAMMA = 1.0, 0.5 / FEATURES
-ALIGNED = 0.4  # of the true map's peak
+ALIGNED = 0.2  # of the true map's peak
+# Confidence counts from the negative side's margin. Counted from the plane between the sides, it
+# leaves nothing for places that only some viewers go to.
+MARGIN = 1.0
 MOST_STEPS = 20_000
 MAP_WIDTH_PX = 96
 
@@ -55,7 +58,7 @@ class Transitions(nn.Module):
         self.register_buffer("fitted", torch.tensor(0))
 
     def confidence(self, features: Array) -> Array:
-        """C(s, d): the signed distance from the separating plane."""
+        """C(s, d): the signed distance from the plane at which transitions are ruled out."""
         used = self.weights != 0
         rows = torch.from_numpy(features).reshape(-1, FEATURES) / self.scale
         kernel = torch.exp(-GAMMA * torch.cdist(rows, self.vectors[used]) ** 2)
@@ -135,9 +138,9 @@ class BaselineLearner:
         vectors, number = svm.getSupportVectors()[order.ravel().astype(int)], int(model.fitted)
         model.vectors[number, : len(vectors)] = torch.from_numpy(vectors)
         model.weights[number, : len(vectors)] = torch.from_numpy(alphas.ravel())
-        model.offsets[number] = -rho
+        model.offsets[number] = MARGIN - rho
         model.fitted += 1
-        hinge = np.maximum(0, 1 - model.confidence(sample) * (1 - 2 * classes))
+        hinge = np.maximum(0, 1 - (model.confidence(sample) - MARGIN) * (1 - 2 * classes))
         return {"stage": "fitting", "loss": float(hinge.mean())}
 
     def validate(self) -> list[Array]:

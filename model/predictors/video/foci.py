@@ -22,7 +22,9 @@ class Focus:
     covariance: Array
 
 
-def find_foci(density: Array, shape_px: tuple[int, int], most: int, floor: float) -> list[Focus]:
+def find_foci(
+    density: Array, shape_px: tuple[int, int], most: int, floor: float, bandwidth: float = BANDWIDTH
+) -> list[Focus]:
     """The heaviest clusters of all that is above `floor`, a share of the map's range.
 
     `shape_px` is the frame's size: the map may be stretched.
@@ -39,7 +41,7 @@ def find_foci(density: Array, shape_px: tuple[int, int], most: int, floor: float
     xs, ys = (((np.arange(count) + 0.5) / count).astype(np.float32) for count in grid)
     for _ in range(SHIFTS):
         across, down = (
-            np.exp(-0.5 * np.minimum(np.abs(axis - at[:, None]) * float(side) / BANDWIDTH, 6) ** 2)
+            np.exp(-0.5 * np.minimum(np.abs(axis - at[:, None]) * float(side) / bandwidth, 6) ** 2)
             for axis, at, side in zip((xs, ys), modes.T, sides, strict=True)
         )
         by_column, by_row = (down @ cells) * across, (across @ cells.T) * down
@@ -48,7 +50,7 @@ def find_foci(density: Array, shape_px: tuple[int, int], most: int, floor: float
     foci, is_free = [], np.ones(len(places), bool)
     while is_free.any():
         mode = modes[np.argmax(weights * is_free)]
-        members = is_free & (np.hypot(*((modes - mode) * sides).T) < BANDWIDTH)
+        members = is_free & (np.hypot(*((modes - mode) * sides).T) < bandwidth)
         is_free &= ~members
         centre = np.average(places[members], axis=0, weights=weights[members])
         spread = np.cov(places[members].T, aweights=weights[members], ddof=0)

@@ -10,15 +10,16 @@ from torch.nn import functional as F
 
 from ....capture.arrays import Array
 from ...training.learner import Job, Metrics
-from .network import FLOW_X, SIZE_PX, GenerativeNetwork, read_channels
+from .network import COLOUR, FLOW, SIZE_PX, GenerativeNetwork, read_channels
+from .network_layout import lay_out_as_map
 from .passages import Passage, for_scoring, read_passages, windows
 from .settings import PAPER_EPOCHS, NetworkSettings
 
 MOST_STEPS = 10_000  # 1.5 GB
 PAPER_RATE, PAPER_MOMENTUM = 1e-4, 0.9
-QUICK_RATE, QUICK_DECAY = 1e-3, 0.05
-BATCH, WINDOW_STEPS, WINDOWS_PER_CYCLE = 16, 4, 4
-MOST_SHIFT = 0.15  # of the frame
+QUICK_RATE, QUICK_DECAY = 3e-3, 0.05
+BATCH, WINDOW_STEPS, WINDOWS_PER_CYCLE = 8, 2, 4
+COLOUR_JITTER = 0.6  # σ of each colour channel's gain
 
 
 def paper_rate(epoch: int) -> float:
@@ -35,7 +36,10 @@ class NetworkLearner:
             MOST_STEPS,
             settings.reading_limit_s,
         )
-        self.model, self.aids = GenerativeNetwork(settings.depth).to(job.device), nn.Module()
+        self.model, self.aids = GenerativeNetwork(settings.depth), nn.Module()
+        if not self._is_paper:
+            lay_out_as_map(self.model, job.prior.shares)
+        self.model.to(job.device)
         self._shared = job.shared(self.model)
         self.label = "video-net" + "-depth" * settings.depth
         self.optimizers = [
@@ -50,7 +54,7 @@ class NetworkLearner:
             group["lr"] = paper_rate(round(progress * PAPER_EPOCHS))
             return {"stage": "paper", "loss": fmean(self._epoch())}
         group["lr"] = QUICK_RATE * min(1, 2.05 - 2 * progress)
-        losses = [loss for _ in range(WINDOWS_PER_CYCLE) for loss in self._shifted_windows(rng)]
+        losses = [loss for _ in range(WINDOWS_PER_CYCLE) for loss in self._varied_windows(rng)]
         return {"stage": "quick", "loss": fmean(losses)}
 
     def validate(self) -> list[Array]:
@@ -66,19 +70,20 @@ class NetworkLearner:
             losses.append(loss)
         return losses
 
-    def _shifted_windows(self, rng: np.random.Generator) -> list[float]:
-        """A few steps of each clip, mirrored and moved, as the latent layer knows no shifts."""
+    def _varied_windows(self, rng: np.random.Generator) -> list[float]:
+        """A few steps of some clips: mirrored, recoloured, and with light and flow reversed."""
         chosen = windows(self._training, BATCH, WINDOW_STEPS, rng)
-        shifts = np.rint(rng.uniform(-MOST_SHIFT, MOST_SHIFT, (BATCH, 2)) * SIZE_PX[::-1])
         mirrored = torch.from_numpy(rng.random(BATCH) < 0.5)
+        gains = np.ones((BATCH, 6), np.float32)
+        gains[:, COLOUR] = rng.normal(1, COLOUR_JITTER, (BATCH, 3))
+        gains[:, :1] *= rng.choice([-1, 1], (BATCH, 1))
+        gains[:, FLOW] = rng.choice([-1, 1], (BATCH, 2))
         saliency, losses = self.model.first_maps(BATCH), []
         for step in range(WINDOW_STEPS):
             channels, truth = self._batch([(passage, steps[step]) for passage, steps in chosen])
-            channels[mirrored, FLOW_X] *= -1
+            channels *= channels.new_tensor(gains)[..., None, None]
             for each in (channels, truth):
                 each[mirrored] = each[mirrored].flip(-1)
-                for row, shift in zip(each, shifts.astype(int).tolist(), strict=True):
-                    row.copy_(row.roll(shift, (-2, -1)))
             saliency, loss = self._update(channels, saliency, truth, _divergence)
             losses.append(loss)
         return losses
@@ -89,7 +94,7 @@ class NetworkLearner:
         truth = torch.cat(
             [F.interpolate(each, SIZE_PX[::-1], mode="bilinear")[0] for each in truths]
         )
-        return channels.to(self._job.device), truth.to(self._job.device)
+        return self.model.inputs(channels), truth.to(self._job.device)
 
     def _update(
         self, channels: Tensor, previous: Tensor, truth: Tensor, error: Callable[..., Tensor]
