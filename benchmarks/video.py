@@ -25,7 +25,7 @@ MAIN = "one_minus_chi2"
 ON_REAL_CLIPS = ("video-plus", "video-baseline", "video-net", "gbvs", "contrast")
 WITH_AND_WITHOUT_DEPTH = {
     "video-baseline": [("video-baseline-depth", {}), ("video-baseline", {})],
-    "video-net": [("video-net-depth", {}), ("video-net", {})],
+    "video-net": [("video-net-depth", {"cycles": 24}), ("video-net", {"cycles": 24})],
     "video-plus": [
         ("video-plus", {"cycles": 6}),
         ("video-plus", {"cycles": 6, "use_depth": False}),
