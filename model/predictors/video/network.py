@@ -55,7 +55,7 @@ class GenerativeNetwork(nn.Module):
         super().__init__()
         self.depth = depth
         self.register_buffer("is_early", torch.tensor(False))
-        self.register_load_state_dict_pre_hook(_early_unless_stated)
+        self.register_load_state_dict_pre_hook(_early_unless_stated)  # type: ignore[no-untyped-call]
         first, second, third = CHANNELS
         coarsest = (third, SIZE_PX[1] // 8, SIZE_PX[0] // 8)
         self.encoder = nn.Sequential(
