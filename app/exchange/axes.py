@@ -34,8 +34,10 @@ def directions_deg(vectors: Array, axes: str) -> Array:
 
 def facing_deg(quaternions: Array, axes: str) -> Array:
     """Where these orientations face, if the one without rotation faces ahead."""
-    ahead = np.array([WAYS[letter] for letter in axes]) @ WAYS["A"]
-    return directions_deg(rotated(quaternions, ahead), axes)
+    x, y, z, w = on_our_axes(quaternions, axes).T
+    right, up, ahead = -2 * (x * z + w * y), 2 * (w * x - y * z), 1 - 2 * (x * x + y * y)
+    level = np.sqrt(right * right + ahead * ahead)
+    return np.asarray(np.degrees([np.arctan2(right, ahead), np.arctan2(up, level)]).T)
 
 
 def upright_quaternions(points_deg: Array) -> Array:
@@ -58,12 +60,15 @@ def oriented(points_deg: Array, roll_deg: Array) -> Array:
 
 def on_our_axes(quaternions: Array, axes: str) -> Array:
     """Mirrored axes reverse every turn."""
-    ways = np.array([WAYS[letter] for letter in axes])
-    return np.column_stack([quaternions[:, :3] @ ways * np.linalg.det(ways), quaternions[:, 3]])
+    ways, matrix = np.array([WAYS[letter] for letter in axes]), np.eye(4)
+    matrix[:3, :3] = ways * round(np.linalg.det(ways))
+    return np.asarray(quaternions @ matrix)
 
 
 def turned(quaternions: Array, turn_deg: float) -> Array:
     """To the right, about the vertical."""
+    if not turn_deg:
+        return quaternions
     _, sin, _, cos = upright_quaternions(np.array([[turn_deg, 0.0]]))[0]
     x, y, z, w = quaternions.T
     return np.column_stack(
@@ -74,8 +79,9 @@ def turned(quaternions: Array, turn_deg: float) -> Array:
 def unit_rows(block: Block, names: list[str]) -> Array:
     """Quaternions, or vectors of any length, normalised. All zeros or all −1 mean lost tracking."""
     rows = block.vectors(*names)
-    rows[(rows == 0).all(axis=1) | (rows == -1).all(axis=1)] = np.nan
-    lengths = np.linalg.norm(rows, axis=1)
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    odd = np.flatnonzero((lengths == 0) | (rows[:, 0] == -1))
+    lengths[odd[(lengths[odd] == 0) | (rows[odd] == -1).all(axis=1)]] = np.nan
     if len(names) == 4:
         reason = f"is no part of a quaternion: with {', '.join(names[1:])} its length is not 1"
         block.refuse(np.abs(lengths - 1) > UNIT_TOLERANCE, names[0], reason)
@@ -93,9 +99,7 @@ def pose_columns(poses: Array, turn_deg: float) -> Array:
 def poses_of(time_s: Array, columns: Array) -> Array | None:
     """The reverse of `pose_columns`; None if no row has a pose."""
     poses = np.zeros(len(time_s), POSE)
-    is_valid = ~np.isnan(columns[:, :4].sum(axis=1))  # a position may be unknown
-    poses["time_s"], poses["valid"] = time_s, is_valid
-    poses["quaternion_xyzw"][is_valid], poses["position_m"][is_valid] = np.split(
-        columns[is_valid], [4], axis=1
-    )
+    poses["time_s"], poses["valid"] = time_s, ~np.isnan(columns[:, :4] @ np.ones(4, np.float32))
+    poses["quaternion_xyzw"], poses["position_m"] = columns[:, :4], columns[:, 4:]  # it may be NaN
+    poses["quaternion_xyzw"][~poses["valid"]] = poses["position_m"][~poses["valid"]] = 0
     return poses if poses["valid"].any() else None

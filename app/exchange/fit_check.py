@@ -25,18 +25,24 @@ class FitCheck:
         self._origins: dict[Medium, str] = {}
         self._restless: list[tuple[int, str]] = []  # sparse traces without a fixation: rows, origin
         self._may_rest = False
+        self._early: dict[str, str] = {}  # by stimulus: an origin, while no trial reaches its onset
 
     def add(self, trial: ImportedTrial, medium: Medium, onset_s: float) -> None:
         length_s = medium.duration_s
-        self._origins.setdefault(medium, trial.origin)
         for trace in trial.traces:
             self._note_rest(trace, trial.origin)
-            if trace.signal == "head" and trace.surface.surrounds:
+            if len(trial.traces) > 1 and trace.signal == "head" and trace.surface.surrounds:
                 for gaze in (each for each in trial.traces if each.is_gaze):
                     self.reach.add(trace, gaze, trial.stimulus, trial.origin)
+            if trace.end_s >= onset_s:
+                self._early[trial.stimulus] = ""
+            elif len(trace.time_s) >= FEWEST_TO_FIT:
+                self._early.setdefault(trial.stimulus, trial.origin)
+            if trace.lasting_s is None and trace.surface.surrounds and not medium.is_moving:
+                continue  # `check_trace` and `Extent` have judged it
+            self._origins.setdefault(medium, trial.origin)
             counts = self._counts[medium, trace.signal]
             counts["rows"] += len(trace.time_s)
-            counts["early"] += len(trace.time_s) * (trace.end_s < onset_s)
             if medium.is_moving:
                 counts["untimely"] += _count(
                     np.abs(trace.time_s - onset_s - length_s / 2) > length_s + 5
@@ -57,6 +63,12 @@ class FitCheck:
             if counts["rows"] >= FEWEST_TO_FIT and (fault := _misfit(medium, counts)):
                 raise SalScopeError(
                     f"The samples do not fit {medium.name} ({self._origins[medium]}): {fault}."
+                )
+        for stimulus, origin in self._early.items():
+            if origin:
+                raise SalScopeError(
+                    f"{origin}: all samples on {stimulus} come before its onset. Time must count "
+                    "from there."
                 )
         total = sum(self._counts.values(), Counter[str]())
         if total["rows"] and total["rows"] == total["outside"]:
@@ -98,8 +110,6 @@ def _misfit(medium: Medium, counts: Counter[str]) -> str | None:
         return (
             f"time_s must be seconds from the first frame, and it lasts {medium.duration_s:.1f} s"
         )
-    if counts["early"] == counts["rows"]:
-        return "all of them come before its onset, and time must count from there"
     if counts["instant"] == counts["rows"]:
         return "every fixation lasts 0 s, as if durations had been rounded"
     if counts["endless"] > counts["rows"] / 2:

@@ -46,7 +46,7 @@ def read(request: Request) -> Iterator[ImportedTrial]:
 
 def _trials(request: Request, user: str, table: Block, screen: Screen) -> Iterator[ImportedTrial]:
     """One for each medium. If they never share a time, the clock ran on from the first."""
-    names, numbers = table.texts("media_name"), table.texts("media_id")
+    names, numbers = table.file_names("media_name"), table.texts("media_id")
     table.refuse(names == "", "media_name", "is empty")
     media = dict.fromkeys(zip(names, numbers, strict=True))
     changes = int(np.sum((names[1:] != names[:-1]) | (numbers[1:] != numbers[:-1])))

@@ -46,14 +46,14 @@ def number_in(cell: str) -> float:
 
 
 def split_header(rows: list[list[str]]) -> tuple[list[str], list[list[str]]]:
-    """The headings, if there are any, and the rows of data. A title above them is neither."""
+    """The headings, if there are any, and the rows of data. A title or units are neither."""
     counts = (sum(bool(NUMBER_CELL.fullmatch(cell)) for cell in cells) for cells in rows)
     first = next((number for number, count in enumerate(counts) if count >= 2), 1)
     data = [cells for cells in rows[first:] if any(cells)]
     least = max(3, len(data[0]) // 2 if data else 0)
     above = (cells for cells in reversed(rows[:first]) if sum(map(bool, cells)) >= least)
     worded = (cells for cells in above if not any(map(NUMBER_CELL.fullmatch, cells)))
-    return [cell.strip() for cell in next(worded, [])], data
+    return [cell.strip() for cell in max(worded, key=lambda row: len({*row}), default=[])], data
 
 
 def glance_at(path: Path) -> tuple[list[Column], bool]:

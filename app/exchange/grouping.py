@@ -134,6 +134,16 @@ class RowGrouper:
             parts[self._path].runs.append(run)
 
 
+def records_of(columns: Mapping[str, Array]) -> Array:
+    """A record for each of the times. A column of several numbers is stored as float32."""
+    kind = [(name, "<f4" if v.ndim > 1 else "<f8", v.shape[1:]) for name, v in columns.items()]
+    samples = np.empty(len(columns["time_s"]), kind)
+    for name, values in columns.items():
+        for target, column in zip(*map(np.atleast_2d, (samples[name].T, values.T)), strict=True):
+            target[:] = column  # several times faster than all at once
+    return samples
+
+
 def _require_in_turn(key: Key, parts: list[tuple[_Part, bytes]]) -> None:
     """Several files may each hold a stretch of a trial, but not the same one."""
     times_s = [(np.frombuffer(data, part.kind)["time_s"], part.origin) for part, data in parts]

@@ -11,7 +11,7 @@ from .dataset import ImportedTrial, Request
 from .layouts import as_gaze_alone, declared_files, without_direction
 from .mapped import reader_for
 from .mapped_columns import blocks_of
-from .mapping import Mapping
+from .mapping import PICTURE_UNITS, Mapping
 from .proposing import propose_mapping
 
 
@@ -23,7 +23,11 @@ def read(request: Request) -> Iterator[ImportedTrial]:
             raise SalScopeError(f"{file} has no column that rises as time does.")
         found = {k: v for k, v in found.items() if not k.startswith("duration_")}
         found["running_clock"] = True
-        if "direction" in found and "signal" not in found:
+        if (
+            "direction" in found
+            and "signal" not in found
+            and found.get("angle_unit") not in PICTURE_UNITS
+        ):
             if found.get("angle_unit") == "radians":  # Unity's are degrees, however small
                 found["angle_unit"] = "degrees"
             mapping = Mapping(**found | layout)

@@ -31,7 +31,7 @@ def draw_import(summary: ImportSummary, path: str | PathLike[str]) -> None:
                 axes.plot(*stroke.T, color=colour, linewidth=1)
             start = medium.surface.to_places(trace.points[trace.tracked][:1])
             label = f"{trace.participant}: {TITLES[trace.signal].lower()}"
-            axes.plot(*start.T, "o", color=colour, markeredgecolor="white", label=label)
+            axes.plot(*start.T, "o", color=colour, markeredgecolor="black", label=label)
         axes.set(xlim=(0, 1), ylim=(1, 0), xticks=[], yticks=[], title=summary.example_stimulus)
         figure.legend(loc="outside right upper")
         with staged_file(Path(path)) as scratch:

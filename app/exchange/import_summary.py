@@ -1,5 +1,6 @@
 """What an import understood, for a person to check before anything is stored."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from statistics import median
@@ -60,7 +61,8 @@ class ImportSummary:
                 trace.duration_s,
             )
             signal.samples += count
-            signal.lost += count - int(np.count_nonzero(trace.tracked))
+            if math.isnan(np.vdot(trace.points, trace.points)):  # the quickest test for any
+                signal.lost += count - int(np.count_nonzero(trace.tracked))
             length_s = max(length_s, duration_s)
             if duration_s and trace.lasting_s is None:
                 signal.rates_hz.append((count - 1) / duration_s)

@@ -3,39 +3,29 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from itertools import islice
 from os import PathLike
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ...capture.errors import SalScopeError, listed
+from ...capture.errors import SalScopeError
 from ...capture.folders import is_vacant
 from ...capture.reporting import report
 from ...capture.stimuli.finding import Projection
 from ...capture.stimuli.layout import Fit
 from ...capture.study.imports import importing
 from ...capture.study.store import Study
-from ...capture.study.withdrawn import Withdrawn
 from ...model.sheets.encodings import encoded_as
 from ...model.sheets.reading import stream_table
-from . import mapped
-from .dataset import HeadOrEye, Request
+from .dataset import HeadOrEye
 from .formats import OF_SCREENS, READERS, format_module
+from .import_job import ImportJob
 from .import_summary import ImportSummary
-from .manifest import Manifest, export_folder_of
+from .manifest import export_folder_of
 from .mapping import Mapping
 from .recognising import OTHER_TABLE, likely_format
-from .record_import import RecordImporter
 from .screen_gaze import parse_screen_px
-from .stimulus_files import StimulusFiles, key_of, stimuli_in
 from .table.reading import HEADER as PLAIN_HEADER
-from .traces import LONGEST_TRIAL_S
-from .trial_import import TrialImporter
-
-BATCH_TRIALS = 16  # read, then stored: each step's code stays in the processor's cache
 
 Place = str | PathLike[str]
 
@@ -106,7 +96,7 @@ def _import(
         raise SalScopeError("A signal is head or eye, and is for the format table.")
     if mapping and signal:
         mapping = mapping.changed(signal=signal)
-    job = _Import(
+    job = ImportJob(
         format,
         Path(stimuli) if stimuli else None,
         mapping,
@@ -159,165 +149,3 @@ def _open_for_writing(folder: Path) -> Iterator[Study]:
             raise SalScopeError(f"{folder} is being recorded. Import once that has ended.")
         with study.transaction():
             yield study
-
-
-@dataclass(frozen=True)
-class _Import:
-    format: str
-    stimuli: Path | None
-    mapping: Mapping | None
-    prefix: str
-    skip_unknown: bool
-    fit: Fit | None
-    projection: Projection | None
-    screen_px: tuple[int, int] | None
-    signal: HeadOrEye | None
-    is_kept: bool
-
-    def run(
-        self,
-        study: Study,
-        import_id: int,
-        sources: list[Path],
-        home: Path | None,
-        summary: ImportSummary,
-    ) -> None:
-        is_merge, is_new = self.format == "study", not study.stimuli()
-        reader = mapped if self.mapping else format_module(self.format, READERS)
-        manifest: Manifest | None = None
-        if home:
-            manifest = reader.describe(home) if is_merge else self._manifest_in(home)
-        with TemporaryDirectory() as scratch:
-            files = StimulusFiles(
-                study,
-                Path(scratch),
-                self.prefix,
-                self.fit,
-                self.projection,
-                getattr(reader, "prepare_image", None),
-                manifest.stimuli if manifest else (),
-            )
-            for name, path in self._on_offer(sources, home, manifest):
-                files.offer(name, path)
-            screen = study.protocol.screen
-            request = Request(
-                sources,
-                files,
-                screen,
-                bool(home),
-                self.mapping,
-                self.screen_px,
-                self.signal,
-                self.format,
-            )
-            importer, trials = (
-                TrialImporter(files, manifest, summary, import_id),
-                reader.read(request),
-            )
-            while batch := list(islice(trials, BATCH_TRIALS)):
-                for trial in batch:
-                    importer.add(trial)
-            self._require_trials(importer, files, sources, bool(manifest))
-            importer.finish()
-            summary.new_trials += importer.count
-            if not self.is_kept:
-                return
-            if is_new:
-                _take_settings(study, manifest, importer.still_lengths_s)
-            if manifest:
-                _claim_unseen(files, manifest)
-            files.add_to_study()
-        if manifest:
-            people = self._people(study, manifest, importer)
-            RecordImporter(study, manifest, people, files.claimed, importer.trial_ids).add_all()
-        if home and is_merge:
-            self._learn_withdrawals(study, home)
-
-    def _manifest_in(self, home: Path) -> Manifest:
-        manifest = Manifest.load(home)
-        if manifest.read_as not in READERS:
-            raise SalScopeError(f"{home} holds only {manifest.format}, and no samples to import.")
-        if manifest.read_as != self.format:
-            raise SalScopeError(
-                f"{home} was exported as {manifest.format}. Give --format {manifest.read_as}."
-            )
-        return manifest
-
-    def _on_offer(
-        self, sources: list[Path], home: Path | None, manifest: Manifest | None
-    ) -> list[tuple[str, Path]]:
-        # An export's own files go by their stimuli's names, whatever they are called.
-        exported = {}
-        if home and manifest:
-            paths = {(home / e.file).resolve(): e.name for e in manifest.stimuli if e.file}
-            inside = home.resolve()
-            exported = {p: n for p, n in paths.items() if p.is_relative_to(inside) and p.exists()}
-        if self.stimuli:
-            if not (found := stimuli_in(self.stimuli)):
-                raise SalScopeError(
-                    f"{self.stimuli} holds no JPEG, PNG, TIFF or WebP images, and no videos."
-                )
-            found = [(exported.get(path, name), path) for name, path in found]
-            given = {key_of(name) for name, _ in found}
-            return found + [(n, path) for path, n in exported.items() if key_of(n) not in given]
-        if manifest:
-            return [(name, path) for path, name in exported.items()]
-        return [each for path in sources if path.is_dir() for each in stimuli_in(path)]
-
-    def _require_trials(
-        self, importer: TrialImporter, files: StimulusFiles, sources: list[Path], is_ours: bool
-    ) -> None:
-        unknown = importer.unknown
-        if unknown and self.skip_unknown and files.claimed:
-            report("message", text=f"Left out for want of a file: {listed(unknown, 30)}.")
-        elif unknown:
-            names = listed((f"{name} ({origin})" for name, origin in unknown.items()), 5)
-            advice = ", or leave these out: --skip-unknown" if files.names else ""
-            raise SalScopeError(
-                f"There is no file for the stimulus {names}. "
-                f"Give the folder of the stimuli: --stimuli{advice}."
-            )
-        if self.format == "study" or importer.left_out:
-            return
-        if not files.claimed:
-            raise SalScopeError(f"There are no samples in {listed(sources)}.")
-        if not (is_ours or importer.has_positions):
-            raise SalScopeError(f"No row of {listed(sources)} has a whole position.")
-
-    def _people(self, study: Study, manifest: Manifest, importer: TrialImporter) -> dict[str, str]:
-        """The study's ID for each of the manifest's participants who has a trial in both."""
-        names = {each.participant for each in manifest.trials if each.id in importer.trial_ids}
-        if self.format == "study":  # also those who have not got as far as a trial
-            idle = manifest.people.keys() - {each.participant for each in manifest.trials}
-            taken, withdrawn = {each.name for each in study.participants()}, Withdrawn(study)
-            for name in sorted(idle):
-                person = replace(manifest.people[name], name=self.prefix + name)
-                is_barred = withdrawn.has_id(name) or withdrawn.has_id(person.name)
-                if not is_barred and person.name not in taken:
-                    study.add_participant(person)
-                    names.add(name)
-        return {name: self.prefix + name for name in names}
-
-    def _learn_withdrawals(self, study: Study, other: Path) -> None:
-        with Study(other) as source:
-            names = Withdrawn(study).learn_from(source, shares_ids=not self.prefix)
-        if names:
-            text = f"{listed(names)} has withdrawn from {other}, but this study has that ID."
-            report("message", text=f"{text} If it is the same person, withdraw them here too.")
-
-
-def _take_settings(study: Study, manifest: Manifest | None, still_lengths_s: list[float]) -> None:
-    if manifest:
-        study.save_settings(manifest.protocol)
-        study.save_settings(manifest.analysis)
-    elif still_lengths_s:
-        seconds = min(max(round(median(still_lengths_s)), 1), LONGEST_TRIAL_S)
-        study.save_settings(study.protocol.changed(seconds=seconds))
-
-
-def _claim_unseen(files: StimulusFiles, manifest: Manifest) -> None:
-    """A design's stimuli that nobody has seen yet."""
-    seen = {each.stimulus for each in manifest.trials}
-    for each in manifest.stimuli:
-        if each.name not in seen:
-            files.claim(each.name)

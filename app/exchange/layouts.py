@@ -8,10 +8,10 @@ from typing import Any
 
 from ...capture.errors import SalScopeError, listed
 from ...capture.reporting import report
-from ...model.sheets.files import first_rows, plain_name
+from ...model.sheets.files import first_rows
 from ...resources import FOLDER
 from .dataset import Request, tables_in
-from .mapped_columns import PART
+from .mapped_columns import PART, letters_of
 from .mapping import Direction
 
 Layout = dict[str, Any]
@@ -25,10 +25,10 @@ def layouts() -> dict[str, list[Layout]]:
 
 def layout_for(format: str, headings: Iterable[str]) -> Layout | None:
     """The first whose time and gaze are among these, without the other columns that are not."""
-    names = set(map(plain_name, headings))
+    names = set(map(letters_of, headings))
 
     def has(column: str) -> bool:
-        return plain_name(PART.sub(r"\1", column)) in names
+        return letters_of(PART.sub(r"\1", column)) in names
 
     def present(fields: Layout) -> Layout:
         return {k: v for k, v in fields.items() if k not in OPTIONAL or has(v)}

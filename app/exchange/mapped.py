@@ -23,7 +23,7 @@ from ...model.sheets.reading import Block
 from .axes import poses_of, turned
 from .clocks import PER_SECOND, are_ticks
 from .dataset import ImportedTrial, Request, tables_in
-from .grouping import Key, Labels, RowGrouper
+from .grouping import Key, Labels, RowGrouper, records_of
 from .head_frame import in_world
 from .mapped_columns import blocks_of, label_columns
 from .mapped_points import between_eyes, is_valid, on_plane, on_sphere, values_of
@@ -145,18 +145,10 @@ class MappedReader:
         if mapping.on_stimulus_column and "eye" in columns:
             columns["eye"][~is_valid(block, mapping.on_stimulus_column)] = np.nan
         # One kind of record for a whole file, or its blocks would not be grouped together.
-        signals = ["head"] * (mapping.signal == "head") + ["eye"] * (
-            bool(mapping.gazes) or mapping.is_on_picture
-        )
         absent = np.full((1, 2), np.nan)
-        columns |= {signal: absent for signal in signals if signal not in columns}
-        kind = [
-            (n, "<f4" if v.ndim > 1 else "<f8", v.shape[1:]) for n, v in sorted(columns.items())
-        ]
-        samples = np.empty(len(block), kind)
-        for name, values in columns.items():
-            samples[name] = values
-        return samples
+        if mapping.is_on_picture:
+            columns = {"head": absent, "eye": absent} | columns
+        return records_of(dict(sorted(columns.items())))
 
     def _times_s(self, block: Block) -> dict[str, Array]:
         mapping = self.mapping

@@ -32,11 +32,16 @@ def columns_of(mapping: Mapping) -> Wanted:
     numeric = [*dict.fromkeys(PART.sub(r"\1", name) for name in numeric)]
     names = [*numeric, *label_columns(mapping).values(), *filter(None, flags)]
     if mapping.has_header:
-        spellings = {plain_name(name): name for name in names}
-        return Header(names, spelling=lambda heading: spellings.get(plain_name(heading), ""))
+        spellings = {letters_of(name): name for name in names}
+        return Header(names, spelling=lambda heading: spellings.get(letters_of(heading), ""))
     if not all(name.isdecimal() and int(name) > 0 for name in names):
         raise SalScopeError("Without a header, the mapping must give columns by number, from 1.")
     return Places({name: int(name) - 1 for name in names}, numeric)
+
+
+def letters_of(heading: str) -> str:
+    """`CaptureTime` and `Capture time` are the same."""
+    return plain_name(heading).replace("_", "")
 
 
 def label_columns(mapping: Mapping) -> dict[str, str]:

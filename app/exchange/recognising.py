@@ -29,7 +29,7 @@ LANDMARKS = {
     "*_all_gaze.csv": "gazepoint",
 }
 FILES_TO_TRY = 40  # of a folder
-VRGAZE_ROW = re.compile(r".*sanityTarget|[^,]+, ?\d{4}-\d\d-\d\d, ?\d\d:\d\d:[\d.]+,")
+VRGAZE_ROW = re.compile(r".*sanityTarget|.+, ?\d{4}-\d\d-\d\d, ?\d\d:\d\d:[\d.]+,")
 
 
 def likely_format(source: Path) -> str | None:

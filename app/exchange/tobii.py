@@ -47,7 +47,7 @@ def _trials(request: Request, participant: str, recording: Block) -> Iterator[Im
     is_gaze = recording.texts("event") == ""
     if "sensor" in recording.columns:
         is_gaze &= recording.texts("sensor") == "Eye Tracker"
-    stamps, names = recording.numbers(TIME), recording.texts(STIMULUS)
+    stamps, names = recording.numbers(TIME), recording.file_names(STIMULUS)
     steps = np.diff(np.unique(stamps[is_gaze]))
     step = float(np.median(steps)) if len(steps) else 0.0
     per_s = 1e6 if step > LONGEST_STEP_MS else 1e3

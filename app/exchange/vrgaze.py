@@ -48,7 +48,7 @@ GAZE = Direction(
 BINOCULAR = [("8", "9", "12"), ("10", "11", "13")]
 EYES = {7: [], 10: [("8", "9", "10")], 13: BINOCULAR, 14: BINOCULAR}
 EYES[18] = [("15", "16", "12"), ("17", "18", "13")]
-LEAST_CONFIDENCE = 0.25
+LEAST_CONFIDENCE, FARTHEST_DEG = 0.25, 50  # as vrGazeCore's filters have them
 
 
 def read(request: Request) -> Iterator[ImportedTrial]:
@@ -82,10 +82,11 @@ def _gaze_deg(table: Block, width: int) -> Array:
         for x, y, sure in EYES[width]
     ]
     places = between_eyes(eyes, are_angles=False)
-    if np.isnan(places).all():
-        return places
     if width == 18:  # Vive Pro Eye, in 3D
-        return np.asarray(np.degrees(np.arcsin(places.clip(-1, 1) * (-1, 1)) * (90 / 75, 1)))
-    if np.nanmedian(places) < 0.25:  # Vive Pro Eye, from −1 to 1
-        return np.asarray(np.degrees(np.arctan(places / 2 / 0.55) * (2 * 75 / 90, 2)))
-    return np.asarray(np.degrees(np.arctan((places - (0.5, 0.505)) / 0.8) * (2 * 90 / 100, 2)))
+        radians = np.arcsin(places.clip(-1, 1)) * (-90 / 75, 1)
+    elif 2 * np.sum(places < 0.25) > np.sum(~np.isnan(places)):  # Vive Pro Eye, from −1 to 1
+        radians = np.arctan(places / 2 / 0.55) * (2 * 75 / 90, 2)
+    else:  # Pupil Labs in a DK2, from 0 to 1
+        radians = np.arctan((places - (0.5, 0.505)) / 0.8) * (2 * 90 / 100, 2)
+    gaze_deg = np.degrees(radians)
+    return np.where((np.abs(gaze_deg) <= FARTHEST_DEG).all(axis=1)[:, None], gaze_deg, np.nan)

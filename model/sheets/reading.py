@@ -76,6 +76,12 @@ class Block:
         codes, texts = self.encoded(name)
         return np.asarray(np.array(texts, object)[codes])
 
+    def file_names(self, name: str) -> Array:
+        """As `texts`, with one spelling for those that differ only in letter case."""
+        codes, texts = self.encoded(name)
+        spellings = {text.casefold(): text for text in texts}
+        return np.asarray(np.array([spellings[text.casefold()] for text in texts], object)[codes])
+
     def numbers(self, name: str, *, complete: bool = False) -> Array:
         """A numeric column, with NaN for a missing value unless it must be `complete`."""
         column = self.columns[name]

@@ -50,6 +50,8 @@ def first_text_rows(path: Path, count: int) -> list[list[str]]:
 
 def text_columns(path: Path, find: Callable[[NumberedRows], Found], separators: str) -> Columns:
     table, size = _recognised(path, find, separators), path.stat().st_size
+    if not table:
+        return
     with pa.OSFile(str(path)) as file:
         stream = pa.input_stream(file, compression_of(path))
         blocks = table.aligned(stream) if table.separator == " " else table.separated(stream)
@@ -69,8 +71,10 @@ def string_columns(rows: Sequence[Sequence[str]], places: dict[str, int]) -> dic
     return {name: pa.array([row[at] for row in rows], pa.string()) for name, at in places.items()}
 
 
-def _recognised(path: Path, find: Callable[[NumberedRows], Found], separators: str) -> "_TextTable":
-    """The separator is the one with which `find` accepts a line."""
+def _recognised(
+    path: Path, find: Callable[[NumberedRows], Found], separators: str
+) -> "_TextTable | None":
+    """The separator is the one with which `find` accepts a line. None if no row follows that."""
     lines, encoding = _first_lines(path)
     separator = ""
 
@@ -82,6 +86,8 @@ def _recognised(path: Path, find: Callable[[NumberedRows], Found], separators: s
 
     above, width, places = find(candidates())
     rows = [row for line in lines[above:] if any(row := _cells(line, separator))]
+    if above == len(lines) < HEADER_WITHIN_ROWS:
+        return None
     first = rows[0] if rows else []
     if len(first) < width:
         header = _cells(lines[above - 1], separator)

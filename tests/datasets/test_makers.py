@@ -96,7 +96,7 @@ SRANIPAL = (
 def varjo(rotation):
     def row(n):
         gaze = ("VALID", "(0.000, 0.342, 0.940)") if n else ("INVALID", "")
-        return n, 10**18 + n * 10**7, 63 * 10**12 + 10 * n, (0, 1.6, 0), rotation, *gaze
+        return n, 10**18 + n * 10**7, 63 * 10**12 + 10 * n, (0, 1.0, 0), rotation, *gaze
 
     return table_of(VARJO, row, ";")
 
@@ -130,8 +130,9 @@ def test_a_headsets_log(imported, text):
 
 
 def test_varjo_base_has_no_head_and_takes_the_studys(tmp_path, images, traces_in):
-    header = "raw_timestamp,status,gaze_forward_x,gaze_forward_y,gaze_forward_z"
-    gaze = table_of(header, lambda n: (10**12 + n * 10**7, 2 if n else 0, SIN20, 0, COS20))
+    header = "raw_timestamp,status,gaze_forward_x,gaze_forward_y,gaze_forward_z,"
+    header += "left_forward_x,left_forward_y,left_forward_z"
+    gaze = table_of(header, lambda n: (10**12 + n * 10**7, 2 if n else 0, *[SIN20, 0, COS20] * 2))
     head = table_of(
         "participant,stimulus,time_s,lon_deg,lat_deg", lambda n: ("p", "a", 1000 + n / 20, n, 0)
     )

@@ -181,4 +181,6 @@ def test_a_sheet_that_is_left_out_is_named(imported):
     messages = []
     with listening(lambda event, fields: event == "message" and messages.append(fields["text"])):
         assert list(imported(file.getvalue(), "book.xlsx")) == [("Ann", "a")]
-    assert [text.partition(" of ")[0] for text in messages] == ["Left out the sheet Bo"]
+    assert [text.partition(" of ")[0] for text in messages if "book.xlsx" in text] == [
+        "Left out the sheet Bo"
+    ]

@@ -18,7 +18,7 @@ from ....model.sheets.files import SUFFIXES, Header
 from ....model.sheets.reading import Block, stream_table
 from ..axes import poses_of
 from ..dataset import ImportedTrial, Request
-from ..grouping import Key, Labels, RowGrouper
+from ..grouping import Key, Labels, RowGrouper, records_of
 from ..screen_gaze import without_placeholders
 from ..stimulus_files import projection_of
 from ..traces import Extent, check_trace, points_of, time_order
@@ -93,12 +93,7 @@ def _samples(block: Block) -> Array:
         block.refuse(columns[DURATION] < 0, DURATION, "is negative")
     else:
         _refuse_other_durations(block)
-    kind = [(name, "<f4" if v.ndim > 1 else "<f8", v.shape[1:]) for name, v in columns.items()]
-    samples = np.empty(len(block), kind)
-    for name, values in columns.items():
-        for target, column in zip(*map(np.atleast_2d, (samples[name].T, values.T)), strict=True):
-            target[:] = column  # several times faster than all at once
-    return samples
+    return records_of(columns)
 
 
 def _refuse_other_durations(block: Block) -> None:
