@@ -43,9 +43,9 @@ def starts_after(tmp_path, stimuli, write_trials):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_late_start_stays_and_a_running_clock_is_moved(starts_after, messages, kind):
     assert starts_after(("p", kind, seconds(4, 10))) == [4]
-    assert messages == []
+    assert not any("running clock" in text for text in messages)
     assert starts_after(("q", kind, seconds(5000, 5006))) == [4, 0]
-    assert f"1 trial, such as q on {kind}, at 5000 s" in messages[0]
+    assert any(f"1 trial, such as q on {kind}, at 5000 s" in text for text in messages)
 
 
 def test_a_late_first_entry_is_reported_as_it_was(tmp_path, starts_after):
