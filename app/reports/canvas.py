@@ -14,7 +14,7 @@ from .figure_sizes import DPI_RANGE, SIDE_RANGE_CM, USUAL_DPI
 
 BLUE, ORANGE, GRAY = "#3d86f5", "#e69f00", "#8a93a0"
 FONTS = ("DejaVu Sans", "Microsoft YaHei", "Noto Sans CJK JP")  # the others for Asian scripts
-TEXT_HEIGHT_IN = 0.6  # what a title and an axis take
+TEXT_HEIGHT_IN = 0.3  # of a figure, which does not shrink with its width
 
 
 @contextmanager

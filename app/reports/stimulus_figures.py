@@ -123,7 +123,7 @@ def comparison_figure(
 
 
 def label_sphere(axes: Axes) -> None:
-    axes.set(xticks=range(-180, 181, 60), yticks=range(-90, 91, 45))
+    axes.set(xticks=range(-180, 181, 90), yticks=range(-90, 91, 45))
     axes.spines[:].set_visible(False)
 
 

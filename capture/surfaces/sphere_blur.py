@@ -80,13 +80,13 @@ def _spread(points_deg: Array, weights: Array, columns: int) -> Array:
 def _blurred(grid: Array, sigma_deg: float) -> Array:
     """In place."""
     columns = grid.shape[1]
-    from_pole_deg = POLAR_SIGMAS * sigma_deg if sigma_deg < NARROW_DEG else 90
-    kernels = _kernel_spectra(columns, sigma_deg, from_pole_deg)
+    is_narrow = sigma_deg < NARROW_DEG
+    kernels = (_polar_spectra if is_narrow else _kernel_spectra)(columns, sigma_deg)
     spectra = np.fft.rfft(grid)[:, : _frequency_count(columns, sigma_deg)]
     polar = len(kernels)
     north, south = np.fft.irfft(_from_the_poles(spectra, kernels), columns)
     grid[::-1][:polar], grid[:polar] = south, north
-    if from_pole_deg < 90:
+    if is_narrow:
         _blur_separably(spectra, sigma_deg, polar, out=grid)
     return grid
 
@@ -136,26 +136,44 @@ def _frequency_count(columns: int, sigma_deg: float, from_pole_deg: float = 90) 
 
 
 @lru_cache(maxsize=4)
-def _kernel_spectra(columns: int, sigma_deg: float, from_pole_deg: float) -> Array:
+def _polar_spectra(columns: int, sigma_deg: float) -> Array:
+    """`_kernel_spectra` for the rows near a pole. Over a narrow Gaussian, a chord is its arc."""
+    cell, reach = 2 * np.pi / columns, _reach_cells(columns, sigma_deg)
+    frequencies = _frequency_count(columns, sigma_deg, (POLAR_SIGMAS + 2) * sigma_deg)
+    rows = np.arange(-ROWS_BEYOND_POLE, round(POLAR_SIGMAS * sigma_deg * columns / 360) + 1)
+    own, offsets = rows[:, None, None] * cell, np.arange(-reach, reach + 1)[:, None] * cell
+    lon = np.linspace(0, np.pi, frequencies + 1)
+    exponents = np.sin(own) * np.sin(own + offsets) * (np.cos(lon) - 1) + (np.cos(offsets) - 1)
+    gaussians = np.exp(np.maximum(exponents / np.radians(sigma_deg) ** 2, -2 * REACH_SIGMAS**2))
+    return np.asarray(gaussians @ _waves(lon, columns, frequencies))
+
+
+def _waves(lon: Array, columns: int, frequencies: int) -> Array:
+    """They take a mirrored row, given at these radians from 0 to π, to its spectrum."""
+    waves = columns / (len(lon) - 1) * np.cos(np.outer(lon, np.arange(frequencies)))
+    waves[[0, -1]] /= 2  # 0° and 180° are their own mirror images
+    return np.asarray(waves)
+
+
+@lru_cache(maxsize=4)
+def _kernel_spectra(columns: int, sigma_deg: float) -> Array:
     """What each row takes from each nearby row at each frequency: rows × band × frequencies.
 
-    The rows run from the north down to `from_pole_deg`. The south mirrors them.
+    The rows run from the north down to the equator. The south mirrors them.
     """
     cell_deg, reach = 360 / columns, _reach_cells(columns, sigma_deg)
-    frequencies = _frequency_count(columns, sigma_deg, from_pole_deg + 2 * sigma_deg)
-    steps = columns // 2 if from_pole_deg == 90 else frequencies  # enough for those frequencies
-    lon_deg = np.linspace(0, 180, steps + 1)  # the other half mirrors these
+    frequencies = _frequency_count(columns, sigma_deg)
+    lon_deg = np.arange(columns // 2 + 1) * cell_deg  # the other half mirrors these
     offsets_deg = np.arange(reach, -reach - 1, -1)[:, None] * cell_deg
-    rows = round(from_pole_deg / cell_deg) + ROWS_BEYOND_POLE + 1
+    rows = _row_count(columns) // 2 + 1
     spectra = np.empty((rows, 2 * reach + 1, frequencies))
-    waves = columns / steps * np.cos(np.outer(np.radians(lon_deg), np.arange(frequencies)))
-    waves[[0, -1]] /= 2  # 0° and 180° are their own mirror images
+    waves = _waves(np.radians(lon_deg), columns, frequencies)
     for row in range(rows):
         lat_deg = 90 - (row - ROWS_BEYOND_POLE) * cell_deg
         # Unless it takes in a pole, a Gaussian reaches only so far in longitude.
         sine = np.sin(np.radians(reach * cell_deg)) / np.cos(np.radians(lat_deg))
         widest_deg = 180 if lat_deg + reach * cell_deg >= 90 else np.degrees(np.arcsin(sine))
-        near = int(widest_deg * steps / 180) + 2
+        near = int(widest_deg / cell_deg) + 2
         apart_deg = haversine_deg(lon_deg[:near], lat_deg, lat_deg + offsets_deg)
         gaussians = np.exp(-0.5 * np.minimum(apart_deg / sigma_deg, 2 * REACH_SIGMAS) ** 2)
         np.matmul(gaussians, waves[:near], out=spectra[row])

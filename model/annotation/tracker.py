@@ -41,7 +41,8 @@ class Tracker:
     def __init__(self, frame: Pyramid, patch: Patch, area: Area) -> None:
         """`patch` is centred on the area, and `PADDING` times its size."""
         self._mask = area.contains(patch.grid(CELLS * CELL_PX)).astype(np.float32)
-        self._mask[CELLS * CELL_PX // 2, CELLS * CELL_PX // 2] = 1  # a sliver may miss every pixel
+        if self._mask.sum() < 30:  # a dot or a line stands for what lies around it
+            cv2.circle(self._mask, (CELLS * CELL_PX // 2,) * 2, 10, (1,), cv2.FILLED)
         self._support = cv2.dilate(
             (_in_cells(self._mask) > 0.2).astype(np.float32), np.ones((3, 3))
         )

@@ -30,7 +30,8 @@ class CopyDialog(QDialog):
         )
         finding = row((self.search, 1), button("All", action=self._select_shown))
         lists = row(
-            (card(self.regions, title="Regions"), 2), (card(finding, self.targets, title="To"), 3)
+            (card(self.regions, title="Regions"), 2),
+            (card(finding, self.targets, title="To those that you click"), 3),
         )
         buttons = row(STRETCH, button("Cancel", action=self.reject), self.go)
         title = label(self.windowTitle(), "title")
@@ -70,6 +71,7 @@ class CopyDialog(QDialog):
 
 def _several_of(names: Iterable[str]) -> QListWidget:
     listing = QListWidget()
+    listing.ensurePolished()  # or its rows are measured without their padding
     listing.addItems([*names])
     listing.setSelectionMode(QListWidget.SelectionMode.MultiSelection)
     return listing

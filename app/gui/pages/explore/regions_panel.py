@@ -25,7 +25,7 @@ from ....jobs.process import Job
 from ....reports.kinds import TABLE_KINDS
 from ...shell import Shell
 from ...theme import icon
-from ...widgets.basics import column, label, row, scrolling, shrinking, tool, widget_of
+from ...widgets.basics import STRETCH, column, label, row, scrolling, shrinking, tool, widget_of
 from ...widgets.table import ROW_HEIGHT_PX, Column, Table
 from .copy_dialog import CopyDialog
 from .motion import Motion
@@ -109,7 +109,7 @@ class RegionsPanel(QWidget):
         naming = column(self.name, edits, spacing=2)
         predicting = row(label("Predict by"), (self.model, 1))
         self._details = widget_of(column(naming, self.motion, *self.groups, predicting))
-        content = widget_of(column(self._hint, (self.list, 1), self._details))
+        content = widget_of(column(self._hint, (self.list, 100), self._details, STRETCH))
         self.setLayout(column(scrolling(content)))
         self.setContentsMargins(0, 10, 0, 0)
         self.list.currentRowChanged.connect(lambda at: editor.select(list(editor.regions)[at]))
@@ -149,6 +149,7 @@ class RegionsPanel(QWidget):
             self.list.setCurrentRow(list(regions).index(selected.id))
             self.name.setText(selected.name)
         self.list.blockSignals(False)
+        self.list.setMaximumHeight(max(len(regions) * self.list.sizeHintForRow(0) + 8, 60))
         self._hint.setVisible(not regions)
         self._details.setVisible(selected is not None)
         self._measure()
