@@ -33,6 +33,9 @@ from ..capture.study.store import Study
 from ..capture.study.summary import summarise
 from ..capture.study.withdrawal import withdraw
 from ..capture.trace import Trace
+from ..model.annotation.copying import copy_regions
+from ..model.annotation.following import follow_region
+from ..model.annotation.outlines import propose_outline
 from ..model.attention.detection import Detector, eye_events, fixation_events
 from ..model.attention.eye_events import EyeEvent
 from ..model.attention.findings import find

@@ -123,7 +123,7 @@ class RecordImporter:
         given += self.manifest.field_privacy
         kinds: list[type[Annotation]] = [Region, Tag, FieldPrivacy]
         known = {each.id: each for kind in kinds for each in annotations(self.study, kind)}
-        annotate(self.study, [each for each in given if each.id not in known])
+        annotate(self.study, [each for each in given if each.id not in known], restoring=True)
         changed = [each for each in given if known.get(each.id, each) != each]
         if names := [each.name for each in changed if isinstance(each, Region)]:
             report("message", text=f"The study keeps its own shape of the region {listed(names)}.")
@@ -148,7 +148,8 @@ class RecordImporter:
             if each.trial_id in self.trial_ids
         ]
         known = annotations(self.study, Note)
-        annotate(self.study, _lacking(given, known, lambda n: (n.trial_id, n.time_s, n.text)))
+        new = _lacking(given, known, lambda n: (n.trial_id, n.time_s, n.end_s, n.text))
+        annotate(self.study, new, restoring=True)
 
     def _add_exclusions(self) -> None:
         """A standing one also covers the study's trials of which the source knows nothing."""

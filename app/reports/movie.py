@@ -130,7 +130,7 @@ def _drawing(
     def backdrop(time_s: float) -> Pixels | Viewports:
         pixels = np.asarray(cv2.resize(reel.at(time_s).pixels, size_px), np.uint8)
         if "heat" in layers:
-            density = overlay.map(time_s)
+            density = overlay.replay_map(time_s)
             peak = np.abs(density).max() or 1
             pixels = with_heat(pixels, density / peak, opacity, overlay.is_signed)
         return Viewports(pixels, RIDE_SIZE_PX) if is_riding else pixels
@@ -138,7 +138,7 @@ def _drawing(
     def draw(time_s: float) -> Pixels:
         frame: Pixels
         projection: Projection = surface
-        behind = backdrop(time_s if medium.is_moving else 0)
+        behind = backdrop(time_s if medium.is_moving or "heat" in layers else 0)
         if isinstance(behind, Viewports):
             if (now_deg := viewers[0].point_at(time_s)) is not None:
                 facing_deg[:] = now_deg

@@ -4,6 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog
 
+from salscope.app.gui.pages.explore.figure_dialog import FigureDialog
+
 
 class User:
     """Clicks, drags and waits, as a person at the window would."""
@@ -33,6 +35,8 @@ class User:
     def save_as(self, button, text, path):
         self._monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
         self.pick(button.menu(), text)
+        if (dialog := self.window.findChild(FigureDialog)) and dialog.isVisible():
+            self.click(dialog.go)
         self.wait_for_jobs()
 
     def drag(self, widget, start, end):

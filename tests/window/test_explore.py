@@ -185,7 +185,7 @@ def test_a_region_is_copied_to_other_stimuli_and_undone(tab, user, window, viewe
 
 
 def test_a_figure_gets_a_size_a_title_and_a_preview(tab, user, monkeypatch, tmp_path):
-    user.pick(tab.export.menu(), "Figure with a size and a title…")
+    user.pick(tab.export.menu(), "Figure…")
     dialog, out = user.dialog(FigureDialog), tmp_path / "a.svg"
     user.wait_until(lambda: not dialog.preview.pixmap().isNull())
     dialog.title.setText("-Gaze on {stimulus}")

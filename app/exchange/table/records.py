@@ -37,6 +37,7 @@ def _events(export: Export) -> Records:
     return events + [
         {"kind": "note", "message": note.text, "trial": note.trial_id, "time_s": note.time_s}
         | {"participant": export.entries[note.trial_id].participant}
+        | ({} if note.end_s is None else {"kind": "label", "end_s": note.end_s})
         for note in export.manifest.notes
     ]
 

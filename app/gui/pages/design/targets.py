@@ -17,7 +17,7 @@ from ..page import Page
 class TargetsTab(Page):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        remove = tool("delete-outline", "Remove the selected region (Delete)")
+        remove = tool("delete-outline", "Remove the selected region (Delete)", text="Remove")
         self.stage = Stage(self.workspace, remove)
         self.strip = StimulusList(self.workspace, shell.thumbnails, strip=True)
         self.name = QLineEdit(placeholderText="Its name in the cue, such as the red door")

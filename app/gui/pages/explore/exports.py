@@ -3,29 +3,19 @@
 from .....capture.errors import SalScopeError
 from .....model.attention.selection import Selection
 from ....cli.selection import selection_flags
-from ....reports.kinds import FIGURE_KINDS, TABLE_KINDS, TIDY_KINDS
+from ....reports.kinds import TABLE_KINDS, TIDY_KINDS
 from ...shell import Shell
 from .figure_dialog import FigureDialog
 from .stage import Stage
 
 
 def export_figure(shell: Shell, stage: Stage) -> None:
-    name = f"{shell.workspace.stimulus} map"
-    if out := shell.ask_new_file("Save the figure", name, FIGURE_KINDS):
-        shell.write(out, ["figures", *_figure_flags(stage)], "Figure")
-
-
-def compose_figure(shell: Shell, stage: Stage) -> None:
-    FigureDialog(shell, f"{shell.workspace.stimulus} map", _figure_flags(stage)).open()
-
-
-def _figure_flags(stage: Stage) -> list[str]:
     stage.timeline.pause()
     time_s = stage.timeline.time_s
     flags = [*_flags(stage, is_replay=time_s is not None), *stage.view.figure_flags()]
     if time_s is not None:
         flags.append(f"--at-s={time_s}")
-    return ["--kind=map", *flags]
+    FigureDialog(shell, f"{shell.workspace.stimulus} map", ["--kind=map", *flags]).open()
 
 
 def export_replay(shell: Shell, stage: Stage) -> None:

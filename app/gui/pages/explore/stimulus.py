@@ -14,7 +14,6 @@ from ...widgets.basics import Action, card, column, menu_button, row
 from ...widgets.stimulus_list import StimulusList
 from ..page import Page
 from .exports import (
-    compose_figure,
     export_contrast,
     export_figure,
     export_replay,
@@ -32,7 +31,6 @@ class StimulusTab(Page):
         self.scene: Scene | None = None  # with its traces in memory, so that threads can use it
         exports: dict[str, Action] = {
             "Figure…": lambda: export_figure(shell, self.stage),
-            "Figure with a size and a title…": lambda: compose_figure(shell, self.stage),
             "Replay…": lambda: export_replay(shell, self.stage),
             "Region table…": lambda: self.regions.export_table(),
             "Test of the two groups…": lambda: export_contrast(shell, self.selection()),
