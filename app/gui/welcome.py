@@ -8,23 +8,48 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from .theme import colours, icon
-from .widgets.basics import STRETCH, Action, column, heading, label, plain_tip, row, tool
+from .widgets.basics import (
+    STRETCH,
+    Action,
+    column,
+    heading,
+    label,
+    picture,
+    plain_tip,
+    row,
+    shrinking,
+    tool,
+    widget_of,
+)
 
 PURPOSE = "Record, map, predict and compare where people look in images and videos, 360° or flat."
+PLACE_WIDTH_PX = 380
 
 
 class Welcome(QWidget):
     def __init__(
-        self, actions: dict[str, tuple[str, Action]], open_study: Callable[[Path], object]
+        self,
+        actions: dict[str, tuple[str, Action]],
+        open_study: Callable[[Path], object],
+        open_manual: Action,
     ) -> None:
         """`actions` maps each tile's text to its icon and what it does."""
         super().__init__()
         self._open_study = open_study
         self.tiles = {text: _tile(text, *how) for text, how in actions.items()}
         self._recent_heading, self._recent = heading("Recent studies"), column(spacing=0)
+        self.manual = tool(
+            "book-open-outline", "It needs no network (F1)", open_manual, text="Manual"
+        )
         content = column(
             STRETCH,
-            label("SalScope", "hero"),
+            row(
+                picture("panorama-sphere", 44, colours().accent),
+                label("SalScope", "hero"),
+                STRETCH,
+                self.manual,
+                spacing=12,
+            ),
             label(PURPOSE, "muted"),
             row(*self.tiles.values(), spacing=14),
             label(
@@ -48,9 +73,13 @@ class Welcome(QWidget):
         for folder in folders:
             opening = partial(self._open_study, folder)
             name = folder.name.replace("&", "&&")
-            self._recent.addWidget(
-                tool("folder-outline", plain_tip(str(folder)), opening, text=name)
+            study = tool("folder-outline", plain_tip(str(folder)), opening, text=name)
+            place = label(role="muted")
+            middle = Qt.TextElideMode.ElideMiddle
+            place.setText(
+                place.fontMetrics().elidedText(str(folder.parent), middle, PLACE_WIDTH_PX)
             )
+            self._recent.addWidget(widget_of(row(study, STRETCH, shrinking(place))))
 
 
 def _tile(text: str, icon_name: str, action: Action) -> QToolButton:

@@ -13,16 +13,18 @@ from psygnal import EmitLoopError
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
-from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QMessageBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QStackedWidget, QWidget
 
 from ...capture.errors import SalScopeError
 from ...capture.study.database import DATABASE
 from ...capture.study.store import Study
 from ..jobs.background import Newest
+from .help import open_log_folder, show_about, show_shortcuts
+from .messages import in_window_words
 from .pages.page import Page
 from .shell import Shell
 from .theme import colours, icon
-from .welcome import PURPOSE, Welcome
+from .welcome import Welcome
 from .widgets.basics import STRETCH, Action, ask, column, row, tool, widget_of
 from .widgets.notices import Banner, JobProgress, OpenButton
 
@@ -48,7 +50,7 @@ class Window(QMainWindow):
         self.workspace = self.shell.workspace
         act = self.shell.actions
         self.pages: dict[str, Page] = {}
-        self.banner, self._stack = Banner(), QStackedWidget()
+        self._stack = QStackedWidget()
         self.welcome = Welcome(
             {
                 "Try the demo": ("play-circle-outline", act.open_demo),
@@ -57,11 +59,13 @@ class Window(QMainWindow):
                 "Open a study": ("folder-open-outline", act.choose_study),
             },
             self.open_study,
+            self.open_manual,
         )
         self._stack.addWidget(self.welcome)
         self._stack.addWidget(QOpenGLWidget())  # Qt rebuilds a window that gets its first one late
-        content = column(self.banner, (self._stack, 1), spacing=0)
-        self.setCentralWidget(widget_of(row(self._build_rail(), content, spacing=0)))
+        content = widget_of(column(self._stack))
+        self.banner = Banner(content)
+        self.setCentralWidget(widget_of(row(self._build_rail(), (content, 1), spacing=0)))
         self._build_menus()
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().setFixedHeight(26)
@@ -72,7 +76,7 @@ class Window(QMainWindow):
         self.shell.job_started.connect(self.banner.hide)
         self.shell.retried.connect(self.banner.hide)
         self.shell.wrote.connect(self.open_button.offer)
-        self.shell.told.connect(lambda text: self.statusBar().showMessage(text, 20_000))
+        self.shell.told.connect(self._tell)
         self.shell.job_started.connect(lambda job, title: JobProgress(self.statusBar(), job, title))
         self.shell.page_wanted.connect(self.show_page)
         self.workspace.history.changed.connect(self._update_actions)
@@ -111,6 +115,13 @@ class Window(QMainWindow):
         self._check_rail(name)
         self._stack.setCurrentWidget(self.pages[name])
 
+    def open_manual(self) -> None:
+        from .manual.reader import Manual
+
+        manual = self.findChild(Manual) or Manual(self)
+        manual.showNormal()
+        manual.activateWindow()
+
     def show_exception(
         self, kind: type[BaseException], error: BaseException, trace: TracebackType | None
     ) -> None:
@@ -140,6 +151,9 @@ class Window(QMainWindow):
         self.shell.actions.take_dropped(
             [Path(url.toLocalFile()) for url in urls if url.isLocalFile()]
         )
+
+    def _tell(self, text: str) -> None:
+        self.statusBar().showMessage(in_window_words(text), 20_000)
 
     def _show_welcome(self) -> None:
         self.setWindowTitle("SalScope")
@@ -215,6 +229,7 @@ class Window(QMainWindow):
 
         def add(menu: QMenu, text: str, keys: str, action: Action) -> QAction:
             item = menu.addAction(text, QKeySequence(keys))
+            item.setObjectName(item.iconText().rstrip("…"))  # as the list of shortcuts names it
             item.triggered.connect(lambda: action())
             return item
 
@@ -244,12 +259,12 @@ class Window(QMainWindow):
         for number, (name, each) in enumerate(self.rail.items(), 1):
             self._needing_study.append(add(view, name, f"Ctrl+{number}", each.click))
         self._needing_study.append(add(view, "Reload the study", "F5", self.workspace.reload))
-        add(self.menuBar().addMenu("&Help"), "&About SalScope", "", self._show_version)
-
-    def _show_version(self) -> None:
-        from importlib.metadata import version
-
-        QMessageBox.about(self, "About SalScope", f"SalScope {version('salscope')}\n\n{PURPOSE}")
+        helping = self.menuBar().addMenu("&Help")
+        add(helping, "&Manual", "F1", self.open_manual)
+        add(helping, "&Keyboard shortcuts", "Ctrl+/", lambda: show_shortcuts(self, menus))
+        add(helping, "Open the &log folder", "", open_log_folder)
+        add(helping, "&About SalScope", "", lambda: show_about(self))
+        menus = {"File": file, "Help": helping, "Edit": edit, "View": view}
 
     def _fill_recent(self, menu: QMenu) -> None:
         menu.clear()

@@ -112,6 +112,7 @@ def test_a_new_study_says_what_to_do_next(window, user, write_panoramas, tmp_pat
     answer_dialog(user, images=images)
     user.wait_until(lambda: window.workspace.is_open)
     assert list(window.workspace.stimuli) == ["a", "b"]
+    user.pick_tab(window.pages["Study"].tabs, "Protocol")
     type_into(user, window.pages["Study"].protocol.inputs["seconds"], 7.5)
     window.pages["Study"].protocol.inputs["seconds"].editingFinished.emit()
     assert window.workspace.study.protocol.seconds == 7.5

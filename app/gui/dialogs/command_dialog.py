@@ -6,7 +6,7 @@ from typing import ClassVar
 from PySide6.QtWidgets import QDialog, QLabel, QWidget
 
 from ....capture.errors import SalScopeError
-from ..widgets.basics import STRETCH, Item, button, column, label, row, shrinking
+from ..widgets.basics import STRETCH, Item, button, column, label, message, row, shrinking
 
 
 class CommandDialog(QDialog):
@@ -17,7 +17,8 @@ class CommandDialog(QDialog):
     def __init__(self, parent: QWidget | None, title: str, verb: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.problem = shrinking(label(role="problem", wrap=True))
+        self.problem = shrinking(message())
+        self.problem.fields = self.FIELD_OF_FLAG
         self.go = button(verb, action=self.accept, primary=True)
         self.go.setDefault(True)
 
@@ -34,8 +35,6 @@ class CommandDialog(QDialog):
 
     def reopen(self, complaint: str) -> None:
         """After the command has failed: with every answer as it was."""
-        for flag, field in self.FIELD_OF_FLAG.items():
-            complaint = complaint.replace(flag, f"“{field}”")
         self.problem.setText(complaint)
         self.open()
         self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))

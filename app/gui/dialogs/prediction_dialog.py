@@ -13,7 +13,7 @@ from ....capture.stimuli.medium import Medium
 from ....model.attention.map_files import map_file_name
 from ...jobs.background import Newest
 from ..shell import Shell
-from ..widgets.basics import STRETCH, button, column, label, row
+from ..widgets.basics import STRETCH, button, column, message, row
 from ..widgets.covers import predicted_cover
 from ..widgets.map_panels import MapPanels, Panel
 from ..widgets.medium_player import Cover
@@ -28,7 +28,7 @@ class PredictionDialog(QDialog):
         self._shell, self._medium, self._loader = shell, medium, Newest(self)
         self._scratch = TemporaryDirectory(ignore_cleanup_errors=True)
         self.panels = MapPanels(1)
-        self.status = label("Predicting…", "muted", wrap=True)
+        self.status = message("Predicting…", "muted")
         self._save = button("Save the map…", "download", self._save_map)
         self._save.setEnabled(False)
         top = row(self.panels.view_switch, STRETCH, self._save)

@@ -87,16 +87,16 @@ class StudyPage(Page):
             button("Withdraw…", action=self._withdraw, tip="Erase their data for good"),
         ]
 
-        settings = QTabWidget()
+        self.tabs = QTabWidget()
+        people = column(self.participants, row(*self._for_one))
+        people.setContentsMargins(0, 6, 0, 0)
+        self.tabs.addTab(widget_of(people), "Participants")
         for name, parts in (
             ("Protocol", [self.version, self.protocol]),
             ("Analysis", [self.analysis]),
         ):
-            settings.addTab(scrolling(widget_of(column(*parts, STRETCH, margin=4))), name)
-        side = column(
-            (card(settings, width=320), 1),
-            (card(self.participants, row(*self._for_one), title="Participants", width=320), 1),
-        )
+            self.tabs.addTab(scrolling(widget_of(column(*parts, STRETCH, margin=6))), name)
+        side = card(self.tabs, width=330)
         top = row(
             column(row(self._title, self._simulated, STRETCH), self.summary, spacing=2),
             self._search,
@@ -143,6 +143,7 @@ class StudyPage(Page):
         self._counter.drop()
         self.participants.show_rows(PARTICIPANT_COLUMNS, [])
         self.summary.clear()
+        self.tabs.setCurrentIndex(0)
         self._enable_buttons()
 
     def _show_progress(self, done: dict[str, Progress]) -> None:

@@ -42,6 +42,10 @@ RUN_COLUMNS = (
     Column("state", "State"),
     Column("cc", "Val. CC", ".3f", "The best CC on validation scenes"),
 )
+NO_RUN = "Once a run starts, its score on validation stimuli and its own figures are drawn here."
+FIRST_CHECK = "The validation CC appears after the first check."
+NO_CHECK = "This run has not reached its first validation."
+NO_VALIDATION = "No validation CC and no live map: no stimulus was set aside for them."
 
 
 class TrainPage(Page):
@@ -82,10 +86,10 @@ class TrainPage(Page):
         runs = card(self.runs, row(self.resume, self.compare), title="Runs", width=320)
         for each in (settings, runs):  # whatever they hold, Start and Stop stay in place
             each.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
+        charts = card(self.curves)
+        charts.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         top = row(self._title, self._simulated, STRETCH, self._legend)
-        centre = column(
-            top, self.status, self._progress, (self.view, 5), (card(self.curves), 2), spacing=6
-        )
+        centre = column(top, self.status, self._progress, (self.view, 7), (charts, 3), spacing=6)
         self._content = widget_of(row((centre, 1), column((settings, 5), (runs, 3)), spacing=12))
         self._hint = no_trials_hint(shell, "train a predictor on them")
         self.setLayout(column(self._content, self._hint, margin=16))
@@ -180,6 +184,9 @@ class TrainPage(Page):
     def _follow(self, event: str, fields: dict[str, Any]) -> None:
         if event == "metrics":
             self.curves.add(fields)
+            if self._folder and not self.curves.note.isHidden():
+                is_validated = bool(Run(self._folder).record.validation)
+                self.curves.note.setText(FIRST_CHECK if is_validated else NO_VALIDATION)
             self.status.setText(
                 f"Cycle {fields['step']}: {fields['stage']}, {fields['elapsed_s']:.0f} s so far"
             )
@@ -223,7 +230,7 @@ class TrainPage(Page):
     def _clear(self, folder: Path | None, title: str) -> None:
         self._folder = folder
         self._title.setText(title)
-        self.curves.show_history([])
+        self.curves.show_history([], FIRST_CHECK if folder else NO_RUN)
         self.view.show_heat()
         self._legend.hide()
         self.view.show_captions()
@@ -232,16 +239,19 @@ class TrainPage(Page):
 
     def _show_run(self, run: Run) -> None:
         self._clear(run.folder, run.folder.name)
-        self.curves.show_history(run.history)
+        self.curves.show_history(run.history, NO_CHECK if run.record.validation else NO_VALIDATION)
         about = _outcome(run)
         self.status.setText(f"{about} {WITHDRAWN_NOTICE}" if is_flagged(run.folder) else about)
         if run.record.validation and (run.folder / PREVIEW).exists():
             self._show_preview(run.record.validation[0].name, run.folder / PREVIEW)
+        elif run.record.training:
+            self._show_stimulus(run.record.training[0].name, run.algorithm)
+            self.view.show_captions("This run has no live map. Compare shows its predictions")
 
     def _show_preview(self, name: str, path: Path) -> None:
         self._show_stimulus(name, Run(path.parent).algorithm)
         self.view.show_heat(heat := Heat.of(np.load(path)))
-        self.view.show_captions(f"The latest map for {name}, a validation stimulus")
+        self.view.show_captions(f"The latest map for “{name}”, a validation stimulus")
         self._legend.show_scale(heat.peak)
         self._legend.show()
 

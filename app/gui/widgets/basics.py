@@ -3,6 +3,7 @@
 import html
 from collections.abc import Callable, Mapping, Sequence
 from math import ceil
+from typing import TypeVar
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtWidgets import (
@@ -21,9 +22,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ..messages import in_window_words
 from ..theme import colours, icon
 
 Action = Callable[[], object]
+L = TypeVar("L", bound=QLabel)
 STRETCH = None
 Item = QWidget | QLayout | None | tuple[QWidget | QLayout, int]  # a pair has a stretch factor
 
@@ -74,9 +77,27 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
+class Message(QLabel):
+    """Shows what a command says, in the window's words."""
+
+    def __init__(self, text: str = "") -> None:
+        super().__init__(in_window_words(text))
+        self.fields: Mapping[str, str] = {}  # the titles of the controls at hand, by flag
+
+    def setText(self, text: str) -> None:
+        super().setText(in_window_words(text, self.fields))
+
+
+def message(text: str = "", role: str = "problem") -> Message:
+    return _styled(Message(text), role, wrap=True)
+
+
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     """Always plain text. Roles: title, hero, heading, muted, badge, problem."""
-    widget = QLabel(text)
+    return _styled(Message(text) if role == "problem" else QLabel(text), role, wrap=wrap)
+
+
+def _styled(widget: L, role: str, *, wrap: bool) -> L:
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setProperty("role", role)
     widget.setWordWrap(wrap)
@@ -85,7 +106,7 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     return widget
 
 
-def shrinking(widget: QLabel) -> QLabel:
+def shrinking(widget: L) -> L:
     """For users' text: a long name must not widen the window."""
     widget.setMinimumWidth(1)
     return widget
@@ -93,6 +114,12 @@ def shrinking(widget: QLabel) -> QLabel:
 
 def heading(text: str) -> QLabel:
     return label(text.upper(), "heading")
+
+
+def picture(icon_name: str, size_px: int, colour: str | None = None) -> QLabel:
+    widget = QLabel()
+    widget.setPixmap(icon(icon_name, colour).pixmap(size_px))
+    return widget
 
 
 def plain_tip(text: str) -> str:
@@ -103,8 +130,14 @@ def plain_tip(text: str) -> str:
 def ask(parent: QWidget, question: str) -> bool:
     """Yes or no, with no as the default."""
     answers = QMessageBox.StandardButton
-    reply = QMessageBox.question(parent, "SalScope", plain_tip(question), defaultButton=answers.No)
-    return reply == answers.Yes
+    box = QMessageBox(parent)
+    box.setWindowTitle("SalScope")
+    box.setIconPixmap(icon("help-circle-outline", colours().accent).pixmap(36))
+    box.setText(plain_tip(question))
+    box.setStandardButtons(answers.Yes | answers.No)
+    box.setDefaultButton(answers.No)
+    box.finished.connect(box.deleteLater)
+    return box.exec() == answers.Yes
 
 
 def button(
@@ -229,12 +262,9 @@ class Hint(QWidget):
 
     def __init__(self, icon_name: str, title: str, text: str, *buttons: QWidget) -> None:
         super().__init__()
-        picture = QLabel()
-        picture.setPixmap(icon(icon_name).pixmap(56))
-        self.title, self.text = label(title, "title"), label(text, "muted", wrap=True)
-        for each in (picture, self.title, self.text):
+        sign = picture(icon_name, 56)
+        self.title, self.text = label(title, "title"), message(text, "muted")
+        for each in (sign, self.title, self.text):
             each.setAlignment(Qt.AlignmentFlag.AlignCenter)
         actions = row(STRETCH, *buttons, STRETCH)
-        self.setLayout(
-            column(STRETCH, picture, self.title, self.text, actions, STRETCH, spacing=12)
-        )
+        self.setLayout(column(STRETCH, sign, self.title, self.text, actions, STRETCH, spacing=12))

@@ -25,6 +25,7 @@ Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 ROW_HEIGHT_PX = 24
 MEASURED_ROWS, WIDEST_TEXT_PX = 30, 240
+TYPING_WIDTH_PX = 150
 FILLER_CLAIM_PX = 130  # text up to this width is never cut short
 
 
@@ -191,6 +192,9 @@ class Table(QTableView):
         self.resizeColumnsToContents()
         if len(rows) > MEASURED_ROWS:
             self._widen_text_columns()
+        for place, each in enumerate(columns):
+            if each.is_editable:
+                self.setColumnWidth(place, max(self.columnWidth(place), TYPING_WIDTH_PX))
         self._filler = next((place for place, each in enumerate(columns) if each.fills), 0)
         self._filler_width_px = min(self.columnWidth(self._filler), FILLER_CLAIM_PX)
         self._share_width()

@@ -28,7 +28,7 @@ from .....model.sheets.files import SUFFIXES
 from ....jobs.background import Newest
 from ....reports.tables import field_rows
 from ...shell import Shell
-from ...widgets.basics import STRETCH, button, card, column, label, row, shrinking, tool
+from ...widgets.basics import STRETCH, button, card, column, label, row, shrinking
 from ...widgets.table import Column, Row, Table
 from .preview_panel import balance_text
 
@@ -61,7 +61,7 @@ class FieldsTab(QWidget):
         self.set_field = button(
             "Set a field…", "pencil-outline", self._ask_field, tip="For the selected rows, or all"
         )
-        save = tool("tray-arrow-down", "Save this table", self._save_table)
+        save = button("Save the table…", "tray-arrow-down", self._save_table)
         self._buttons = row(self.sheet, self.set_field)
         body = card(
             row(self._buttons, STRETCH, save),
@@ -99,7 +99,7 @@ class FieldsTab(QWidget):
             for name, own in fields.items()
         ]
         with self.table.keeping_selection("name"):
-            self.table.show_rows([*columns, Column("state", "", fills=True)], rows)
+            self.table.show_rows([*columns, Column("state", "Remark", fills=True)], rows)
 
     def _selected(self) -> list[str]:
         return [each["name"] for each in self.table.selected]
