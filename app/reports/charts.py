@@ -23,9 +23,9 @@ MOST_NAMED_BARS = 70
 
 
 def _agreement(axes: Axes, findings: Findings) -> None:
-    axes.axhline(ENOUGH_RELIABILITY, color=GRAY, linewidth=0.6, linestyle=":")
     axes.plot(findings.group_sizes, findings.agreement_cc, ".-", color=BLUE, label="Two groups")
     axes.plot(findings.group_sizes, findings.random_cc, ".-", color=GRAY, label="Against random")
+    axes.axhline(ENOUGH_RELIABILITY, color=GRAY, linewidth=0.6, linestyle=":", label="Enough")
     axes.set(title="Agreement", xlabel="Viewers in each group", ylabel="CC", ylim=(-0.15, 1))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend(loc="best")
@@ -67,12 +67,21 @@ def _grid(axes: Axes, findings: Findings) -> None:
     axes.set(xticks=across.ticks, yticks=down.ticks)
 
 
+def _mark_open_end(axes: Axes, end: float) -> None:
+    """The last bin holds all that lies beyond it too, which would look like a second peak."""
+    ticks = [
+        each for each in MaxNLocator(5, steps=[1, 2, 5]).tick_values(0, end) if each < 0.85 * end
+    ]
+    axes.set_xticks([*ticks, end], [*(f"{each:g}" for each in ticks), f"{end:g}+"])
+
+
 def _movement(axes: Axes, findings: Findings) -> None:
     centres = (STEP_EDGES_DEG[:-1] + STEP_EDGES_DEG[1:]) / 2
     for shares in findings.step_shares.values():
         axes.plot(centres, np.multiply(shares, 100), color=BLUE, linewidth=0.7, alpha=0.45)
     axes.set(title="Movement, one line per viewer", xlabel="Step in 100 ms (°)")
     axes.set(ylabel="Moving time (%)", xlim=(0, STEP_EDGES_DEG[-1]), ylim=(0, None))
+    _mark_open_end(axes, STEP_EDGES_DEG[-1])
 
 
 def _speeds(axes: Axes, findings: Findings) -> None:
@@ -85,6 +94,7 @@ def _speeds(axes: Axes, findings: Findings) -> None:
         axes.stairs(percent, findings.speed_edges_deg_per_s, fill=True, color=colour, label=name)
     axes.set(title="Speed", xlabel="Speed (°/s)", ylabel="Time (%)")
     axes.set_xlim(0, findings.speed_edges_deg_per_s[-1])
+    _mark_open_end(axes, findings.speed_edges_deg_per_s[-1])
     axes.legend()
 
 

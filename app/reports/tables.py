@@ -12,20 +12,9 @@ from tabulate import tabulate
 from ...capture.errors import SalScopeError
 from ...capture.folders import staged_file
 from .kinds import TABLE_KINDS
+from .latex import Column, as_latex
 
 Row = dict[str, Any]
-LATEX_SIGNS = str.maketrans(
-    {
-        "°": r"\textdegree{}",
-        "≥": r"$\geq$",
-        "–": "--",
-        "−": "$-$",
-        "σ": r"$\sigma$",
-        "χ": r"$\chi$",
-        "²": r"\textsuperscript{2}",
-        "[": "{[}",  # at the start of a row it would open an option of the line break before it
-    }
-)
 
 
 def check_table_path(path: Path) -> None:
@@ -41,9 +30,7 @@ def write_table(rows: Sequence[Row], out: str | PathLike[str]) -> None:
     check_table_path(path)
     with staged_file(path) as scratch:
         if path.suffix.lower() == ".tex":
-            scratch.write_text(
-                as_text(rows, "latex_booktabs").translate(LATEX_SIGNS) + "\n", "utf-8"
-            )
+            scratch.write_text(as_latex(_text_columns(rows)), "utf-8")
             return
         table = csv.DictWriter(buffer := StringIO(), _columns(rows))
         table.writeheader()
@@ -59,19 +46,25 @@ def field_rows(key: str, table: Mapping[str, Mapping[str, str]]) -> list[Row]:
     return [{key: name, **blank, **own} | {key: name} for name, own in table.items()]
 
 
-def as_text(rows: Sequence[Row], layout: str = "simple") -> str:
-    """In one of tabulate's layouts."""
-    columns = _columns(rows)
-    is_text = [any(isinstance(row.get(name), str) for row in rows) for name in columns]
-    cells = [[cell_text(row.get(name)) for name in columns] for row in rows]
-    sides = ["left" if each else "right" for each in is_text]
-    return tabulate(cells, columns, layout, disable_numparse=True, colalign=sides)
+def as_text(rows: Sequence[Row]) -> str:
+    columns = _text_columns(rows)
+    cells = {each.heading: each.cells for each in columns}
+    sides = ["left" if each.is_text else "right" for each in columns]
+    return tabulate(cells, "keys", disable_numparse=True, colalign=sides)
 
 
 def cell_text(value: object) -> str:
     if isinstance(value, float):
         return f"{round(value, 3) + 0:.{1 if abs(value) >= 10 else 3}f}"
     return "n/a" if value is None else " ".join(str(value).split())
+
+
+def _text_columns(rows: Sequence[Row]) -> list[Column]:
+    values = {name: [row.get(name) for row in rows] for name in _columns(rows)}
+    return [
+        Column(name, list(map(cell_text, own)), any(isinstance(each, str) for each in own))
+        for name, own in values.items()
+    ]
 
 
 def _columns(rows: Sequence[Row]) -> list[str]:

@@ -173,3 +173,17 @@ def test_a_flat_line_leaves_the_seam_on_both_sides():
     right, left = strokes(np.array([(170.0, 0), (179, 0), (-179, 0), (-170, 0)]), SPHERE)
     assert right[0, 0] < 1 < right[-1, 0]
     assert left[0, 0] < 0 < left[-1, 0]
+
+
+def test_a_latex_table_in_parts_keeps_every_cell_beside_its_rows_name(tmp_path):
+    rows = [{"name": f"r{r}"} | {f"c{c}": r * 100 + c for c in range(20)} for r in range(50)]
+    write_table(rows, tmp_path / "t.tex")
+    parts, read = (tmp_path / "t.tex").read_text().split(r"\toprule")[1:], {}
+    for part in parts:
+        head, *lines = (line.split(" & ") for line in re.findall(r"(.*) \\\\", part))
+        for name, *cells in lines:
+            read.setdefault(name, {"name": name}).update(
+                zip(head[1:], map(int, cells), strict=True)
+            )
+    assert len(parts) > 2
+    assert list(read.values()) == rows
