@@ -32,7 +32,9 @@ ModelSource = str | PathLike[str] | Any
 
 UNTRAINED: dict[str, Parts] = {**CLASSIC}  # built-in models that need no data
 SHIPPED = {  # the runs that come with SalScope
-    "default": [resources.FOLDER / "weights" / each for each in ("default", "video-plus")]
+    "default": [
+        resources.FOLDER / "weights" / each for each in ("default", "video-plus", "photo-plus")
+    ]
 }
 BUILT_IN = (*SHIPPED, *UNTRAINED, *PRIORS)
 

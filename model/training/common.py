@@ -55,6 +55,11 @@ class TrainingSettings(Settings):
         "auto", title="Device", description="Where to train. auto takes CUDA when it is present."
     )
 
+    @property
+    def builds_on_shipped_photos(self) -> bool:
+        """Whether a run of flat pictures starts out knowing the photos that `default` saw."""
+        return False
+
     def planned_cycles(self) -> int:
         """The schedule's length. It does not depend on the machine, so that runs repeat."""
         minutes = self.minutes or type(self).model_fields["minutes"].default

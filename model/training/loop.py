@@ -32,7 +32,7 @@ class Loop:
     ) -> None:
         """`started_s` is when, by `time.monotonic`, the time limit began to count."""
         self._run, self._job, self._learner, self._seed = run, job, learner, settings.seed
-        self._schedule = Schedule(settings, on_gpu=job.device.type == "cuda")
+        self._schedule = Schedule(settings)
         self.position = checkpoints.restore_checkpoint(run, learner)
         self._started_s = started_s - self.position.elapsed_s
         self._saved_s = monotonic()

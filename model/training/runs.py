@@ -23,7 +23,7 @@ from ..predictors.priors import FITTED, Prior
 from ..predictors.protocol import Predictor
 from .settings import TrainingSettings, settings_class
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RECORD = "run.json"
 PRIOR = "prior.safetensors"
 WEIGHTS = "weights.safetensors"  # the best model so far
@@ -62,6 +62,7 @@ class Record(BaseModel):
     paced_by_clock: bool = False  # if so, the same seed need not give the same model
     training: list[SceneRecord]
     validation: list[SceneRecord]
+    inherited: list[SceneRecord] = []  # what the weights that it started from had seen
 
 
 class Best(BaseModel):
@@ -141,14 +142,14 @@ class Run:
 
     @property
     def trained_on(self) -> list[Fingerprint]:
-        """Every scene that it trained or validated on."""
-        scenes = self.record.training + self.record.validation
+        """Every scene that it trained or validated on, or that its first weights came from."""
+        scenes = self.record.training + self.record.validation + self.record.inherited
         with self.reading(RECORD):
             return [Fingerprint(*map(bytes.fromhex, (s.fingerprint, s.timeline))) for s in scenes]
 
     @property
     def prior(self) -> Prior:
-        """Of all those scenes."""
+        """Of its own scenes."""
         with self.reading(PRIOR):
             shares = numpy.load_file(self.folder / PRIOR)["shares"]
         return FITTED[KINDS[self.settings.kind].surface](shares)

@@ -22,27 +22,25 @@ class Position(BaseModel):
 
 
 class Schedule:
-    """Counted in cycles, so that it repeats. On a machine too slow for it, the clock takes over.
+    """Counted in cycles, so that it repeats, and so that a GPU ends as soon as the model is ready.
 
-    A GPU is far faster than the planned pace, so there the clock alone sets it.
+    On a machine too slow for it, the clock takes over.
     """
 
-    def __init__(self, settings: TrainingSettings, on_gpu: bool) -> None:
+    def __init__(self, settings: TrainingSettings) -> None:
         self._limit_s = settings.minutes * 60
         self._cycles = settings.planned_cycles()
-        self._by_clock = on_gpu and not settings.cycles and self._limit_s > 0
         self._checks = min(MOST_CHECKS, max(1, self._cycles // CYCLES_PER_CHECK))
 
     def advanced(self, position: Position) -> Position:
         """The position at the end of the next cycle."""
         step = position.step + 1
-        counted = 0.0 if self._by_clock else step / self._cycles
+        counted = step / self._cycles
         timed = 0.0
         if self._limit_s:
             # If there might be no room for a cycle after this one, this one is the last.
             end_s = position.elapsed_s + 3 * position.cycle_s + 2.5 * position.check_s
-            grace = 0 if self._by_clock else GRACE
-            timed = (end_s / self._limit_s - grace) / (1 - grace)
+            timed = (end_s / self._limit_s - GRACE) / (1 - GRACE)
         progress = min(1.0, max(position.progress, counted, timed))
         paced = position.paced_by_clock or progress > counted
         return position.model_copy(

@@ -14,6 +14,7 @@ from ...capture.stimuli.kinds import KINDS
 from ...capture.study.store import Study
 from ...capture.study.withdrawal import register_run
 from ..attention.scenes import Scene
+from ..predictors.plus.salience import SHIPPED_RUN
 from ..predictors.priors import FITTED, Prior
 from ..predictors.protocol import Viewing
 from . import processes
@@ -53,6 +54,7 @@ def start(
             simulated=_is_simulated(job),
             training=[SceneRecord.of(scene.name, scene.fingerprint) for scene in training],
             validation=[SceneRecord.of(scene.name, scene.fingerprint) for scene in validation],
+            inherited=Run(SHIPPED_RUN).record.training if settings.builds_on_shipped_photos else [],
         )
         total = job.prior.shares * len(training)
         total += job.prior.fit(validation).shares * len(validation)
@@ -128,7 +130,7 @@ def _lead(run: Run, job: Job, loop: Loop, settings: TrainingSettings, sitting: S
             run.update(state="failed")
             raise
         run.update(state=state, paced_by_clock=loop.position.paced_by_clock)
-    if run.record.paced_by_clock and job.device.type != "cuda":
+    if run.record.paced_by_clock:
         report(
             "message",
             text="The time limit shortened the schedule, so the same seed may give another model. "

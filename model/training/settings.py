@@ -1,6 +1,7 @@
 """The models that can be trained, each with its settings class. No torch is imported."""
 
 from ...capture.errors import SalScopeError, listed
+from ..predictors.photo.settings import PhotoPlusSettings
 from ..predictors.plus.settings import SalGailPlusSettings
 from ..predictors.salgail.settings import SalGailSettings
 from ..predictors.video.settings import TRAINABLE_ON_CLIPS
@@ -12,6 +13,7 @@ TRAINABLE: dict[str, type[TrainingSettings]] = {
     "salgail-plus": SalGailPlusSettings,
     "salgail": SalGailSettings,
     **TRAINABLE_ON_CLIPS,
+    "photo-plus": PhotoPlusSettings,
 }
 
 

@@ -22,6 +22,11 @@ def blurred(values: Tensor) -> Tensor:
     return values @ _blur_matrix()
 
 
+def outline(shares: Tensor) -> Tensor:
+    """The blurred density at every fourth cell, scaled so that sums of squares count by area."""
+    return shares @ _outline_matrix()
+
+
 def centred(values: Tensor) -> Tensor:
     """Less their mean over the sphere."""
     return values - (values @ AREAS)[..., None]
@@ -51,3 +56,9 @@ def _blur_matrix() -> Tensor:
     sigmas = (VECTORS @ VECTORS.T).clamp(-1, 1).acos().rad2deg() / BLUR_DEG
     weights = (-0.5 * sigmas.clamp(max=7) ** 2).exp() * AREAS[:, None]  # denormals would be slow
     return weights / weights.sum(0)
+
+
+@cache
+def _outline_matrix() -> Tensor:
+    some = torch.arange(len(AREAS)).view(ROWS, COLUMNS)[::2, ::2].flatten()
+    return _blur_matrix()[:, some] / AREAS[:, None] * AREAS[some].sqrt()

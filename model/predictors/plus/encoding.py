@@ -4,10 +4,9 @@ Shown the whole panorama, the backbone attends to one or two things. Within a vi
 stands out there, as someone in a headset does, and no seam or stretched pole is in its way.
 """
 
-import hashlib
-from collections import OrderedDict
 from dataclasses import dataclass
 from functools import cache
+from hashlib import sha256
 
 import cv2
 import numpy as np
@@ -22,6 +21,8 @@ from ....capture.geometry.viewports import with_poles
 from ....capture.stimuli.medium import Medium
 from . import cells
 from .dino import PATCH_PX, load_dino
+from .kept import kept, key_of
+from .salience import Salience
 
 VIEW_CENTRES_DEG = [*((lon_deg, 0) for lon_deg in range(0, 360, 45)), (0, 90), (0, -90)]
 VIEW_DEG = 130.0  # stereographic, so that shapes hold to the edge
@@ -29,36 +30,39 @@ VIEW_PX = 16 * PATCH_PX
 PANORAMA_PX = 704
 COLOUR_LEVELS = 3  # of red, green and blue each
 COLOURS = COLOUR_LEVELS**3
-MOST_REMEMBERED = 48  # encodings, of 1.8 MB each
-
-_remembered: OrderedDict[bytes, "Encoding"] = OrderedDict()
 
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
     attention: Tensor  # cells
+    salience: Tensor  # cells
     features: Tensor  # 384 × cells, in half precision
     colours: Tensor  # COLOURS × cells: the share of each cell that has each colour
 
 
-def encode(panorama: Medium, device: torch.device) -> Encoding:
-    """The backbone runs on `device`; the result is on the CPU. Recent pictures are remembered.
+def encode(panorama: Medium, salience: Salience, device: torch.device) -> Encoding:
+    """The backbone runs on `device`; the result is on the CPU, and is kept on disk."""
 
-    It works in small pieces, as each result that is kept pins the heap that they took.
-    """
-    pixels = panorama.pixels(PANORAMA_PX)
-    key = hashlib.sha256(pixels.tobytes()).digest()
-    if key not in _remembered:
-        views = torch.from_numpy(views_of(pixels))
+    def see() -> dict[str, Tensor]:
+        # In small pieces, as each result that is kept pins the heap that they took.
+        views = torch.from_numpy(views_of(pixels()))
         batches = [views] if device.type == "cuda" else torch.split(views, 1)
-        attention, features = map(torch.cat, zip(*map(load_dino(device), batches), strict=True))
-        colours = torch.cat([*map(_colour_shares, np.split(pixels, cells.ROWS))], 1)
-        _remembered[key] = Encoding(
-            joined(attention.cpu())[0], joined(features.cpu()).half(), colours
-        )
-        if len(_remembered) > MOST_REMEMBERED:
-            _remembered.popitem(last=False)
-    return _remembered[key]
+        seen = ((*rest, salience.density(layers)) for *rest, layers in map(dino, batches))
+        attention, features, salient = (torch.cat(each).cpu() for each in zip(*seen, strict=True))
+        return {
+            "attention": joined(attention)[0],
+            "salience": joined(salient)[0],
+            "features": joined(features).half(),
+            "colours": torch.cat([*map(_colour_shares, np.split(pixels(), cells.ROWS))], 1),
+        }
+
+    def hash_pixels() -> dict[str, Tensor]:
+        return {"hash": torch.tensor([*sha256(pixels().tobytes()).digest()], dtype=torch.uint8)}
+
+    # Copies of a picture share one encoding, and a file that is known is not decoded again.
+    pixels, dino = cache(lambda: panorama.pixels(PANORAMA_PX)), load_dino(device)
+    picture = kept(key_of(panorama), hash_pixels)["hash"].numpy().tobytes()
+    return Encoding(**kept(picture + salience.digest(), see))
 
 
 def views_of(pixels: Pixels) -> Pixels:

@@ -11,10 +11,11 @@ from ....capture.reporting import track
 from ...attention.fixations import Fixations
 from . import cells
 from .encoding import Encoding
-from .readout import COMPONENTS, PHASE_STARTS_S, PHASES, Readout, Start, nearness_to
+from .readout import COMPONENTS, GENERAL, PHASE_STARTS_S, PHASES, Readout, Start, nearness_to
 
 PENALTIES = (10.0, 1.0, 0.1, 0.01)  # on the looks' squared weights, against the sum of scene losses
-PULL = 0.02  # the same for the other weights' distance from where they start
+# The same for the other weights' distance from where they start. Few scenes settle the latitude's.
+PULLS = {"attention": 1.0, "salience": 1.0, "start": 1.0, "latitude": 0.02}
 LIKELIHOOD_WEIGHT = 0.1
 FOLDS = 4
 LEAST_GAIN = 0.005  # for each scene
@@ -54,14 +55,18 @@ def fit_looks(readout: Readout, encodings: Sequence[Encoding]) -> None:
     centred = (cells.centred(encoding.features.float()) for encoding in encodings)
     covariance = sum((each * cells.AREAS) @ each.T for each in centred)
     readout.projection.copy_(torch.linalg.eigh(covariance).eigenvectors[:, -COMPONENTS:].T)
-    variances = torch.stack([readout.cues(each)[1:].square() @ cells.AREAS for each in encodings])
+    variances = torch.stack(
+        [readout.cues(each)[GENERAL:].square() @ cells.AREAS for each in encodings]
+    )
     readout.scales.mul_((variances.mean(0) + 1e-5).rsqrt())  # the floor is for absent colours
 
 
 def fit_weights(readout: Readout, examples: Examples, penalty: float | None) -> None:
     """Go on from the readout's present weights. Without a penalty, the looks are left out."""
     if penalty is None:
-        examples = Examples(examples.cues[:, :1].contiguous(), examples.nearness, examples.fixated)
+        examples = Examples(
+            examples.cues[:, :GENERAL].contiguous(), examples.nearness, examples.fixated
+        )
     initial, losses = Readout().requires_grad_(False), _losses_on(examples)
     optimizer = torch.optim.LBFGS(
         readout.parameters(),
@@ -75,8 +80,10 @@ def fit_weights(readout: Readout, examples: Examples, penalty: float | None) -> 
     def objective() -> Tensor:
         next(passes, None)
         optimizer.zero_grad()
-        pairs = zip(readout.parameters(), initial.parameters(), strict=True)
-        pull = PULL * sum((now - first).square().sum() for now, first in pairs)
+        pull = sum(
+            strength * (readout.get_parameter(name) - initial.get_parameter(name)).square().sum()
+            for name, strength in PULLS.items()
+        )
         total = losses(readout).sum() + pull + (penalty or 0) * readout.looks.square().sum()
         loss: Tensor = total / len(examples)
         loss.backward()  # type: ignore[no-untyped-call]

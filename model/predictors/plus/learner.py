@@ -22,7 +22,7 @@ from .demonstrations import Demonstrations, Path
 from .encoding import encode
 from .imitation import Imitation
 from .predictor import SalGailPlus, blended_map
-from .readout import LOOKS
+from .readout import GENERAL, LOOKS
 from .settings import SalGailPlusSettings
 from .walkers import STEP_S, terrain_of
 
@@ -112,10 +112,13 @@ class PlusLearner:
 
         Whatever is allocated between the backbone's passes and then kept pins megabytes of heap.
         """
-        readout, cues = self.model.readout, torch.empty(len(scenes), 1 + LOOKS, len(cells.AREAS))
+        readout, cues = (
+            self.model.readout,
+            torch.empty(len(scenes), GENERAL + LOOKS, len(cells.AREAS)),
+        )
         waiting = []
         for count, scene in enumerate(track(scenes, "Encoding scenes"), 1):
-            waiting.append(encode(scene.medium, self._job.device))
+            waiting.append(encode(scene.medium, self.model.salience, self._job.device))
             if count <= held_out:
                 continue
             is_last = count == len(scenes) or self._is_late(ENCODING_SHARE)

@@ -1,7 +1,8 @@
 """From an encoded panorama to where people fixate: a log-linear model with few weights.
 
-The log density is a weighted sum of the backbone's attention, the scene's looks (features and
-colours), latitude, and nearness to the start. The start's weights differ between phases of a trial.
+The log density is a weighted sum of the backbone's attention, the salience, the scene's looks
+(features and colours), latitude, and nearness to the start. The start's weights differ between
+phases of a trial.
 """
 
 import torch
@@ -11,6 +12,7 @@ from . import cells
 from .dino import CHANNELS
 from .encoding import COLOURS, Encoding
 
+GENERAL = 2  # cues that serve any study: the attention and the salience
 COMPONENTS = 64
 LOOKS = COMPONENTS + COLOURS
 PHASE_STARTS_S = torch.tensor([0.0, 1, 2, 4, 8, 16])
@@ -35,21 +37,24 @@ class Readout(nn.Module):
         super().__init__()
         self.register_buffer("projection", torch.zeros(COMPONENTS, CHANNELS))
         self.register_buffer("scales", torch.ones(LOOKS))
-        self.attention = nn.Parameter(torch.ones(()))
+        self.attention = nn.Parameter(torch.tensor(0.8))
+        self.salience = nn.Parameter(torch.tensor(0.8))
         self.looks = nn.Parameter(torch.zeros(LOOKS))
         self.latitude = nn.Parameter(torch.tensor([-0.5, 0, 0]))
         fading = torch.tensor([4, 2, 1, 0.5, 0.25, 0.25])
         self.start = nn.Parameter(fading[:, None].repeat(1, 3))
 
     def cues(self, encoding: Encoding) -> Tensor:
-        """Log attention, then the looks: 1 + LOOKS × cells."""
+        """Log attention and log salience, then the looks: GENERAL + LOOKS × cells."""
         looks = torch.cat([self.projection @ encoding.features.float(), encoding.colours])
-        smooth = cells.blurred(torch.cat([encoding.attention[None], looks * self.scales[:, None]]))
-        return cells.centred(torch.cat([smooth[:1].log(), smooth[1:]]))
+        general = torch.stack([encoding.attention, encoding.salience])
+        smooth = cells.blurred(torch.cat([general, looks * self.scales[:, None]]))
+        return cells.centred(torch.cat([smooth[:GENERAL].log(), smooth[GENERAL:]]))
 
     def appeal(self, cues: Tensor) -> Tensor:
         """The log density, up to a constant, for viewers who start anywhere: … × cells."""
-        weights = torch.cat([self.attention[None], self.looks])[: cues.shape[-2]]
+        weights = torch.cat([self.attention[None], self.salience[None], self.looks])
+        weights = weights[: cues.shape[-2]]
         weights = weights.expand(*cues.shape[:-2], 1, -1)  # else matmul would copy all the cues
         return (weights @ cues).squeeze(-2) + self.latitude @ LATITUDE_CUES
 

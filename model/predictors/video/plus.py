@@ -12,7 +12,8 @@ from ....capture.arrays import Array
 from ....capture.stimuli.medium import Medium
 from ...attention.conventions import VIDEO_SIGMA_SHARE
 from ..lifting import flat_prediction
-from ..plus.dino import CHANNELS
+from ..plus.dino import CHANNELS, best_device
+from ..plus.salience import Salience, take_weights_without_salience
 from ..protocol import Prediction, Viewing
 from .plus_cues import CUES, DEPTH_CUES, GRID, Sight, read_sights
 
@@ -33,6 +34,10 @@ class VideoPlus(nn.Module):
         super().__init__()
         self.looks = nn.Parameter(torch.randn(MEMBERS, 1 + HIDDEN, CHANNELS) * 0.005)
         self.cues = nn.Linear(CUES, MEMBERS * (1 + HIDDEN))
+        self.salient = nn.Linear(1, MEMBERS * (1 + HIDDEN), bias=False)
+        nn.init.constant_(self.salient.weight[:: 1 + HIDDEN], 0.7)
+        self.salience = Salience.shipped()
+        take_weights_without_salience(self, "salient.weight")
         self.depth = nn.Parameter(torch.zeros(MEMBERS * (1 + HIDDEN), DEPTH_CUES))
         self.mix = nn.Parameter(torch.zeros(MEMBERS, HIDDEN))
         # These two hold what is so throughout, and what is added at the onset.
@@ -77,19 +82,15 @@ class VideoPlus(nn.Module):
 
     def predict(self, stimulus: Medium, viewing: Viewing) -> Prediction:
         depth = bool(self.needs_depth or (self.uses_depth and stimulus.has_depth))
-        device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        return flat_prediction(
-            self.maps(stimulus, read_sights(stimulus, depth, device)), stimulus, viewing
-        )
+        sights = read_sights(stimulus, self.salience, depth, best_device())
+        return flat_prediction(self.maps(stimulus, sights), stimulus, viewing)
 
     def _appeal(self, sights: Sight) -> Tensor:
         """How much each cell draws the eye, wherever it lies."""
         kept = F.dropout(torch.ones_like(self.looks[:, :1]), DROPOUT, self.training)
-        looks, cues, depth = (
-            each.to(self.mix) for each in (sights.looks, sights.cues, sights.depth)
-        )
+        looks, cues, depth, salience = (each.to(self.mix) for each in vars(sights).values())
         units = F.linear(looks, (self.looks * kept).flatten(0, 1))
-        units = units + self.cues(cues) + F.linear(depth, self.depth)
+        units = units + self.cues(cues) + F.linear(depth, self.depth) + self.salient(salience)
         units = units.view(*units.shape[:-1], MEMBERS, -1)
         return torch.movedim(units[..., 0] + (F.gelu(units[..., 1:]) * self.mix).sum(-1), -1, -3)
 

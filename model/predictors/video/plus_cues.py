@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import cv2
@@ -13,7 +14,9 @@ from torch.nn import functional as F
 from ....capture.arrays import Array
 from ....capture.stimuli.medium import Frame, Medium
 from ...attention.conventions import step_times_s
-from ..plus.dino import PATCH_PX, load_dino
+from ..plus.dino import load_dino, size_with_patches
+from ..plus.kept import kept
+from ..plus.salience import Salience
 from .motion import moments, relative_depth, warped
 
 GRID = (27, 15)  # across and down, whatever the clip's shape
@@ -29,34 +32,35 @@ class Sight:
     looks: Tensor  # DINOv2's patch features, in half precision
     cues: Tensor  # its attention, and motion
     depth: Tensor  # zeros where it is unknown
+    salience: Tensor  # its logarithm
 
     @classmethod
     def stacked(cls, runs: Sequence[Sequence["Sight"]]) -> "Sight":
         """Runs of equal length as one, with the leading axes runs × steps."""
-        parts = zip(
-            *((each.looks, each.cues, each.depth) for run in runs for each in run), strict=True
-        )
+        parts = zip(*(vars(each).values() for run in runs for each in run), strict=True)
         return cls(*(torch.stack(part).view(len(runs), -1, *part[0].shape) for part in parts))
 
 
-def read_sights(clip: Medium, depth: bool, device: torch.device) -> Iterator[Sight]:
-    aspect = clip.size_px[0] / clip.size_px[1]
-    across, down = (max(2, round((PATCHES * each) ** 0.5)) for each in (aspect, 1 / aspect))
-    size_px, dino = (across * PATCH_PX, down * PATCH_PX), load_dino(device)
-    sights: dict[tuple[float, ...], Sight] = {}  # the last, for as long as the picture stays
-    for frames in moments(clip, step_times_s(clip), size_px, FRAMES_PER_STEP, depth):
-        if (times_s := tuple(each.time_s for each in frames)) in sights:
-            yield sights[times_s]
-            continue
-        with torch.no_grad():
-            attention, looks = (
-                F.interpolate(each, GRID[::-1], mode="bilinear", antialias=True)[0].cpu()
-                for each in dino(torch.tensor(frames[-1].pixels)[None])
-            )
+def read_sights(
+    clip: Medium, salience: Salience, depth: bool, device: torch.device
+) -> Iterator[Sight]:
+    def see(frames: list[Frame]) -> dict[str, Tensor]:
+        patches = load_dino(device)(torch.tensor(frames[-1].pixels)[None])
+        attention, looks, salient = (
+            F.interpolate(each, GRID[::-1], mode="bilinear", antialias=True)[0].cpu()
+            for each in (patches.attention, patches.features, salience.density(patches.layers))
+        )
         cues = [torch.log(attention + 0.05) + 1, 2 * torch.log1p(attention) - 1, _motion(frames)]
-        parts = looks.half(), torch.cat(cues), _depth(frames[-1].depth_m)
-        sights = {times_s: Sight(*(each.movedim(0, -1).contiguous() for each in parts))}
-        yield sights[times_s]
+        parts = {"looks": looks.half(), "cues": torch.cat(cues), "salience": (salient + 0.01).log()}
+        return {name: each.movedim(0, -1) for name, each in parts.items()}
+
+    size_px = size_with_patches(clip.size_px, PATCHES)
+    way = salience.digest() + repr(size_px).encode()
+    for frames in moments(clip, step_times_s(clip), size_px, FRAMES_PER_STEP, depth):
+        key = b"".join([way, *(each.pixels.tobytes() for each in frames)])
+        seen = kept(key, partial(see, frames))
+        depths = _depth(frames[-1].depth_m).movedim(0, -1).contiguous()
+        yield Sight(depth=depths, **seen)
 
 
 def _motion(frames: list[Frame]) -> Tensor:

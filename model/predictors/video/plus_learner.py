@@ -29,18 +29,20 @@ class VideoPlusLearner:
 
     def __init__(self, job: Job, settings: VideoPlusSettings) -> None:
         def read(clip: Medium) -> Iterator[Sight]:
-            return read_sights(clip, settings.use_depth and clip.has_depth, job.device)
+            depth = settings.use_depth and clip.has_depth
+            return read_sights(clip, self.model.salience, depth, job.device)
 
+        self.model, self.aids = VideoPlus().to(job.device), nn.Module()
         training, self._validation = read_passages(job, read, MOST_STEPS, settings.reading_limit_s)
         self._passages, self._device = training + self._validation, job.device
         self._blurs = {each: blur_of(each.clip) for each in self._passages}
         self._truths = {each: _in_cells(each.truth) for each in self._passages}
-        self.model, self.aids = VideoPlus().to(job.device), nn.Module()
         has_depth = [settings.use_depth and each.clip.has_depth for each in self._passages]
         self.model.uses_depth.fill_(any(has_depth))
         self.model.needs_depth.fill_(all(has_depth))
         self._shared = job.shared(self.model)
-        others = [each for each in self.model.parameters() if each is not self.model.looks]
+        learned = (each for each in self.model.parameters() if each.requires_grad)
+        others = [each for each in learned if each is not self.model.looks]
         self.optimizers = [torch.optim.Adam([{"params": [self.model.looks]}, {"params": others}])]
 
     def cycle(self, progress: float, rng: np.random.Generator) -> Metrics:

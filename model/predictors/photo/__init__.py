@@ -1,0 +1,1 @@
+"""photo-plus: the shared salience on flat stills, where it is also learned."""
