@@ -45,9 +45,9 @@ def main(cycles):
         salgail = train(unseen, "salgail", Path(name, "salgail"), cycles=1).predictor()
         with opened_scenes(unseen) as scenes:
             panoramas = [scene.panorama for scene in scenes]
-        encoding_s = least_cpu_s(lambda panorama: encode(panorama, CPU), panoramas)
+        encoding_s = least_cpu_s(lambda panorama: encode(panorama, plus.salience, CPU), panoramas)
         viewing = Viewing(viewers=1000, duration_s=30)
-        appeals = [plus.appeal(encode(panorama, CPU)) for panorama in panoramas]
+        appeals = [plus.appeal(encode(panorama, plus.salience, CPU)) for panorama in panoramas]
         plus_s = least_cpu_s(lambda appeal: plus.scanpaths(appeal, viewing), appeals)
         environment, few = Environment(panoramas, CPU), replace(viewing, viewers=30)
         salgail_s = least_cpu_s(lambda n: simulate(salgail.agent, environment, n, few), range(8))

@@ -1,122 +1,137 @@
-"""Score every predictor on both sets of real recordings, and print the tables of docs/models.md.
+"""Score every predictor on every set of real recordings, and print the tables of docs/models.md.
 
     python benchmarks/results.py DATA WORK
 
-DATA holds the folders `avtrack360` and `abreu2017`. WORK keeps the studies, runs and scores, so
-that a second call does only what is missing. Start with an empty WORK after a model has changed.
+DATA holds the sets, as in docs/model-card.md. WORK keeps the studies, runs and scores, so that a
+second call does only what is missing. Start with an empty WORK after a model has changed.
 """
 
 import json
 import shutil
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
-from multiprocessing import get_context
+import sys
 from pathlib import Path
 
 import click
+import numpy as np
+
+sys.path.append(str(Path(__file__).parents[1] / "scripts"))
+
+from make_default_weights import held_out_photos, study_of
 
 from salscope.app.cli.listeners import terminal_listener
-from salscope.app.exchange.importing import import_dataset
 from salscope.app.reports.tables import as_text
+from salscope.capture.study.exclusions import exclude, trials_of
 from salscope.capture.study.store import Study
 from salscope.model.evaluation.evaluate import evaluate
 from salscope.model.evaluation.folds import divide
-from salscope.model.evaluation.results import HUMAN
-from salscope.model.evaluation.scores import SCANPATH_HEADINGS
-from salscope.model.predictors.priors import PRIORS
+from salscope.model.evaluation.scores import HUMAN, SCANPATH_HEADINGS
+from salscope.model.metrics.intervals import mean_interval
 from salscope.model.training.runs import Run, is_run
 from salscope.model.training.settings import TRAINABLE
 from salscope.model.training.train import fit, opened_scenes
 
-SETS = ("avtrack360", "abreu2017")
-FOLDS = 4
-MODELS = ("bms", "bms360", "gbvs", "gbvs360", "salgail", "salgail-plus")
-MAP_COLUMNS = {"cc": "CC", "cc_gain": "CC over the prior", "kl": "KL", "nss": "NSS"}
-SCANPATH_COLUMNS = {key: name for key, name in SCANPATH_HEADINGS.items() if "share_from" not in key}
+ON_SPHERES = ("bms", "gbvs", "bms360", "gbvs360", "salgail", "default")
+ON_PLANES = ("bms", "gbvs", "contrast", "video-baseline", "video-net", "default")
+SETS = {  # name → its main metric, its predictors, and the set that teaches those that learn
+    "avtrack360": ("cc", ON_SPHERES, "avtrack360"),
+    "abreu2017": ("cc", ON_SPHERES, "avtrack360"),
+    "nasrabadi360": ("cc", ON_SPHERES, "avtrack360"),
+    "osie": ("cc", ON_PLANES, "video"),
+    "video": ("one_minus_chi2", ON_PLANES, "video"),
+}
+RECIPES = {"avtrack360": "salgail-plus", "abreu2017": "salgail-plus", "video": "video-plus"}
+BASELINES, HALF = "baselines", "default, against half"
+PATH_METRICS = ("dtw_deg", "levenshtein", "scanmatch", "fixation_share", "moving_speed_deg_per_s")
+PATH_METRICS += ("longitude_covered_deg",)
 
 
-def run_folders(work, model, cycles):
-    """One run for each fold of the first set, which it leaves out. The last leaves out none."""
-    return [work / "runs" / f"{model}.{cycles}.{fold}" for fold in range(FOLDS + 1)]
+def trained(data, work, model, teacher, fold):
+    """A run on the teacher's scenes outside this fold. With no time limit, load changes nothing."""
+    out = work / "runs" / f"{model}.{fold}"
+    if not (is_run(out) and Run(out).state == "finished"):
+        shutil.rmtree(out, ignore_errors=True)
+        with opened_scenes(study_of(teacher, data, work)) as scenes:
+            folds = divide(scenes, data / teacher / "folds.csv", seed=0)
+            training = [s for s in scenes if fold == "all" or s not in folds[fold]]
+            fit(training, model, out, TRAINABLE[model](minutes=0))
+    return out
 
 
-def train_run(data, work, model, cycles, fold):
-    """Counted in cycles, so that a busy machine gives the same model."""
-    out = run_folders(work, model, cycles)[fold]
-    if is_run(out) and Run(out).state == "finished":
-        return
-    shutil.rmtree(out, ignore_errors=True)
-    with opened_scenes(work / SETS[0]) as scenes:
-        held_out = [*divide(scenes, data / SETS[0] / "folds.csv", seed=0), []][fold]
-        training = [scene for scene in scenes if scene not in held_out]
-        fit(training, model, out, TRAINABLE[model](minutes=0, cycles=cycles))
+def scored_study(name, data, work):
+    """Of the photos, only those that the shipped weights never saw count."""
+    folder = study_of(name, data, work)
+    if name == "osie" and not (folder := work / "osie-held-out").exists():
+        with opened_scenes(shutil.copytree(work / name, folder)) as scenes, Study(folder) as study:
+            for scene in set(scenes) - set(held_out_photos(scenes)):
+                exclude(study, trials_of(study, stimulus=scene.name), "trained on")
+    return folder
 
 
-def summary_of(folder, runs):
-    """Each run is scored on the scenes that it has not seen, and the scores are pooled."""
-    with Study(folder) as study:
-        pooled, *others = parts = [evaluate(study, run) for run in runs]
-    for part, run in zip(parts, runs, strict=True):
-        part.scores["model"] = part.scores.pop(str(run))
-    for part in others:
-        pooled.baselines |= part.baselines
-        for name, scores in part.scores.items():
-            pooled.scores[name] |= scores
-    return pooled.summary()["models"]
+def scores_of(name, model, data, work):
+    """Predictor → stimulus → metric. Each of a model's runs is scored on what it has not seen."""
+    teacher, table = SETS[name][2], data / name / "folds.csv"
+    sources = [RECIPES.get(name, model) if model == "default" else model]
+    with Study(scored_study(name, data, work)) as study:
+        if model == BASELINES:
+            return evaluate(study, folds=table if table.exists() else None).scores
+        if (recipe := sources[0]) in TRAINABLE:
+            with opened_scenes(study) as scenes:
+                folds = range(len(divide(scenes, table, 0))) if name == teacher else ["all"]
+            sources = [trained(data, work, recipe, teacher, fold) for fold in folds]
+        rows = {model: {}, HUMAN: {}, HALF: {}}
+        for source in sources:
+            part = evaluate(study, source, models_only=True)
+            rows[model] |= part.scores[str(source)]
+            rows[HUMAN] |= part.scores[HUMAN]
+            rows[HALF] |= part.against_half[str(source)] if model == "default" else {}
+    return rows
 
 
-def scores_of(work, model, cycles):
-    *by_fold, on_all = run_folders(work, model, cycles) if model in TRAINABLE else [model] * 2
-    return {
-        SETS[0]: summary_of(work / SETS[0], by_fold),
-        SETS[1]: summary_of(work / SETS[1], [on_all]),
-    }
+def cell(rows, metric):
+    """The mean over stimuli, with its 95% interval."""
+    values = [row[metric] for row in rows.values() if np.isfinite(row.get(metric, np.nan))]
+    if not values:
+        return ""
+    digits = 0 if (mean := np.mean(values)) > 150 else 1 if mean > 10 else 3
+    low, high = (f"{end:.{min(digits, 2)}f}" for end in mean_interval(values))
+    return f"{mean:.{digits}f}" + (f" ({low} to {high})" if len(values) > 2 else "")
 
 
-def cell(row, metric):
-    """The mean over scenes, with its 95% interval."""
-    if row.get(metric) is None:
-        return "n/a"
-    digits = 0 if row[metric] > 150 else 1 if row[metric] > 10 else 3
-    low, high = (f"{end:.{min(digits, 2)}f}" for end in row["intervals"][metric])
-    return f"{row[metric]:.{digits}f}" + ("" if low == high else f" ({low} to {high})")
+def maps_table(results):
+    models = (*ON_PLANES[:3], *ON_SPHERES[2:4], *ON_PLANES[3:5], *ON_SPHERES[4:])
+    return [
+        {"Predictor": each} | {n: cell(results[n].get(each, {}), SETS[n][0]) for n in results}
+        for each in ("equator", "front-centre", "centre", "mean-map", *models, HALF, HUMAN)
+    ]
 
 
-def table(results, columns):
-    rows = []
-    for name in SETS:
-        baselines = [*results.values()][-1][name]
-        scored = {each: baselines[each] for each in PRIORS if each in baselines}
-        scored |= {model: result[name]["model"] for model, result in results.items()}
-        for model, row in {**scored, "people": baselines[HUMAN]}.items():
-            if any(row.get(metric) is not None for metric in columns):
-                cells = {heading: cell(row, metric) for metric, heading in columns.items()}
-                rows.append({"Set": name, "Predictor": model, **cells})
-    return as_text(rows, "github")
+def paths_table(results):
+    return [
+        {"Set": name, "Predictor": each}
+        | {SCANPATH_HEADINGS[key]: cell(results[name][each], key) for key in PATH_METRICS}
+        for name in ("avtrack360", "abreu2017")
+        for each in ("salgail", "default", HUMAN)
+        if each in results.get(name, ())
+    ]
 
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("work", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--model", "models", multiple=True, default=MODELS, type=click.Choice(MODELS))
-@click.option("--jobs", default=1, help="How many runs to train at once.")
-def main(data, work, models, jobs):
-    results, source = {}, data / SETS[1]
-    with terminal_listener(), ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
-        import_dataset(work / SETS[0], data / SETS[0], format="avtrack360")
-        import_dataset(
-            work / SETS[1], source / "head.csv.gz", format="table", stimuli=source / "images"
-        )
-        for model in models:
-            cycles = 0
-            if model in TRAINABLE:
-                cycles = TRAINABLE[model]().planned_cycles()
-                list(pool.map(partial(train_run, data, work, model, cycles), range(FOLDS + 1)))
-            path = work / f"{model}.{cycles}.json"
-            if not path.exists():
-                path.write_text(json.dumps(scores_of(work, model, cycles)))
-            results[model] = json.loads(path.read_text())
-    print(table(results, MAP_COLUMNS), table(results, SCANPATH_COLUMNS), sep="\n\n")
+@click.option("--set", "sets", multiple=True, default=list(SETS), type=click.Choice(list(SETS)))
+@click.option("--model", "models", multiple=True, help="Only these, and not all.")
+def main(data, work, sets, models):
+    results = {name: {} for name in sets}
+    with terminal_listener():
+        for name in sets:
+            for model in (BASELINES, *(m for m in SETS[name][1] if m in models or not models)):
+                if not (path := work / f"{name}.{model}.json").exists():
+                    path.write_text(json.dumps(scores_of(name, model, data, work)))
+                for predictor, rows in json.loads(path.read_text()).items():
+                    for stimulus, row in rows.items():
+                        known = results[name].setdefault(predictor, {})
+                        known[stimulus] = known.get(stimulus, {}) | row
+    print(*(as_text(each(results), "github") for each in (maps_table, paths_table)), sep="\n\n")
 
 
 if __name__ == "__main__":

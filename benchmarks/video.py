@@ -1,7 +1,7 @@
-"""The tables of docs/video.md: scores on real clips, depth on simulated ones, and speed.
+"""The tables of docs/video.md: depth on simulated clips, and speed.
 
-DATA holds the folder `video`. WORK keeps studies, runs and scores, so that a second call does only
-what is missing. Training has no time limit here, so a busy machine gives the same models.
+WORK keeps studies and scores, so that a second call does only what is missing. Training has no time
+limit here, so a busy machine gives the same models.
 """
 
 import json
@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from salscope.app.exchange.importing import import_dataset
 from salscope.app.exchange.map_folders import write_predictions
 from salscope.app.reports.tables import as_text
 from salscope.capture.stimuli.clip import Clip
@@ -22,7 +21,6 @@ from salscope.model.training.depth_study import write_twin_study
 from salscope.model.training.train import train
 
 MAIN = "one_minus_chi2"
-ON_REAL_CLIPS = ("video-plus", "video-baseline", "video-net", "gbvs", "contrast")
 WITH_AND_WITHOUT_DEPTH = {
     "video-baseline": [("video-baseline-depth", {}), ("video-baseline", {})],
     "video-net": [("video-net-depth", {"cycles": 24}), ("video-net", {"cycles": 24})],
@@ -48,34 +46,6 @@ def with_interval(values):
 
 def per_clip(row, metric=MAIN):
     return [scores[metric] for scores in row["per_stimulus"].values()]
-
-
-@main.command()
-@click.argument("data", type=FOLDER)
-@click.argument("work", type=FOLDER)
-@click.option("--model", "models", multiple=True, default=ON_REAL_CLIPS)
-def scores(data, work, models):
-    """Every model that needs no depth, by the data's three folds."""
-    source, rows = data / "video", {}
-    if not (work / "real").exists():
-        table = source / "fixations.csv.gz"
-        import_dataset(work / "real", table, format="table", stimuli=source / "clips")
-
-    def by_folds(model):
-        with Study(work / "real") as study:
-            return evaluate(study, model, folds=source / "folds.csv", minutes=0).summary()["models"]
-
-    for model in models:
-        rows = remembered(work / f"{model}.json", by_folds, model) | rows
-    columns = {MAIN: "1 − χ²", "auc": "AUC", f"{MAIN}_gain": "1 − χ² over centre"}
-    table = [
-        {
-            "Predictor": name,
-            **{title: with_interval(per_clip(row, key)) for key, title in columns.items()},
-        }
-        for name, row in sorted(rows.items(), key=lambda item: item[1][MAIN])
-    ]
-    print(as_text(table, "github"))
 
 
 @main.command()

@@ -47,7 +47,7 @@ def study_of(name: str, data: Path, work: Path) -> Path:
     return study
 
 
-def test_photos(scenes: list[Scene]) -> list[Scene]:
+def held_out_photos(scenes: list[Scene]) -> list[Scene]:
     """Every sixth photo, by name. No shipped weights learn from them."""
     return sorted((s for s in scenes if s.kind == "photo"), key=lambda scene: scene.name)[5::6]
 
@@ -79,7 +79,7 @@ def main(data: Path, work: Path, only: tuple[str, ...]) -> None:
             model, sets, changes = RECIPES[name]
             settings = TRAINABLE[model](validation_share=0, minutes=0, device="cpu", **changes)
             with opened_scenes([study_of(each, data, work) for each in sets]) as scenes:
-                held_out = test_photos(scenes)
+                held_out = held_out_photos(scenes)
                 training = [scene for scene in scenes if scene not in held_out]
                 run = fit(training, model, Path(scratch, name), settings)
             ship(run, resources.FOLDER / "weights" / name)

@@ -96,7 +96,10 @@ def evaluate(
         rounds = _fold_rounds(divide(scenes, folds, seed), needed, fixed, recipes, baselines)
     for each in rounds:
         for name in recipes:
-            result.note(name, each.models[name], [], scenes)
+            # A model may start from weights that have seen some of its fold.
+            model, before = each.models[name], result.trained_on.get(name, ())
+            seen = [s for s in scenes if s.name in before] + [*filter(model.has_seen, each.scenes)]
+            result.note(name, model, seen, scenes)
         _score(each, baselines, seed, result, keep)
     return result.settled([scene.name for scene in wanted])
 

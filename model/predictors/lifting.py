@@ -71,8 +71,9 @@ class FrameByFrame:
         return Prediction(blended_at(maps, seen_s, steps_s))
 
     def _map_at(self, video: Medium, time_s: float, viewing: Viewing) -> Array:
-        """A viewing that is half over by then leaves its start as far behind."""
-        viewing = replace(viewing, duration_s=min(max(2 * time_s, 1), MOST_SECONDS))
+        """For models that know no moments, a viewing that is half over by then is as good."""
+        duration_s = min(max(2 * time_s, 1), MOST_SECONDS)
+        viewing = replace(viewing, duration_s=duration_s, moment_s=time_s)
         return self.model.predict(Snapshot(video.path, video, time_s), viewing).map
 
 

@@ -29,6 +29,7 @@ class Viewing:
     duration_s: float | None = None
     seed: int = 0  # applied afresh to each stimulus
     sigma_px: float | None = None  # on a flat picture
+    moment_s: float | None = None  # for a video's frame: how long people have watched by then
 
     def __post_init__(self) -> None:
         SPHERE.check_sigma(self.sigma_deg)

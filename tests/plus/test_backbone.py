@@ -33,7 +33,7 @@ def test_the_forward_pass_gives_what_transformers_gives():
     """The figures are from Dinov2Model of transformers 5.27.1."""
     y, x = np.mgrid[:224, :224]
     image = np.stack([x, y, 255 * (np.hypot(x - 150, y - 70) < 30)], axis=-1).astype(np.uint8)
-    attention, features = load_dino(torch.device("cpu"))(torch.tensor(image[None]))
+    attention, features, _ = load_dino(torch.device("cpu"))(torch.tensor(image[None]))
     assert attention[0, 0, 4, 8:12].tolist() == pytest.approx(
         [1.0436, 2.2149, 1.3038, 1.6483], abs=2e-3
     )

@@ -16,7 +16,7 @@ from salscope.model.attention.scenes import scenes_of
 from salscope.model.metrics.maps import cc
 from salscope.model.metrics.scanpaths import movement
 from salscope.model.predictors.catalog import SHIPPED, load_model
-from salscope.model.predictors.plus import encoding
+from salscope.model.predictors.plus import kept
 from salscope.model.predictors.protocol import Viewing
 
 SMALL = Viewing(width_px=128, viewers=50)
@@ -44,8 +44,8 @@ def ball_at(tmp_path_factory):
 
 
 def test_the_weights_are_small():
-    for run in SHIPPED["default"]:
-        assert 0 < sum(path.stat().st_size for path in run.iterdir()) < 5e6
+    files = SHIPPED["default"][0].parent.glob("*/*")
+    assert 1e6 < sum(path.stat().st_size for path in files) < 5e6
 
 
 @pytest.mark.parametrize("lon_deg", [70, 180])
@@ -54,9 +54,11 @@ def test_the_peak_follows_an_object_even_onto_the_seam(default, ball_at, lon_deg
     assert distance_deg(peak_of(SPHERE, density), (lon_deg, 0)) < 8
 
 
-def test_the_same_pixels_give_the_same_map_and_another_seed_other_viewers(default, ball_at):
+def test_the_same_pixels_give_the_same_map_and_another_seed_other_viewers(
+    default, ball_at, monkeypatch, tmp_path
+):
     first = default.predict(ball_at(70), SMALL)
-    encoding._remembered.clear()
+    monkeypatch.setattr(kept, "folder", lambda: tmp_path)
     again = default.predict(ball_at(70), SMALL)
     other = default.predict(ball_at(70), replace(SMALL, seed=1))
     assert np.array_equal(first.map, again.map)
@@ -74,6 +76,15 @@ def test_a_short_look_stays_near_its_start(default, ball_at):
     long = default.predict(ball_at(70), replace(SMALL, start_deg=(-100, 20), duration_s=120))
     assert distance_deg(peak_of(SPHERE, long.map), (70, 0)) < 10
     assert all((np.abs(trace.points) <= (180, 90)).all() for trace in long.traces)
+
+
+def test_a_videos_frame_is_predicted_for_its_moment(default, ball_at):
+    early, late = (
+        default.predict(ball_at(70), replace(SMALL, start_deg=(-100, 0), moment_s=moment_s)).map
+        for moment_s in (0.5, 20)
+    )
+    assert distance_deg(peak_of(SPHERE, early), (-100, 0)) < 10
+    assert distance_deg(peak_of(SPHERE, late), (70, 0)) < 10
 
 
 def test_random_starts_cover_the_horizon(default, ball_at):
@@ -102,7 +113,7 @@ def test_its_viewers_move_like_those_it_learned_from(default, avtrack_folder):
             walked = pooled_looks(prediction.traces).map(10.3, 128)
             agreement.append(cc(walked, prediction.map))
     assert np.mean(ours, axis=0) == pytest.approx(np.mean(theirs, axis=0), rel=0.15)
-    assert np.mean(agreement) > 0.8
+    assert np.mean(agreement) > 0.93
 
 
 def test_it_is_never_scored_on_its_training_scenes(salscope, avtrack_folder):

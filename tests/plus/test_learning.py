@@ -9,7 +9,7 @@ from salscope.capture.trace import Trace
 from salscope.model.evaluation.evaluate import evaluate
 from salscope.model.predictors.plus import cells, fitting
 from salscope.model.predictors.plus.demonstrations import Demonstrations, Path
-from salscope.model.predictors.plus.readout import LOOKS, PHASES, Readout, phase_shares
+from salscope.model.predictors.plus.readout import GENERAL, LOOKS, PHASES, Readout, phase_shares
 from salscope.model.predictors.plus.rewards import Prices, habits
 from salscope.model.predictors.plus.walkers import (
     ACTIONS,
@@ -24,17 +24,20 @@ from salscope.model.training.train import resume, train
 def examples_drawn_to(attention, look):
     """Random cues, and noisy fixations that follow the attention and one look by these weights."""
     torch.manual_seed(0)
-    cues = cells.centred(cells.blurred(torch.randn(8, 1 + LOOKS, len(cells.AREAS)))) * 4
+    cues = cells.centred(cells.blurred(torch.randn(8, GENERAL + LOOKS, len(cells.AREAS)))) * 4
     noise = cells.blurred(torch.randn(8, len(cells.AREAS))) * 2
-    shares = (attention * cues[:, 0] + look * cues[:, 5] + noise + cells.AREAS.log()).softmax(1)
+    noise += 0.8 * cues[:, 1]
+    shares = (
+        attention * cues[:, 0] + look * cues[:, GENERAL + 4] + noise + cells.AREAS.log()
+    ).softmax(1)
     fixated = shares[:, None].repeat(1, PHASES, 1) / PHASES
     return fitting.Examples.of(cues, [None] * 8, list(fixated))
 
 
 def test_the_readout_recovers_known_weights():
-    examples, readout = examples_drawn_to(attention=2, look=1), Readout()
+    examples, readout = examples_drawn_to(attention=1.2, look=1), Readout()
     fitting.fit_weights(readout, examples, fitting.choose_penalty(examples, lambda: False))
-    assert (readout.attention.item(), readout.looks[4].item()) == pytest.approx((2, 1), abs=0.2)
+    assert (readout.attention.item(), readout.looks[4].item()) == pytest.approx((1.2, 1), abs=0.2)
 
 
 def test_looks_that_explain_nothing_are_held_down():

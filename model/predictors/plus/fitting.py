@@ -11,7 +11,7 @@ from ....capture.reporting import track
 from ...attention.fixations import Fixations
 from . import cells
 from .encoding import Encoding
-from .readout import COMPONENTS, GENERAL, PHASE_STARTS_S, PHASES, Readout, Start, nearness_to
+from .readout import COMPONENTS, GENERAL, PHASES, Readout, Start, nearness_to, phase_at
 
 PENALTIES = (10.0, 1.0, 0.1, 0.01)  # on the looks' squared weights, against the sum of scene losses
 # The same for the other weights' distance from where they start. Few scenes settle the latitude's.
@@ -44,7 +44,7 @@ class Examples:
 
 
 def fixated_shares(fixations: Fixations) -> Tensor:
-    phases = torch.bucketize(torch.from_numpy(fixations.time_s), PHASE_STARTS_S[1:], right=True)
+    phases = phase_at(torch.from_numpy(fixations.time_s))
     bins = phases * len(cells.AREAS) + cells.cell_of(torch.from_numpy(fixations.points))
     time_s = bins.bincount(torch.from_numpy(fixations.weights), PHASES * len(cells.AREAS))
     return (time_s / time_s.sum()).float().view(PHASES, -1)

@@ -22,7 +22,7 @@ from .agent import Agent
 from .casting import best_tries, tries_for
 from .dino import best_device
 from .encoding import Encoding, encode
-from .readout import Readout, nearness_to, phase_shares
+from .readout import Readout, nearness_to, phase_at, phase_shares
 from .salience import Salience, take_weights_without_salience
 from .walkers import STEP_S, Starts, Walkers, terrain_of
 
@@ -48,7 +48,9 @@ class SalGailPlus(nn.Module):
         share = float(self.viewers_share)
         viewers = viewing.viewers or (BLENDED_VIEWERS if share else VIEWERS)
         tries = 1 if share else tries_for(viewers)  # blended viewers must add something
-        traces = self.scanpaths(appeal, replace(viewing, viewers=viewers), tries)
+        traces = []
+        if share or viewing.moment_s is None:
+            traces = self.scanpaths(appeal, replace(viewing, viewers=viewers), tries)
         density = blended_map(self.layers(appeal, traces if share else (), viewing), share, viewing)
         return Prediction([density], traces[: viewing.viewers or VIEWERS])
 
@@ -99,6 +101,8 @@ class SalGailPlus(nn.Module):
 
     def _density(self, appeal: Tensor, viewing: Viewing) -> Tensor:
         densities = self.readout.log_densities(appeal, nearness_to(viewing.start_deg)).exp()
+        if viewing.moment_s is not None:
+            return densities[phase_at(torch.tensor(viewing.moment_s))].clamp(min=1e-9)
         return (phase_shares(self._duration_s(viewing)) @ densities).clamp(min=1e-9)
 
     def _duration_s(self, viewing: Viewing) -> float:

@@ -74,6 +74,10 @@ def nearness_to(start_deg: Start) -> Tensor:
     )
 
 
+def phase_at(time_s: Tensor) -> Tensor:
+    return torch.bucketize(time_s, PHASE_STARTS_S[1:], right=True)
+
+
 def phase_shares(duration_s: float) -> Tensor:
     """The share of a trial that falls in each phase."""
     return PHASE_STARTS_S.clamp(max=duration_s).diff(append=torch.tensor([duration_s])) / duration_s

@@ -21,7 +21,7 @@ PAPER_EPOCHS = 400
 
 class ClipSettings(TrainingSettings):
     kind: ClassVar[Kind] = "clip"
-    usual_cycles: ClassVar[int] = 0  # if set, spare time or a GPU does not lengthen the schedule
+    usual_cycles: ClassVar[int] = 0  # if set, spare time does not lengthen the schedule
 
     @model_validator(mode="before")
     @classmethod
@@ -107,6 +107,10 @@ class VideoPlusSettings(ClipSettings):
     use_depth: bool = Field(
         True, title="Use depth", description="For video-plus: learn from depth where there is any."
     )
+
+    @property
+    def builds_on_shipped_photos(self) -> bool:
+        return True
 
     def planned_cycles(self) -> int:
         return self.cycles
