@@ -35,9 +35,9 @@ def examples_drawn_to(attention, look):
 
 
 def test_the_readout_recovers_known_weights():
-    examples, readout = examples_drawn_to(attention=1.2, look=1), Readout()
+    examples, readout = examples_drawn_to(attention=2, look=1), Readout()
     fitting.fit_weights(readout, examples, fitting.choose_penalty(examples, lambda: False))
-    assert (readout.attention.item(), readout.looks[4].item()) == pytest.approx((1.2, 1), abs=0.2)
+    assert (readout.attention.item(), readout.looks[4].item()) == pytest.approx((2, 1), abs=0.2)
 
 
 def test_looks_that_explain_nothing_are_held_down():

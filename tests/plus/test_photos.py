@@ -67,10 +67,12 @@ def test_training_further_learns_a_labs_own_taste(tmp_path):
 
 
 def test_only_photos_that_its_first_weights_never_saw_score_a_run(shared_data, tmp_path):
-    with real_study(shared_data, tmp_path, ["1001", "1002", "1006", "1012"]) as study:
+    names = sorted(path.stem for path in (shared_data / "osie" / "images").iterdir())
+    seen, unseen = names[:2], names[5:12:6]
+    with real_study(shared_data, tmp_path, seen + unseen) as study:
         scores = api.evaluate(study, "default", "photo-plus", folds=2, minutes=1e-6)
     for model in ("default", "photo-plus"):
-        assert sorted(scores.scores[model]) == ["1006", "1012"]
+        assert sorted(scores.scores[model]) == unseen
     assert scores.mean("default", "cc") > 0.75 > 0.55 > scores.mean("centre", "cc")
     assert len(api.Run(SHIPPED_RUN).trained_on) == 500
 

@@ -14,7 +14,7 @@ from .encoding import Encoding
 from .readout import COMPONENTS, GENERAL, PHASES, Readout, Start, nearness_to, phase_at
 
 PENALTIES = (10.0, 1.0, 0.1, 0.01)  # on the looks' squared weights, against the sum of scene losses
-# The same for the other weights' distance from where they start. Few scenes settle the latitude's.
+# The same for the other weights' distance from where they start, unless the penalty is weaker
 PULLS = {"attention": 1.0, "salience": 1.0, "start": 1.0, "latitude": 0.02}
 LIKELIHOOD_WEIGHT = 0.1
 FOLDS = 4
@@ -81,7 +81,8 @@ def fit_weights(readout: Readout, examples: Examples, penalty: float | None) -> 
         next(passes, None)
         optimizer.zero_grad()
         pull = sum(
-            strength * (readout.get_parameter(name) - initial.get_parameter(name)).square().sum()
+            min(strength, penalty or strength)
+            * (readout.get_parameter(name) - initial.get_parameter(name)).square().sum()
             for name, strength in PULLS.items()
         )
         total = losses(readout).sum() + pull + (penalty or 0) * readout.looks.square().sum()
