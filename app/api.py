@@ -47,8 +47,9 @@ from ..model.evaluation.evaluate import evaluate
 from ..model.metrics import maps as metrics
 from ..model.metrics.scanpaths import compare_scanpaths
 from ..model.predictors.catalog import load_model
+from ..model.predictors.own_model import OwnModel
 from ..model.predictors.plus.backbone import backbone_is_here, fetch_backbone, install_backbone
-from ..model.predictors.protocol import Viewing
+from ..model.predictors.protocol import Prediction, Viewing
 from ..model.sheets.fields import read_participants, read_stimulus_fields
 from ..model.statistics.contrast import contrast
 from ..model.training.runs import Run
@@ -57,14 +58,27 @@ from .checks import save_checks
 from .demo.study import write_demo
 from .doctor import check_setup
 from .exchange.exporting import export_study
-from .exchange.importing import import_dataset
+from .exchange.import_figure import draw_import
+from .exchange.import_summary import ImportSummary
+from .exchange.importing import import_dataset, inspect_import
 from .exchange.map_folders import write_maps, write_predictions
-from .exchange.mapping import Mapping
+from .exchange.mapping import Direction, Mapping
+from .exchange.proposing import propose_mapping
 from .reports.ablation import ablate
 from .reports.figure_files import write_figures
 from .reports.movie import write_replay
 from .reports.region_table import region_table
 from .reports.report import write_report
+from .reports.score_tables import against_half
 from .reports.tables import write_table
 from .reports.tidy import tidy_table, write_tidy_table
 from .self_test.running import check_directions, check_headset
+
+
+def __getattr__(name: str) -> type:
+    """`StudyDataset` is imported on first use, as it brings torch along."""
+    if name != "StudyDataset":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from ..model.evaluation.dataset import StudyDataset
+
+    return StudyDataset

@@ -48,6 +48,7 @@ class Response:
     block: int | None = None  # from 1
     trial_id: int | None = None  # the one that it follows
     response_time_s: float | None = None
+    # Or PT12.5S, from its session's start, if it was imported without dates
     at_utc: str = field(default_factory=utc_now, compare=False)
 
 

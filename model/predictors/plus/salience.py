@@ -50,7 +50,9 @@ class Salience(nn.Module):
     def digest(self) -> bytes:
         """Differs whenever the weights do."""
         last = (weights for name, weights in self.named_parameters() if ".cells." in name)
-        return hashlib.sha256(torch.cat([*map(torch.flatten, last)]).numpy(force=True)).digest()
+        return hashlib.sha256(
+            torch.cat([*map(torch.flatten, last)]).numpy(force=True).data
+        ).digest()
 
 
 class _Member(nn.Module):
