@@ -71,17 +71,19 @@ def import_(
 
     if draft:
         options["mapping"] = _write_draft(draft, sources[0], options)
-    if dry_run or preview or draft:
-        click.echo(summary := inspect_import(folder, *sources, **options))
-        if preview:
-            from ..exchange.import_figure import draw_import
-
-            draw_import(summary, preview)
-        report("message", text="Nothing was stored.")
-        return
     with listening(
         lambda event, fields: click.echo(fields["text"]) if event == "understood" else None
     ):
+        if dry_run or preview or draft:
+            summary = inspect_import(folder, *sources, **options)
+            if preview and summary.examples:
+                from ..exchange.import_figure import draw_import
+
+                draw_import(summary, preview)
+            elif preview:
+                report("message", text="There are no traces to draw.")
+            report("message", text="Nothing was stored.")
+            return
         added = import_dataset(folder, *sources, **options)
     report("message", text=f"Imported {counted(added, 'new trial')}.")
     with Study(folder) as study:

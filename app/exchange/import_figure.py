@@ -7,32 +7,33 @@ from matplotlib.figure import Figure
 
 from ...capture.errors import SalScopeError
 from ...capture.folders import staged_file
-from ...model.attention.marks import COLOURS, strokes
+from ...model.attention.marks import strokes
 from ..reports.canvas import figure_style, rendered
-from .import_summary import TITLES, ImportSummary
+from .import_picture import names_and_colours
+from .import_summary import ImportSummary
 
-WIDTH_PX = 1200
+LONGEST_SIDE_IN = 7
 
 
 def draw_import(summary: ImportSummary, path: str | PathLike[str]) -> None:
-    """As PNG. Each trace starts at its dot, and a video shows its first frame."""
-    if not summary.examples:
+    """As PNG. Each trace starts at its dot, and a video shows its middle frame."""
+    if summary.picture is None:
         raise SalScopeError("The source has no traces to draw.")
-    medium = summary.stimuli[summary.example_stimulus]
-    pixels = medium.pixels(WIDTH_PX)
-    height_px, width_px = pixels.shape[:2]
+    surface, traces = summary.stimuli[summary.example_stimulus].surface, summary.examples
+    height_px, width_px = summary.picture.shape[:2]
+    inches = LONGEST_SIDE_IN / max(width_px, height_px)
     with figure_style():
-        figure = Figure(figsize=(9, 0.5 + 7 * min(height_px / width_px, 1)))
-        axes = figure.subplots()
-        axes.imshow(pixels, extent=(0, 1, 1, 0), aspect=height_px / width_px)
-        for number, trace in enumerate(summary.examples):
-            colour = COLOURS[number % len(COLOURS)]
-            for stroke in strokes(trace.points, medium.surface):
+        figure = Figure(figsize=(width_px * inches, height_px * inches), layout="none")
+        axes = figure.add_axes((0, 0, 1, 1), frame_on=False)
+        axes.imshow(summary.picture, extent=(0, 1, 1, 0), aspect="auto")
+        dots = {}
+        for trace, (name, colour) in zip(traces, names_and_colours(traces), strict=True):
+            for stroke in strokes(trace.points, surface):
                 axes.plot(*stroke.T, color=colour, linewidth=1)
-            start = medium.surface.to_places(trace.points[trace.tracked][:1])
-            label = f"{trace.participant}: {TITLES[trace.signal].lower()}"
-            axes.plot(*start.T, "o", color=colour, markeredgecolor="black", label=label)
-        axes.set(xlim=(0, 1), ylim=(1, 0), xticks=[], yticks=[], title=summary.example_stimulus)
-        figure.legend(loc="outside right upper")
+            start = surface.to_places(trace.points[trace.tracked][:1])
+            (dots[name],) = axes.plot(*start.T, "o", color=colour, markeredgecolor="black")
+        axes.set(xlim=(0, 1), ylim=(1, 0), xticks=[], yticks=[])
+        title, columns = summary.example_stimulus, 1 + len(dots) // 4
+        axes.legend(dots.values(), dots, title=title, loc="lower left", ncols=columns, frameon=True)
         with staged_file(Path(path)) as scratch:
-            scratch.write_bytes(rendered(figure, "png", 150))
+            scratch.write_bytes(rendered(figure, "png", 180))

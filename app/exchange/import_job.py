@@ -10,6 +10,7 @@ from ...capture.errors import SalScopeError, listed
 from ...capture.reporting import report
 from ...capture.stimuli.finding import Projection
 from ...capture.stimuli.layout import Fit
+from ...capture.stimuli.picture import FORMATS
 from ...capture.study.store import Study
 from ...capture.study.withdrawn import Withdrawn
 from . import mapped
@@ -86,6 +87,8 @@ class ImportJob:
             importer.finish()
             summary.new_trials += importer.count
             if not self.is_kept:
+                if summary.examples and summary.picture is None:
+                    summary.picture = files.picture(summary.stimuli[summary.example_stimulus])
                 return
             if is_new:
                 _take_settings(study, manifest, importer.still_lengths_s)
@@ -119,9 +122,7 @@ class ImportJob:
             exported = {p: n for p, n in paths.items() if p.is_relative_to(inside) and p.exists()}
         if self.stimuli:
             if not (found := stimuli_in(self.stimuli)):
-                raise SalScopeError(
-                    f"{self.stimuli} holds no JPEG, PNG, TIFF or WebP images, and no videos."
-                )
+                raise SalScopeError(f"{self.stimuli} holds no {FORMATS} images, and no videos.")
             found = [(exported.get(path, name), path) for name, path in found]
             given = {key_of(name) for name, _ in found}
             return found + [(n, path) for path, n in exported.items() if key_of(n) not in given]

@@ -7,6 +7,7 @@ from statistics import median
 
 import numpy as np
 
+from ...capture.arrays import Pixels
 from ...capture.errors import listed
 from ...capture.stimuli.medium import Medium
 from ...capture.trace import Signal, Trace
@@ -44,14 +45,18 @@ class ImportSummary:
     signals: dict[Signal, SignalSummary] = field(default_factory=lambda: defaultdict(SignalSummary))
     example_stimulus: str = ""  # the first
     examples: list[Trace] = field(default_factory=list)  # of its first trials, on its surface
+    picture: Pixels | None = None  # of that stimulus, if the import is only inspected
 
     @property
     def trials(self) -> int:
         return len(self.lengths_s)
 
-    def add(self, participant: str, stimulus: str, medium: Medium, traces: list[Trace]) -> None:
+    def add(
+        self, participant: str, stimulus: str, medium: Medium | None, traces: list[Trace]
+    ) -> None:
         self.participants.add(participant)
-        self.stimuli[stimulus] = medium
+        if medium:
+            self.stimuli[stimulus] = medium
         self.example_stimulus = self.example_stimulus or stimulus
         length_s = 0.0
         for trace in (each for each in traces if len(each.time_s)):
@@ -70,18 +75,24 @@ class ImportSummary:
                 self.examples.append(replace(trace, participant=participant))
         self.lengths_s.append(length_s)
 
-    def __str__(self) -> str:
+    def rows(self) -> dict[str, str]:
+        """In words, by title."""
         kinds = sorted({each.kind for each in self.stimuli.values()})
         lengths_s = self.lengths_s or [0.0]
+        usual, least, most = (f"{float(f'{of(lengths_s):.3g}'):g}" for of in (median, min, max))
         lines = {
             "Read as": self.format,
             "People": f"{len(self.participants):,}: {listed(sorted(self.participants), 4)}",
-            "Shown": f"{counted(len(self.stimuli), 'stimulus')} ({listed(kinds)})",
-            "Viewings": f"{self.trials:,}, of which {self.new_trials:,} are new",
-            "Length": f"{median(lengths_s):.3g} s ({min(lengths_s):.3g} to {max(lengths_s):.3g} s)",
+            "Shown": counted(len(self.stimuli), "stimulus")
+            + (f" ({listed(kinds)})" if kinds else ""),
+            "Viewings": f"{self.trials:,} ({self.new_trials:,} new)",
+            "Length": f"{usual} s" if least == most else f"{usual} s ({least} to {most} s)",
         }
         for name, each in self.signals.items():
             rows = counted(each.samples, "fixation" if "fixation" in name else "sample")
             rate = f" at {each.rate_hz:.4g} Hz" if each.rates_hz else ""
             lines[TITLES[name]] = f"{rows}{rate}, {each.lost_share:.1%} lost"
-        return "\n".join(f"{title:<14}{text}" for title, text in lines.items())
+        return lines
+
+    def __str__(self) -> str:
+        return "\n".join(f"{title:<14}{text}" for title, text in self.rows().items())

@@ -41,7 +41,8 @@ def import_dataset(folder: Place, *sources: Place, **options: Any) -> int:
     `signal` is what a table's rows on the sphere hold, unless they say. `encoding` is for text
     that is not UTF-8, UTF-16 or Windows-1252.
 
-    Before anything is kept, the event `understood` reports the import's summary as `text`.
+    Before anything is kept, the event `understood` reports the import's summary as `text` and
+    as `rows`.
     """
     return _import(Path(folder), sources, is_kept=True, **options).new_trials
 
@@ -121,9 +122,9 @@ def _import(
     ):
         for home, paths in by_home.items():
             job.run(study, import_id, paths, home, summary)
+        report("understood", text=str(summary), rows=summary.rows())
         if not is_kept:
             raise _NotKeptError
-        report("understood", text=str(summary))
     return summary
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
-from itertools import islice
-from pathlib import Path
 from tempfile import TemporaryFile
 
 import numpy as np
@@ -16,7 +14,6 @@ from ...capture.geometry.sphere import wrap_lon_deg
 from ...capture.reporting import report, track
 from ...capture.stimuli.finding import DoubtError, Projection
 from ...capture.stimuli.medium import Medium
-from ...capture.study.protocol import Protocol
 from ...capture.surfaces.sphere import SPHERE
 from ...capture.trace import GIVEN_FIXATIONS, Signal, Trace
 from ...model.sheets.reading import Block
@@ -34,7 +31,6 @@ from .stimulus_files import projection_of
 from .traces import Extent, check_trace, time_order
 
 PAUSE_BETWEEN_TRIALS_S = 5
-PREVIEW_FILES, PREVIEW_BLOCKS = 8, 2
 
 MediumOf = Callable[[str, Projection | None], Medium | None]
 
@@ -51,16 +47,6 @@ def reader_for(
 ) -> "MappedReader":
     stimuli = request.stimuli
     return MappedReader(mapping, stimuli.medium, stimuli.names, request.screen, projection)
-
-
-def preview(
-    sources: Sequence[Path], mapping: Mapping, medium_of: MediumOf, stimuli: Sequence[str]
-) -> tuple[list[ImportedTrial], str | None]:
-    """The trials at the top of the first few files, and the unit that they look like if another."""
-    reader = MappedReader(mapping, medium_of, stimuli, Protocol().screen)
-    files = tables_in(sources)[:PREVIEW_FILES]
-    blocks = (b for file in files for b in islice(blocks_of(file, mapping), PREVIEW_BLOCKS))
-    return list(reader.trials(blocks)), reader.extent.doubt()
 
 
 @dataclass

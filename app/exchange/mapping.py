@@ -158,7 +158,7 @@ class Mapping(Direction):
         "{participant}/*_{stimulus}.",
     )
     stimulus: str | None = Field(
-        default=None, title="Image", description="The one stimulus that all rows belong to."
+        default=None, title="All rows show", description="The one stimulus that all rows belong to."
     )
     ignored_stimuli: str | None = Field(
         default=None, title="Leave out", description="Stimuli to pass over, as in calibration*."

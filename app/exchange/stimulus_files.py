@@ -6,6 +6,7 @@ from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ...capture.arrays import Pixels
 from ...capture.errors import SalScopeError, listed
 from ...capture.reporting import report
 from ...capture.stimuli.copies import fitted
@@ -28,6 +29,7 @@ from ...capture.study.catalogue import (
     release_names,
     reserve_name,
 )
+from ...capture.study.database import DATABASE
 from ...capture.study.integrity import digest
 from ...capture.study.records import Stimulus
 from ...capture.study.store import Study
@@ -43,7 +45,12 @@ RECORDING_SUFFIXES = (*TABLE_SUFFIXES, ".json", ".asc")
 def stimuli_in(place: Path) -> list[tuple[str, Path]]:
     """A dataset's images and videos by name, without its maps, which often have the same names."""
     place = place.resolve()
-    found = list(stimuli_under(place))
+    studies = [each.parent for each in place.glob(f"*/**/{DATABASE}")]  # such as the one being made
+
+    def outside_studies(paths: Iterable[Path]) -> list[Path]:
+        return [path for path in paths if not any(map(path.is_relative_to, studies))]
+
+    found = outside_studies(stimuli_under(place))
     maps = {
         path for path in found if any(map(MAP_FOLDER.fullmatch, path.parts[len(place.parts) : -1]))
     }
@@ -57,7 +64,7 @@ def stimuli_in(place: Path) -> list[tuple[str, Path]]:
         report_others(
             [
                 path
-                for path in others_under(place)
+                for path in outside_studies(others_under(place))
                 if path.parent in homes or path.suffix.lower() not in RECORDING_SUFFIXES
             ]
         )
@@ -125,6 +132,13 @@ class StimulusFiles:
             self._needed[name] = key
             reserve_name(self.study, name)
         return name, medium
+
+    def picture(self, medium: Medium) -> Pixels:
+        """Of one that was claimed, as the study will show it."""
+        from .import_picture import picture_of
+
+        is_stored = any(medium.path == each.path for each in self._known.values())
+        return picture_of(medium if is_stored else self._prepared(medium), self.fit)
 
     def add_to_study(self) -> None:
         sources = {name: self._opened[key][1] for name, key in sorted(self._needed.items())}

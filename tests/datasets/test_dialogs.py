@@ -2,29 +2,25 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QStandardPaths, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog
+from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 from salscope.app.exchange.exporting import export_study
 from salscope.app.exchange.mapping import Mapping
+from salscope.app.exchange.mapping_preview import Previewer
 from salscope.app.exchange.recognising import likely_format
 from salscope.app.gui.dialogs.export_dialog import ExportDialog
 from salscope.app.gui.dialogs.import_dialog import ImportDialog
+from salscope.app.gui.dialogs.import_review import ImportReview
 from salscope.app.gui.dialogs.mapping_dialog import MappingDialog
+from salscope.capture.stimuli.kinds import KINDS
+from salscope.model.attention.marks import Spots
 
 from ..window.conftest import user
 
 __all__ = ["user"]
 
 LEFT = Qt.MouseButton.LeftButton
-ANSWERS = {
-    "time_unit": "ms",
-    "horizontal_column": "Yaw",
-    "vertical_column": "Pitch",
-    "angle_unit": "degrees",
-    "horizontal": "right from centre",
-    "vertical": "down from horizon",
-}
 
 
 @pytest.fixture(autouse=True)
@@ -39,22 +35,37 @@ def table(tmp_path):
     return tmp_path / "log.csv"
 
 
-def answer(qtbot, dialog):
-    for name, value in ANSWERS.items():
-        dialog.form.set_value(name, value)
-    qtbot.waitUntil(dialog.use_button.isEnabled, timeout=30_000)
+def settled(qtbot, dialog):
+    qtbot.waitUntil(lambda: not dialog._loader.is_busy, timeout=60_000)
+    return dialog
 
 
-def test_the_mapping_dialog_guesses_no_axes_and_previews_on_the_image(qtbot, table, images):
-    qtbot.addWidget(dialog := MappingDialog(None, [table], {"b": images / "b.png"}))
+def mapper(qtbot, table, *places, **options):
+    qtbot.addWidget(dialog := MappingDialog(None, Previewer([table], places, **options)))
+    return settled(qtbot, dialog)
+
+
+def starts(dialog):
+    """Where the drawn traces start."""
+    return [mark.points[0] for mark in dialog.view.marks if isinstance(mark, Spots)]
+
+
+def reviewed(qtbot, dialog):
+    def find():
+        return next((e for e in dialog.findChildren(ImportReview) if e.go.isEnabled()), None)
+
+    qtbot.waitUntil(lambda: bool(find() or dialog.problem.text()), timeout=120_000)
+    assert not dialog.problem.text()
+    return find()
+
+
+def test_the_mapping_dialog_proposes_and_follows_each_answer(qtbot, table, images):
+    dialog = mapper(qtbot, table, images)
     with qtbot.waitExposed(dialog):
         dialog.show()
-    assert not dialog.use_button.isEnabled()
-    assert [dialog.form.value(name) for name in ANSWERS] == [None] * len(ANSWERS)
-    assert "Time unit" in dialog.status.text()
-    answer(qtbot, dialog)
-    qtbot.waitUntil(lambda: dialog.view.pixels is not None, timeout=30_000)
-    assert "1 trial, of about 1.9 s at 10 Hz" in dialog.status.text()
+    assert "Time is taken to be in ms, for 10 Hz" in dialog.status.text()
+    assert dialog.facts.rows["People"] == "1: 007"
+    assert dialog.facts.rows["Head"] == "20 samples at 10 Hz, 0.0% lost"
 
     def colour_at(point_deg):
         return dialog.view.grabFramebuffer().pixelColor(
@@ -63,48 +74,80 @@ def test_the_mapping_dialog_guesses_no_axes_and_previews_on_the_image(qtbot, tab
 
     start = dialog.view.marks[-1].colour
     assert colour_at((80, 30)).name() == start != colour_at((-80, 30)).name()
-    dialog.form.set_value("horizontal", "left from centre")
-    qtbot.waitUntil(dialog.use_button.isEnabled, timeout=30_000)
+    dialog.form.head.set_value("horizontal", "left from centre")
+    settled(qtbot, dialog)
     assert colour_at((-80, 30)).name() == start != colour_at((80, 30)).name()
-    dialog.form.set_value("angle_unit", "radians")
-    qtbot.waitUntil(dialog.problem.isVisible, timeout=30_000)
-    assert "line 3: Pitch '-30' lies beyond the pole" in dialog.problem.text()
+    dialog.form.head.set_value("angle_unit", "radians")
+    assert "line 3: Pitch '-30' lies beyond the pole" in settled(qtbot, dialog).problem.text()
     assert not dialog.use_button.isEnabled()
+    dialog.form.head.set_value("angle_unit", None)
+    assert dialog.status.text() == "Still to choose: Unit."
 
 
-def test_a_mapping_is_saved_and_shown_again(qtbot, table, tmp_path, monkeypatch):
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_mapping_dialog_serves_every_kind(qtbot, stimuli, tmp_path, kind):
+    is_flat = KINDS[kind].surface == "plane"
+    header = "User,Media,Time (ms)," + ("Gaze X,Gaze Y" if is_flat else "Longitude,Latitude")
+    rows = [f"élève,{kind},{20 * n},{40 + n},25" for n in range(20)]
+    (tmp_path / "t.csv").write_text("\n".join([header, *rows]), "mac-roman")
+    projection = "flat" if kind == "clip" else None  # which is 2:1
+    dialog = mapper(qtbot, tmp_path / "t.csv", stimuli, projection=projection, encoding="mac-roman")
+    assert dialog.facts.rows["People"] == "1: élève"
+    assert dialog.facts.rows["First trials"] == f"1, on 1 stimulus ({kind})"
+    assert dialog.view.surface.name == KINDS[kind].surface
+    np.testing.assert_allclose(starts(dialog), [[40, 25]], atol=1e-3)
+
+
+def test_head_and_gaze_are_mapped_in_one_pass(qtbot, images, tmp_path, monkeypatch):
+    rows = [f"p;b;{n / 50};(0, 110, 0);(0.5, 0, 0.866)" for n in range(20)]
+    header = "Subject;Scene;Time;HeadRotation;GazeDirection"
+    (table := tmp_path / "t.csv").write_text("\n".join([header, *rows]))
+    dialog = mapper(qtbot, table, images)
+    assert dialog.form.contents.currentText() == "Head and gaze"
+    np.testing.assert_allclose(starts(dialog), [[110, 0], [140, 0]], atol=0.01)
+    dialog.form.eyes[0].set_value("frame", "world")
+    assert "80° off the head" in settled(qtbot, dialog).problem.text()
+    np.testing.assert_allclose(starts(dialog), [[110, 0], [30, 0]], atol=0.01)
+
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "m.json"), ""))
-    qtbot.addWidget(first := MappingDialog(None, [table], {}))
-    answer(qtbot, first)
-    qtbot.mouseClick(first.save_button, LEFT)
-    qtbot.addWidget(second := MappingDialog(None, [table], {}))
-    second.show_mapping(Mapping.load(tmp_path / "m.json"))
-    assert second.mapping() == first.mapping()
+    qtbot.mouseClick(dialog.save_button, LEFT)
+    saved = Mapping.load(tmp_path / "m.json")
+    qtbot.addWidget(second := MappingDialog(None, Previewer([table]), saved))
+    assert settled(qtbot, second).mapping() == dialog.mapping()
+    assert saved.eyes[0].frame == "world"
+    assert second.problem.text() == "There is no file for the stimulus b."
 
 
-def test_an_unknown_table_is_imported_through_a_mapping(qtbot, salscope, table, images, traces_in):
+def test_an_unknown_table_is_mapped_and_shown_before_it_is_stored(
+    qtbot, salscope, table, images, traces_in
+):
     qtbot.addWidget(dialog := ImportDialog(None, None, [table]))
     dialog.stimuli.set_paths([images])
-
-    def map_columns():
-        mapper = QApplication.activeModalWidget()
-        try:
-            answer(qtbot, mapper)
-        finally:
-            mapper.accept()
-
-    QTimer.singleShot(0, map_columns)
     qtbot.mouseClick(dialog.go, LEFT)  # which asks for the mapping first
+    qtbot.waitUntil(lambda: bool(dialog.findChild(MappingDialog)), timeout=60_000)
+    settled(qtbot, dialog.findChild(MappingDialog)).use_button.click()
+    review = reviewed(qtbot, dialog)
+    assert review.facts.rows["Length"] == "1.9 s"
+    assert not review.picture.pixmap().isNull()
+    assert not dialog.study.path.exists()
     with qtbot.waitSignal(dialog.accepted):
-        qtbot.mouseClick(dialog.go, LEFT)
+        review.go.click()
     salscope(*dialog.arguments())
     np.testing.assert_allclose(traces_in(dialog.study.path)["007", "b"][1], [0.1, 81, 30])
+
+
+def test_going_back_stops_the_dry_run(qtbot, table):
+    qtbot.addWidget(dialog := ImportDialog(None, None, [table]))
+    review = ImportReview(dialog, ["import", str(table.parent / "s"), str(table)])
+    with qtbot.waitSignal(review.job.cancelled, timeout=60_000):
+        review.reject()
 
 
 def test_the_import_dialog_stays_open_on_a_missing_source(qtbot, study):
     qtbot.addWidget(dialog := ImportDialog(None, study.folder, [Path("nowhere.csv")]))
     with qtbot.assertNotEmitted(dialog.accepted):
         qtbot.mouseClick(dialog.go, LEFT)
+        qtbot.waitUntil(lambda: bool(dialog.problem.text()), timeout=60_000)
     assert "nowhere.csv does not exist" in dialog.problem.text()
 
 
@@ -133,6 +176,10 @@ def test_the_window_imports_and_takes_it_back(user, study, record, tmp_path, mon
     dialog.into_open.click()
     dialog.signal.setCurrentIndex(dialog.signal.findData("eye"))
     dialog.go.click()
+    review = reviewed(user.qtbot, dialog)
+    assert review.facts.rows["Gaze"].startswith("2 samples")
+    assert len(study.trials()) == 1
+    review.go.click()
     user.wait_for_jobs()
     assert [each.name for each in user.window.workspace.participants] == ["other", "own"]
     assert study.trials_with(["eye"]) == {2}

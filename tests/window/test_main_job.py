@@ -12,6 +12,7 @@ from PySide6.QtCore import QLocale, QPoint, QSettings, QSize, Qt
 from PySide6.QtGui import QDesktopServices, QScreen
 from PySide6.QtWidgets import QApplication, QPushButton
 
+from salscope.app.gui.dialogs.import_review import ImportReview
 from salscope.app.gui.widgets.settings_form import SettingsForm
 from salscope.app.gui.window import Window
 from salscope.capture.errors import SalScopeError
@@ -29,6 +30,13 @@ def answer_dialog(user, **texts):
     return dialog
 
 
+def confirm_import(user):
+    review = user.dialog(ImportReview)
+    user.wait_until(review.go.isEnabled)
+    user.click(review.go)
+    user.wait_for_jobs()
+
+
 def type_into(user, line, text):
     line.selectAll()
     user.qtbot.keyClicks(line, str(text))
@@ -38,7 +46,7 @@ def type_into(user, line, text):
 def test_from_import_to_figure_region_table_and_report(window, user, shared_data, tmp_path):
     user.click(window.welcome.tiles["Import recordings"])
     answer_dialog(user, sources=shared_data / "avtrack360", study=tmp_path / "study")
-    user.wait_for_jobs()
+    confirm_import(user)
     summary = window.pages["Study"].summary
     user.wait_until(lambda: "48 participants · 768 complete trials" in summary.text())
 
@@ -130,12 +138,12 @@ def test_a_refused_import_comes_back_with_its_answers(window, user, study, tmp_p
     window.open_study(study.folder)
     window.shell.actions.import_recordings()
     dialog = answer_dialog(user, sources=table)
-    user.wait_for_jobs()
+    user.wait_until(dialog.problem.text)
     assert "“Leave out stimuli that have no file”" in dialog.problem.text()
     assert "--" not in dialog.problem.text()
     dialog.skip_unknown.click()
     answer_dialog(user)
-    user.wait_for_jobs()
+    confirm_import(user)
     summary = window.pages["Study"].summary
     user.wait_until(lambda: "1 participant · 1 complete trial" in summary.text())
 

@@ -10,9 +10,9 @@ FIT_TITLE = "Spheres not 2:1"
 class FitChoice(QComboBox):
     def __init__(self) -> None:
         super().__init__()
-        self.addItem("Stop and name them", [])
+        self.addItem("Stop and name them")
         for name, wording in FITS.items():
-            self.addItem(wording, [f"--fit={name}"])
+            self.addItem(wording, name)
 
     def flags(self) -> list[str]:
-        return list(self.currentData())
+        return [f"--fit={self.currentData()}"] if self.currentData() else []

@@ -1,6 +1,6 @@
 """Asks what to import, and words it as a command."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import ClassVar
 
@@ -8,6 +8,7 @@ from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
+    QDialog,
     QFormLayout,
     QInputDialog,
     QLineEdit,
@@ -16,21 +17,40 @@ from PySide6.QtWidgets import (
 )
 
 from ....capture.errors import SalScopeError
-from ....capture.stimuli.finding import PROJECTION_ADVICE
+from ....capture.stimuli.finding import PROJECTION_ADVICE, as_stored
 from ....capture.stimuli.panorama import FIT_ADVICE
 from ....capture.study.imports import list_imports
 from ....capture.study.store import Study
 from ....capture.wording import counted
-from ...exchange.formats import READERS
+from ...exchange.formats import OF_SCREENS, READERS
 from ...exchange.mapping import Mapping
 from ...exchange.recognising import OTHER_TABLE, likely_format
-from ...exchange.stimulus_files import stimuli_in
+from ...jobs.background import Newest
 from ..widgets.basics import STRETCH, button, card, label, row, widget_of
 from .command_dialog import CommandDialog
 from .fit_choice import FIT_TITLE, FitChoice
+from .import_review import ImportReview
 from .path_field import PathField, StudyFolderField
 
 Location = QStandardPaths.StandardLocation
+ENCODINGS = {
+    None: "Unicode or Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp1258": "Vietnamese",
+    "cp874": "Thai",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+    "gb18030": "Simplified Chinese",
+    "cp950": "Traditional Chinese",
+    "mac-roman": "Western European, from an older Mac",
+    "cp850": "Western European, from DOS",
+}
 
 
 class ImportDialog(CommandDialog):
@@ -49,7 +69,7 @@ class ImportDialog(CommandDialog):
     def __init__(
         self, parent: QWidget | None, study_folder: Path | None, sources: Sequence[Path] = ()
     ) -> None:
-        super().__init__(parent, "Import recordings", "Import")
+        super().__init__(parent, "Import recordings", "Check…")
         self._open_study = study_folder
         self._mapping: Mapping | None = None
         self.sources = PathField("A dataset's folder, or its files", files=True)
@@ -58,12 +78,14 @@ class ImportDialog(CommandDialog):
             self.format.addItem(title, name)
         self.stimuli = PathField("Unless the dataset or the study has them")
         self.map_button = button("Map columns…", action=self.ask_for_mapping)
-        self._mapped = label("Say what its columns, units and axes are.", "muted")
+        self._mapped = label("They are proposed, for you to check.", "muted")
         self._mapping_row = widget_of(row(self.map_button, (self._mapped, 1)))
         self.prefix = QLineEdit()
         self.prefix.setPlaceholderText("Such as lab2-, to keep two labs' participants apart")
         self.screen_px = QLineEdit(placeholderText="During the recording, such as 1920x1080")
-        self.encoding = QLineEdit(placeholderText="Such as cp1251 or gbk")
+        self.encoding = QComboBox()
+        for name, title in ENCODINGS.items():
+            self.encoding.addItem(f"{title} ({name})" if name else title, name)
         self.signal, self.projection = QComboBox(), QComboBox()
         self.signal.addItem("Rows are head directions, unless they say", None)
         self.signal.addItem("Rows are eye gaze, unless they say", "eye")
@@ -73,6 +95,8 @@ class ImportDialog(CommandDialog):
         self.fit, self.study = FitChoice(), StudyFolderField()
         self.into_new, self.into_open = QRadioButton("A new study"), QRadioButton()
         self.skip_unknown = QCheckBox(self.FIELD_OF_FLAG["--skip-unknown"])
+        self._recogniser = Newest(self)
+        self.rejected.connect(self._recogniser.drop)
         self._lay_out()
         self.sources.changed.connect(self._follow_sources)
         self.format.currentIndexChanged.connect(self._follow_format)
@@ -81,6 +105,7 @@ class ImportDialog(CommandDialog):
         self.sources.set_paths(sources)
         self._follow_sources()
         self._follow_format()
+        self.resize(680, self.sizeHint().height())
 
     @property
     def target(self) -> Path:
@@ -102,8 +127,8 @@ class ImportDialog(CommandDialog):
             "stimuli": self.stimuli.path,
             "mapping": is_mapped and self._saved_mapping(),
             "prefix": self.prefix.text().strip(),
-            "screen-px": self.screen_px.text().strip(),
-            "encoding": self.encoding.text().strip(),
+            "screen-px": self.format.currentData() in OF_SCREENS and self.screen_px.text().strip(),
+            "encoding": self.encoding.currentData(),
             "signal": self.format.currentData() == "table" and self.signal.currentData(),
             "projection": self.projection.currentData(),
         }
@@ -116,46 +141,64 @@ class ImportDialog(CommandDialog):
         ]
 
     def accept(self) -> None:
+        """Once the columns are mapped, and the user has seen what the import understands."""
+        if self._recogniser.is_busy:
+            self._recognise(then=self.accept)
+            return
         if self.format.currentData() == OTHER_TABLE and not self._mapping:
-            self.ask_for_mapping()
-        else:
-            super().accept()
-
-    def reopen(self, complaint: str) -> None:
-        rare = {"--screen-px": self.screen_px, "--encoding": self.encoding}
-        for flag, field in (*rare.items(), ("--projection", self.projection)):
-            if flag in complaint:  # few sources need it, so it is asked only then
-                self._more.setRowVisible(field, True)
-        super().reopen(complaint)
-
-    def ask_for_mapping(self) -> None:
-        from .mapping_dialog import MappingDialog
-
+            self.ask_for_mapping(then=self.accept)
+            return
         try:
-            if not self.sources.paths():
-                raise SalScopeError("Choose the table first.")
-            dialog = MappingDialog(self, self.sources.paths(), self._images())
+            review = ImportReview(self, self.arguments())
         except SalScopeError as error:
             self.problem.setText(str(error))
             return
-        if self._mapping:
-            dialog.show_mapping(self._mapping)
-        if dialog.exec():
+        self.problem.clear()
+        review.accepted.connect(lambda: QDialog.accept(self))
+        review.refused.connect(self.reopen)
+        review.open()
+
+    def ask_for_mapping(self, then: Callable[[], object] = lambda: None) -> None:
+        from ...exchange.mapping_preview import Previewer
+        from .mapping_dialog import MappingDialog
+
+        if not (sources := self.sources.paths()):
+            self.problem.setText("Choose the table first.")
+            return
+        previewer = Previewer(
+            sources,
+            self.stimuli.paths() or [path for path in sources if path.is_dir()],
+            projection=self.projection.currentData(),
+            fit=self.fit.currentData(),
+            encoding=self.encoding.currentData(),
+        )
+        if not self.into_new.isChecked():
+            with Study(self.target) as study:
+                previewer.known = {each.name: as_stored(each) for each in study.stimuli()}
+                previewer.screen = study.protocol.screen
+        dialog = MappingDialog(self, previewer, self._mapping)
+
+        def take() -> None:
             self._mapping = dialog.mapping()
             self._mapped.setText("The columns are mapped.")
             self.problem.clear()
-        dialog.deleteLater()
+            then()
+
+        dialog.accepted.connect(take)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
 
     def _lay_out(self) -> None:
-        self._what, self._more = what, more = QFormLayout(), QFormLayout()
+        what, more = QFormLayout(), QFormLayout()
+        self._what = what
         titles = self.FIELD_OF_FLAG
         what.addRow("Recordings", self.sources)
         what.addRow(titles["--stimuli"], self.stimuli)
         what.addRow(titles["--format"], self.format)
         what.addRow("Columns", self._mapping_row)
         what.addRow(titles["--signal eye"], self.signal)
+        what.addRow(titles["--screen-px"], self.screen_px)
         more.addRow(titles["--prefix"], self.prefix)
-        more.addRow(titles["--screen-px"], self.screen_px)
         more.addRow(titles["--encoding"], self.encoding)
         more.addRow(titles[PROJECTION_ADVICE], self.projection)
         more.addRow(FIT_TITLE, self.fit)
@@ -167,14 +210,8 @@ class ImportDialog(CommandDialog):
             card(more, title="Options"),
             card(self.into_open, row(self.into_new, (self.study, 1)), title="Into"),
             STRETCH,
-            remark=label(
-                "All of it is imported, or nothing. The File menu can take it back.", "muted"
-            ),
+            remark=label("You see what was understood before anything is stored.", "muted"),
         )
-        more.setRowVisible(self.screen_px, False)
-        more.setRowVisible(self.encoding, False)
-        more.setRowVisible(self.projection, False)
-        self.resize(680, self.sizeHint().height())
 
     def _offer_targets(self) -> None:
         """Others' recordings do not join a study's own unless the user says so."""
@@ -190,23 +227,24 @@ class ImportDialog(CommandDialog):
     def _follow_sources(self) -> None:
         self.problem.clear()
         first = self.sources.path
-        if first and (place := self.format.findData(likely_format(first) or "")) >= 0:
-            self.format.setCurrentIndex(place)
+        self._recognise()
         home = Path(QStandardPaths.writableLocation(Location.DocumentsLocation), "SalScope")
         name = first.name.partition(".")[0] if first else ""
         self.study.propose(home / (name or "Imported"))
 
+    def _recognise(self, then: Callable[[], object] = lambda: None) -> None:
+        def take(name: str | None) -> None:
+            if name:
+                self.format.setCurrentIndex(self.format.findData(name))
+            then()
+
+        first = self.sources.path
+        self._recogniser.submit(lambda: likely_format(first) if first else None, take)
+
     def _follow_format(self) -> None:
         self._what.setRowVisible(self._mapping_row, self.format.currentData() == OTHER_TABLE)
         self._what.setRowVisible(self.signal, self.format.currentData() == "table")
-
-    def _images(self) -> dict[str, Path]:
-        places = self.stimuli.paths() or [path for path in self.sources.paths() if path.is_dir()]
-        images = dict(each for place in places for each in stimuli_in(place))
-        if self.into_new.isChecked():
-            return images
-        with Study(self.target) as study:
-            return {each.name: each.path for each in study.stimuli()} | images
+        self._what.setRowVisible(self.screen_px, self.format.currentData() in OF_SCREENS)
 
     def _saved_mapping(self) -> Path:
         if not self._mapping:

@@ -1,138 +1,95 @@
-"""The fields of a `Mapping`, of which only those show that the other answers call for."""
+"""A whole `Mapping`: who looked at what and when, beside where the head and the eyes point."""
 
 from typing import Any
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QWidget
 
 from ....capture.errors import SalScopeError, listed
-from ....capture.settings import FieldDescription, describe_fields
-from ...exchange.mapping import NEEDS, PICTURE_UNITS, Direction, Mapping
-from ..widgets.basics import STRETCH, card, column, plain_tip
+from ...exchange.mapping import Mapping
+from ..widgets.basics import STRETCH, column, row
+from .mapping_card import MappingCard, narrow_choice
 
-FIELDS = {field.name: field for field in describe_fields(Mapping)}
-GROUPS = {
-    "Who and what": "has_header participant_column stimulus_column stimulus file_pattern",
-    "When": "time_column time_unit running_clock",
-    "Where": "direction horizontal_column horizontal vertical_column vertical angle_unit width_px "
-    "height_px "
-    "x_column y_column z_column w_column axes",
-    "More": "signal frame roll_column roll valid_column valid_from on_stimulus_column "
-    "duration_column duration_unit trial_column ignored_stimuli turn_deg",
+DIRECTION = (
+    "direction horizontal_column horizontal vertical_column vertical angle_unit width_px "
+    "height_px x_column y_column z_column w_column axes {} valid_column valid_from"
+)
+# What each row may hold: whether the head, and how many gazes.
+CONTENTS = {
+    (True, 0): "The head",
+    (False, 1): "Gaze",
+    (False, 2): "Each eye's gaze",
+    (True, 1): "Head and gaze",
+    (True, 2): "Head and each eye",
 }
-OF_A_DIRECTION = {name for names in NEEDS.values() for name in names}
-REQUIRED = {"time_column", "time_unit", "roll", *OF_A_DIRECTION}
-HINTS = {"file_pattern": "{participant}_{stimulus}", "ignored_stimuli": "calibration*"}
-HINTS |= {"turn_deg": "0°", "valid_from": "1"}
-# Fields that matter only once another has a value.
-FOLLOWS = {"roll": "roll_column", "valid_from": "valid_column", "duration_unit": "duration_column"}
 
 
 class MappingForm(QWidget):
     changed = Signal()
 
-    def __init__(self, stimuli: list[str]) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.inputs = {name: self._input_for(field) for name, field in FIELDS.items()}
-        self._offer("stimulus", {name: name for name in stimuli})
-        self.eyes: tuple[Direction, ...] = ()  # of a mapping that was loaded
-        self._forms: dict[str, QFormLayout] = {}
-        cards = []
-        for title, names in GROUPS.items():
-            form = QFormLayout()
-            form.setVerticalSpacing(4)
-            for name in names.split():
-                form.addRow(FIELDS[name].title, self.inputs[name])
-                form.labelForField(self.inputs[name]).setMinimumWidth(96)
-                self._forms[name] = form
-            cards.append(card(form, title=title))
-        self.setLayout(layout := column(*cards, STRETCH))
+        self.who = MappingCard(
+            "Who and what", "has_header participant_column stimulus_column stimulus trial_column"
+        )
+        self.when = MappingCard(
+            "When", "time_column time_unit running_clock duration_column duration_unit"
+        )
+        self.more = MappingCard("More", "file_pattern ignored_stimuli on_stimulus_column turn_deg")
+        self.head = MappingCard("Head", DIRECTION.format("roll_column roll"))
+        self.eyes = [
+            MappingCard(title, DIRECTION.format("frame")) for title in ("Gaze", "Other eye")
+        ]
+        self.contents = narrow_choice()
+        self.contents.addItems(list(CONTENTS.values()))
+        self.contents.setAccessibleName("Each row has")
+        self.who.rows.insertRow(1, "Each row has", self.contents)
+        self._cards = [self.who, self.when, self.more, self.head, *self.eyes]
+        for each in self._cards:
+            each.changed.connect(self.changed)
+        self.contents.currentIndexChanged.connect(self._follow_contents)
+        sides = (column(*cards, STRETCH) for cards in (self._cards[:3], self._cards[3:]))
+        self.setLayout(layout := row(*((each, 1) for each in sides)))
         layout.setContentsMargins(0, 0, 6, 0)  # clear of the scroll bar
-        self._show_relevant()
+        self._follow_contents()
 
     def offer_columns(self, titles: dict[str, str]) -> None:
-        """The table's columns: what the mapping calls each, and what the user sees."""
-        for name in FIELDS:
-            if name.endswith("_column"):
-                self._offer(name, titles)
+        for each in self._cards:
+            for name in each.inputs:
+                if name.endswith("_column"):
+                    each.offer(name, titles)
 
-    def value(self, name: str) -> Any:
-        widget = self.inputs[name]
-        if isinstance(widget, QCheckBox):
-            return widget.isChecked()
-        if isinstance(widget, QComboBox):
-            return widget.currentData()
-        text = widget.text().strip()
-        return (text.replace(",", ".") if FIELDS[name].kind is float else text) or None
-
-    def set_value(self, name: str, value: Any) -> None:
-        widget = self.inputs[name]
-        if isinstance(widget, QCheckBox):
-            widget.setChecked(bool(value))
-        elif isinstance(widget, QLineEdit):
-            widget.setText("" if value is None else str(value))
-        else:
-            if value is not None and widget.findData(value) < 0:  # the preview will say so
-                widget.addItem(value, value)
-            widget.setCurrentIndex(max(widget.findData(value), 0))
+    def show_values(self, values: dict[str, Any]) -> None:
+        """Those of a mapping, which need not be complete."""
+        has_head = values.get("signal", "head") == "head"
+        gazes = [*([] if has_head else [values]), *values.get("eyes", ())][:2]
+        with QSignalBlocker(self):
+            self.contents.setCurrentText(CONTENTS[has_head, len(gazes)])
+            for each in (self.who, self.when, self.more):
+                each.show_values(values)
+            self.head.show_values(values if has_head else {})
+            for each, gaze in zip(self.eyes, [*gazes, {}, {}], strict=False):
+                each.show_values(gaze)
+        self.changed.emit()
 
     def mapping(self) -> Mapping:
         """Raises while something is missing."""
-        values = {name: self.value(name) for name in FIELDS if self._is_relevant(name)}
-        if missing := [name for name in values if name in REQUIRED and values[name] is None]:
-            raise SalScopeError(f"Still to choose: {listed(FIELDS[n].title for n in missing)}.")
-        given = {name: value for name, value in values.items() if value is not None}
-        return Mapping(**given, eyes=self.eyes)
+        first, *others = directions = self._directions()
+        missing = self.when.missing()
+        for each in directions:
+            whose = f" ({each.title.text().lower()})" if others else ""
+            missing += [title + whose for title in each.missing()]
+        if missing:
+            raise SalScopeError(f"Still to choose: {listed(missing)}.")
+        values = self.who.values() | self.when.values() | self.more.values() | first.values()
+        signal = "head" if first is self.head else "eye"
+        return Mapping(**values, signal=signal, eyes=[each.values() for each in others])
 
-    def _is_relevant(self, name: str) -> bool:
-        if name in OF_A_DIRECTION:
-            return name in NEEDS[self.value("direction")]
-        if name in FOLLOWS:
-            return bool(self.value(FOLLOWS[name]))
-        if name == "frame":
-            return bool(self.value("signal") == "eye")
-        if name in ("width_px", "height_px"):
-            return self._is_relevant("angle_unit") and self.value("angle_unit") in PICTURE_UNITS
-        return name != "stimulus" or not self.value("stimulus_column")
+    def _directions(self) -> list[MappingCard]:
+        has_head, gazes = list(CONTENTS)[self.contents.currentIndex()]
+        return [self.head][:has_head] + self.eyes[:gazes]
 
-    def _show_relevant(self) -> None:
-        for name, form in self._forms.items():
-            form.setRowVisible(self.inputs[name], self._is_relevant(name))
-
-    def _note_change(self) -> None:
-        self._show_relevant()
+    def _follow_contents(self) -> None:
+        for each in (self.head, *self.eyes):
+            each.setHidden(each not in self._directions())
         self.changed.emit()
-
-    def _input_for(self, field: FieldDescription) -> QCheckBox | QComboBox | QLineEdit:
-        widget: QCheckBox | QComboBox | QLineEdit
-        if field.kind is bool:
-            widget = QCheckBox()
-            widget.setChecked(field.default)
-            widget.toggled.connect(self._note_change)
-        elif field.choices or field.name.endswith(("_column", "stimulus")):
-            widget = QComboBox()
-            widget.setSizeAdjustPolicy(
-                QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-            )
-            if field.default is None:
-                widget.addItem("Choose…" if field.name in REQUIRED else "None", None)
-            for choice in field.choices:
-                widget.addItem(choice, choice)
-            widget.currentIndexChanged.connect(self._note_change)
-        else:
-            widget = QLineEdit()
-            widget.setPlaceholderText(HINTS.get(field.name, ""))
-            widget.textChanged.connect(self._note_change)
-        widget.setAccessibleName(field.title)
-        widget.setToolTip(plain_tip(field.description))
-        return widget
-
-    def _offer(self, name: str, titles: dict[str, str]) -> None:
-        widget = self.inputs[name]
-        assert isinstance(widget, QComboBox)
-        widget.blockSignals(True)
-        widget.setCurrentIndex(0)
-        widget.model().removeRows(1, widget.count() - 1)
-        for value, title in titles.items():
-            widget.addItem(title, value)
-        widget.blockSignals(False)
