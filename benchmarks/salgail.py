@@ -21,7 +21,7 @@ from salscope.model.predictors.salgail.environment import VIEW_PX, moved
 from salscope.model.predictors.salgail.lattice import Lattice
 from salscope.model.predictors.salgail.learner import ENTROPY_WEIGHT, descend, entropy
 from salscope.model.predictors.salgail.networks import Agent, Discriminator
-from salscope.model.predictors.salgail.predictor import LATTICE_POINTS, SalGail, policy_at
+from salscope.model.predictors.salgail.predictor import LATTICE_POINTS, PaperSalGail, policy_at
 from salscope.model.predictors.salgail.rewards import learned_reward
 from salscope.model.predictors.salgail.settings import SalGailSettings
 from salscope.model.training.discs import write_disc_study
@@ -120,17 +120,17 @@ def against_plain_loop(plain_episodes=6, plain_count=3):
             agreement = f"views differ by {levels:.1f} of 255"
             yield "One cycle of SalGAIL's Algorithm 1", plain_s, our_s, agreement, levels < 3
 
-            quick = SalGailSettings().learner(job)
+            cloner = SalGailSettings(preset="paper", reward="none").learner(job)
             for _ in range(2):  # so that the policy depends on the view
-                quick.cycle(0, rng)
-            predictor, viewing = SalGail(quick.model, job.prior), Viewing(viewers=STREAMS)
+                cloner.cycle(0, rng)
+            predictor, viewing = PaperSalGail(cloner.model, job.prior), Viewing(viewers=STREAMS)
             predictor.predict(scenes[1].panorama, viewing)
             our_s, _ = timed(lambda: predictor.predict(scenes[0].panorama, viewing))
             plain_s, (points_deg, theirs) = timed(
-                lambda: plain_viewers(quick.model, images[0], plain_count)
+                lambda: plain_viewers(cloner.model, images[0], plain_count)
             )
             lattice = Lattice(LATTICE_POINTS, cpu)
-            ours = policy_at(quick.model, environment, 0, lattice.points_deg)
+            ours = policy_at(cloner.model, environment, 0, lattice.points_deg)
             shared = float(ours[lattice.nearest(points_deg)].minimum(theirs).sum(-1).mean())
             agreement = f"policies overlap by {shared:.0%}"
             plain_s *= STREAMS / plain_count

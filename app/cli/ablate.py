@@ -21,6 +21,7 @@ from .train import stopping_gently, studies_argument
     metavar="STUDY",
     help="Score on this study, and train on all scenes of the others.",
 )
+@click.option("--folds", metavar="FILE|K", help="Score on every scene, by a table of folds or K.")
 @click.option(
     "--with-streams",
     "stream_counts",
@@ -34,10 +35,11 @@ def ablate(
     studies: tuple[Path, ...],
     out: Path,
     test_studies: tuple[Path, ...],
+    folds: str | None,
     stream_counts: tuple[int, ...],
     **flags: Any,
 ) -> None:
-    """Train SalGAIL's ablations, each for --minutes, and write their table and plots.
+    """Train SalGAIL's ablations, each for --minutes, and write their tables and plots.
 
     Ctrl+C stops it, and the same command goes on.
     """
@@ -49,8 +51,10 @@ def ablate(
             studies,
             out,
             test_studies=test_studies,
+            folds=int(folds) if folds and folds.isdecimal() else folds,
             stream_counts=stream_counts,
             **given(flags, SalGailSettings),
         )
-    click.echo(as_text(ablation.table(result)))
-    click.echo(f"Scored on {len(result.stimuli)} unseen scenes. The table and plots are in {out}.")
+    for rows in (ablation.table(result), ablation.path_table(result)):
+        click.echo(as_text(rows) + "\n")
+    click.echo(f"Scored on {len(result.stimuli)} unseen scenes. The tables and plots are in {out}.")

@@ -1,4 +1,4 @@
-"""An ablation as a table and plots."""
+"""An ablation as tables and plots."""
 
 from pathlib import Path
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from ...capture.arrays import Array
 from ...model.metrics.intervals import mean_interval
 from ...model.predictors.salgail.ablations import PRIOR, SALGAIL, Ablation, run_ablations
 from ...model.predictors.salgail.environment import STEP_S
@@ -15,7 +16,7 @@ from .tables import Row, write_table
 
 
 def ablate(studies: Studies, out: Place, **options: Any) -> Ablation:
-    """`run_ablations`, with its table and plots written to `out`."""
+    """`run_ablations`, with its tables and plots written to `out`."""
     ablation = run_ablations(studies, out, **options)
     write_report(ablation, Path(out))
     return ablation
@@ -23,25 +24,58 @@ def ablate(studies: Studies, out: Place, **options: Any) -> Ablation:
 
 def table(ablation: Ablation) -> list[Row]:
     """A row for each variant: mean scores, and its CC less SalGAIL's with a 95% interval."""
-    rows = []
-    for name, scores in ablation.scores.items():
-        differences = scores["CC"] - ablation.scores[SALGAIL]["CC"]
-        low, high = mean_interval(differences)
-        rows.append(
-            {
-                "Variant": name,
-                **{metric: float(values.mean()) for metric, values in scores.items()},
-                "CC less SalGAIL": float(differences.mean()),
-                "From": low,
-                "To": high,
-                "Viewers": "simulated" if ablation.simulated else "real",
-            }
-        )
-    return rows
+    return _map_rows(ablation, slice(None))
+
+
+def category_table(ablation: Ablation) -> list[Row]:
+    """The same for each category of scenes, if there are several."""
+    categories = np.array(ablation.categories)
+    names, counts = np.unique(categories, return_counts=True)
+    return [
+        {"Category": str(name), "Scenes": int(count), **row}
+        for name, count in zip(names, counts, strict=True)
+        for row in _map_rows(ablation, categories == name)
+        if len(names) > 1
+    ]
+
+
+def path_table(ablation: Ablation) -> list[Row]:
+    """A row for each variant and measure of its scanpaths. Lower is nearer to people."""
+    return [
+        {
+            "Measure": measure,
+            "Variant": name,
+            "Mean": float(scores[measure].mean()),
+            **_against(scores[measure] - own, "Less SalGAIL", ablation),
+        }
+        for measure, own in ablation.paths[SALGAIL].items()
+        for name, scores in ablation.paths.items()
+    ]
+
+
+def _map_rows(ablation: Ablation, scenes: Array | slice) -> list[Row]:
+    own = ablation.scores[SALGAIL]["CC"]
+    return [
+        {
+            "Variant": name,
+            **{metric: float(values[scenes].mean()) for metric, values in scores.items()},
+            **_against((scores["CC"] - own)[scenes], "CC less SalGAIL", ablation),
+        }
+        for name, scores in ablation.scores.items()
+    ]
+
+
+def _against(differences: Array, heading: str, ablation: Ablation) -> Row:
+    low, high = mean_interval(differences)
+    viewers = "simulated" if ablation.simulated else "real"
+    return {heading: float(differences.mean()), "From": low, "To": high, "Viewers": viewers}
 
 
 def write_report(ablation: Ablation, out: Path) -> None:
     write_table(table(ablation), out / "ablation.csv")
+    write_table(path_table(ablation), out / "paths.csv")
+    if by_category := category_table(ablation):
+        write_table(by_category, out / "categories.csv")
     for name, plot in (("scores", _scores), ("streams", _streams), ("accuracy", _accuracy)):
         with figure_style():
             figure = Figure((10, 3.2))

@@ -7,9 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from PIL import Image
+from safetensors.torch import save_file
 
-from salscope.app.reports.ablation import ablate
+from salscope.app.reports.ablation import ablate, category_table
+from salscope.capture.errors import SalScopeError
 from salscope.capture.geometry.sphere import distance_deg
 from salscope.capture.reporting import listening, request_stop
 from salscope.capture.stimuli.panorama import Panorama
@@ -18,10 +21,13 @@ from salscope.model.attention.maps import peak_of
 from salscope.model.metrics.maps import cc
 from salscope.model.predictors.catalog import load_model
 from salscope.model.predictors.protocol import Viewing
-from salscope.model.predictors.salgail import predictor, quick
+from salscope.model.predictors.salgail import predictor
+from salscope.model.predictors.salgail.networks import Agent
+from salscope.model.predictors.salgail.quick import learner as quick
+from salscope.model.predictors.salgail.settings import SalGailSettings
 from salscope.model.training.discs import write_disc_study
-from salscope.model.training.runs import Run
-from salscope.model.training.train import resume, train
+from salscope.model.training.runs import CHECKPOINT, Run
+from salscope.model.training.train import fit, resume, train
 
 VIEWING = Viewing(width_px=128)
 SETTINGS = {"cycles": 5, "minutes": 0, "validation_share": 0.05, "device": "cpu"}
@@ -29,7 +35,8 @@ SETTINGS = {"cycles": 5, "minutes": 0, "validation_share": 0.05, "device": "cpu"
 
 @pytest.fixture(scope="module")
 def run(discs, tmp_path_factory):
-    return train(discs, "salgail", tmp_path_factory.mktemp("salgail") / "run", **SETTINGS)
+    out = tmp_path_factory.mktemp("salgail") / "run"
+    return train(discs, "salgail", out, **SETTINGS | {"cycles": 7})
 
 
 @pytest.fixture(scope="module")
@@ -41,10 +48,9 @@ def tiny(tmp_path_factory):
 
 @pytest.fixture
 def short_cycles(monkeypatch):
-    for name in ("CLONING_UPDATES", "GAME_UPDATES", "GAME_SCENES"):
+    for name in ("CLONING_UPDATES", "GAME_UPDATES"):
         monkeypatch.setattr(quick, name, 1)
-    for module in (quick, predictor):
-        monkeypatch.setattr(module, "LATTICE_POINTS", 64)
+    monkeypatch.setattr(predictor, "LATTICE_POINTS", 64)
 
 
 def test_it_learns_from_the_image(run, scenes):
@@ -54,6 +60,20 @@ def test_it_learns_from_the_image(run, scenes):
     own = [cc(model.predict(each.panorama, VIEWING).map, each.map(128)) for each in unseen]
     prior = [cc(run.prior.map(each.surface, VIEWING), each.map(128)) for each in unseen]
     assert np.mean(own) > max(0.6, np.mean(prior) + 0.25)
+
+
+@pytest.mark.usefixtures("short_cycles")
+def test_a_run_that_does_not_beat_the_prior_predicts_it_and_says_so(scenes, tmp_path):
+    first = scenes[0].traces()
+    still = [replace(t, time_s=t.time_s[:20], points=t.points[:20]) for t in first]
+    same_looks = [replace(scene, traces=lambda: still) for scene in scenes[:5]]
+    told = []
+    with listening(lambda event, fields: event == "message" and told.append(fields["text"])):
+        run = fit(same_looks, "salgail", tmp_path / "run", SalGailSettings(**SETTINGS))
+    assert run.history[-1]["verdict"] in told and "predicts the prior" in told[-1]
+    assert load_model(run.folder).name == "run (prior)"
+    predicted = run.predictor().predict(scenes[9].panorama, replace(VIEWING, duration_s=2)).map
+    assert predicted == pytest.approx(run.prior.map(SPHERE, VIEWING))
 
 
 def test_peaks_turn_with_the_panorama_and_hardly_with_the_seed(run, scenes, tmp_path):
@@ -72,7 +92,7 @@ def test_peaks_turn_with_the_panorama_and_hardly_with_the_seed(run, scenes, tmp_
 @pytest.mark.usefixtures("short_cycles")
 @pytest.mark.parametrize(("preset", "label"), [("quick", "supervised"), ("paper", "salgail")])
 def test_a_resumed_run_is_the_same_and_cloning_is_not_called_salgail(tiny, tmp_path, preset, label):
-    settings = {**SETTINGS, "preset": preset}
+    settings = {**SETTINGS, "preset": preset, "front_centre": False}
     whole = train(tiny, "salgail", tmp_path / "whole", **settings)
     with listening(lambda event, _: event == "metrics" and request_stop()):
         part = train(tiny, "salgail", tmp_path / "part", **settings)
@@ -85,17 +105,35 @@ def test_a_resumed_run_is_the_same_and_cloning_is_not_called_salgail(tiny, tmp_p
 
 
 @pytest.mark.usefixtures("short_cycles")
-def test_ablations_make_a_table_and_plots(tiny, tmp_path, monkeypatch):
-    monkeypatch.setattr("salscope.model.predictors.salgail.ablation_scores.LATTICE_POINTS", 64)
-    result = ablate(tiny, tmp_path, stream_counts=[1], cycles=2, minutes=0)
+def test_a_stopped_run_with_the_former_networks_is_refused_by_name(tiny, tmp_path):
+    with listening(lambda event, _: event == "metrics" and request_stop()):
+        run = train(tiny, "salgail", tmp_path / "run", **SETTINGS)
+    count = len(list(Agent(3, 6.0, 2.0).parameters()))
+    moments = {f"optimizer.0.{number}.step": torch.ones(()) for number in range(count)}
+    save_file(moments, run.folder / CHECKPOINT)
+    with pytest.raises(SalScopeError, match=r"^This run was started .* 0\.3\.0 or earlier"):
+        resume(tiny, run.folder)
+
+
+@pytest.mark.usefixtures("short_cycles")
+def test_ablations_by_folds_make_tables_and_plots(tiny, tmp_path):
+    result = ablate(tiny, tmp_path, folds=2, stream_counts=[1], cycles=2, minutes=0)
     with (tmp_path / "ablation.csv").open() as file:
         rows = {row["Variant"]: row for row in csv.DictReader(file)}
     assert {"SalGAIL", "Random actions", "Without the front-centre map", "1 stream"} < set(rows)
     assert rows["SalGAIL"]["Viewers"] == "simulated"
     assert result.accuracy["Random actions"][0] == pytest.approx(1 / 9)
-    labels = sorted(Run(folder).model for folder in (tmp_path / "runs").iterdir())
-    assert labels == ["hand-designed-reward", *["salgail"] * 3, "supervised"]
-    assert len(list(tmp_path.glob("*.png"))) == 3
+    assert len(set(result.stimuli)) == len(result.paths["SalGAIL"]["DTW °"]) == 4
+    for folder in tmp_path.glob("runs/fold-1/*"):
+        record = Run(folder).record
+        assert {s.name for s in record.training + record.validation} == set(result.stimuli[2:])
+    assert len(list(tmp_path.glob("runs/*/*"))) == 10
+    assert len(list(tmp_path.glob("*.png"))) == 3 and (tmp_path / "paths.csv").exists()
+
+    result.categories = ["in", "out", "out", "out"]
+    rows = [row for row in category_table(result) if row["Variant"] == "SalGAIL"]
+    scores = result.scores["SalGAIL"]["CC"]
+    assert [row["CC"] for row in rows] == pytest.approx([scores[0], scores[1:].mean()])
 
 
 def test_the_command_stops_on_request_and_resumes(tiny, tmp_path, salscope):
@@ -117,11 +155,10 @@ def test_the_command_stops_on_request_and_resumes(tiny, tmp_path, salscope):
 
 TWO_PROCESSES = """
 import os, sys, torch
-from salscope.model.predictors.salgail import quick
+from salscope.model.predictors.salgail.quick import learner as quick
 from salscope.app.cli.main import main
 
 quick.CLONING_UPDATES = quick.GAME_UPDATES = 2
-quick.LATTICE_POINTS = 64
 cycle = quick.QuickLearner.cycle
 
 def watched(self, progress, rng):
@@ -141,6 +178,7 @@ def test_two_processes_see_other_data_and_keep_the_same_weights(tiny, tmp_path):
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--nnodes=1"]
     torchrun += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
     flags = ["--model", "salgail", "--out", "run", "--cycles", "3", "--device", "cpu"]
+    flags.append("--no-front-centre")
     loopback = {"GLOO_SOCKET_IFNAME": "lo"} if sys.platform == "linux" else {}
     command = [*torchrun, "watched.py", "train", tiny, *flags]
     subprocess.run(command, cwd=tmp_path, env=os.environ | loopback, check=True, timeout=600)

@@ -11,12 +11,10 @@ from salscope.model.predictors.priors import FrontCentre
 from salscope.model.predictors.protocol import Viewing
 from salscope.model.predictors.salgail.demonstrations import UNKNOWN, steps_of
 from salscope.model.predictors.salgail.environment import STAY, STEP_S, Environment, mirrored, moved
-from salscope.model.predictors.salgail.lattice import Chain, Lattice
 from salscope.model.predictors.salgail.networks import Agent
 from salscope.model.predictors.salgail.paper import discounted_returns
-from salscope.model.predictors.salgail.predictor import SalGail
+from salscope.model.predictors.salgail.quick.team import Team
 from salscope.model.predictors.salgail.rewards import (
-    fixation_reward,
     hand_designed_reward,
     learned_reward,
 )
@@ -69,38 +67,20 @@ def test_rewards_and_returns_follow_the_equations():
     returns = discounted_returns(torch.tensor([[1.0, 0, 2]]))
     assert returns[0].tolist() == pytest.approx([1 + 2 * 0.99**2, 2 * 0.99, 2])
 
-    rewards = fixation_reward(torch.tensor([3.0, 1]), torch.tensor([0.1, 0.1]), torch.eye(2))
-    assert rewards.tolist() == pytest.approx(np.log(3) * np.array([-0.25, 0.75]), abs=1e-3)
-
     going_up = torch.eye(9)[[1]]
     rewards = hand_designed_reward(torch.tensor([[0.0, 0], [30, 0]]), torch.zeros(1, 2), going_up)
     assert rewards[:, 1].tolist() == pytest.approx([1, np.exp(-0.5)], abs=1e-4)
     assert rewards[0, STAY] == 0 and rewards[0, 2] == rewards[0, 8] > rewards[0, 5]
 
 
-def test_the_chain_gives_the_exact_policy_gradient():
+@pytest.mark.parametrize("network", [Agent, Team])  # quick runs of 0.3.0 hold an `Agent`
+def test_the_map_is_the_predicted_viewers_fixations(scenes, network):
     torch.manual_seed(0)
-    transitions = Lattice(40, CPU).transitions(torch.tensor(25.0)).double()
-    logits = torch.randn(40, 2, 9, dtype=torch.float64, requires_grad=True)
-    rewards, starts = torch.rand_like(logits), torch.eye(40).double()[7]
-    policy, here, value = logits.softmax(-1), starts[:, None].expand(40, 2), 0
-    for step in range(250):
-        taken = here[..., None] * policy
-        value = value + 0.1 * 0.9**step * (taken * rewards).sum() / 2
-        here = torch.einsum("psa,paq->qs", taken, transitions)
-    value.backward()
-    chain = Chain(transitions, policy.detach(), 0.9)
-    visits, advantages = chain.visits(starts), chain.advantages(rewards)
-    assert visits.sum().item() == pytest.approx(1, abs=1e-5)
-    assert torch.allclose(visits * policy * advantages, logits.grad, atol=1e-7)
-
-
-def test_the_map_is_the_predicted_viewers_fixations(scenes):
-    torch.manual_seed(0)
-    predictor = SalGail(Agent(3, 6.0, 22.0), FrontCentre.generic())
-    viewing = Viewing(width_px=128, start_deg=(270, 10), viewers=20, duration_s=5)
+    weights = network(3, 6.0, 22.0).state_dict()
+    predictor = SalGailSettings().predictor(weights, FrontCentre.generic())
+    viewing = Viewing(width_px=128, start_deg=(270, 10), viewers=21, duration_s=5)
     prediction = predictor.predict(scenes[0].panorama, viewing)
-    assert len(prediction.traces) == 20
+    assert len(prediction.traces) == 21
     assert prediction.traces[0].points[0].tolist() == [-90, 10]
     assert prediction.traces[0].duration_s == pytest.approx(5, abs=STEP_S)
     expected = pooled_looks(prediction.traces).map(10.3, 128)
@@ -108,13 +88,15 @@ def test_the_map_is_the_predicted_viewers_fixations(scenes):
 
 
 @pytest.mark.parametrize("preset", ["quick", "paper"])
-@pytest.mark.parametrize("reward", ["learned", "hand-designed"])
+@pytest.mark.parametrize("reward", ["learned", "hand-designed", "none"])
 def test_a_cycle_stays_on_its_device(scenes, preset, reward, monkeypatch):
     """`meta` tensors hold no values: reading one back, or mixing in a CPU tensor, raises."""
     monkeypatch.setattr(torch.optim.Optimizer, "zero_grad", lambda self: None)
     monkeypatch.setattr(torch.Tensor, "backward", lambda self: None)
+    monkeypatch.setattr("salscope.model.predictors.salgail.quick.trials.MOST_STEPS", 3)
+    monkeypatch.setattr("salscope.model.predictors.salgail.paper.CLONING_UPDATES", 1)
     job = Job(scenes[:2], [], FrontCentre.generic(), torch.device("meta"))
     learner = SalGailSettings(preset=preset, reward=reward, streams=2).learner(job)
     object.__setattr__(learner.people, "duration_s", 1.0)
-    for progress in (0, 1):
+    for progress in (0, 0.9):
         assert learner.cycle(progress, np.random.default_rng(0))["loss"].is_meta

@@ -10,11 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ....capture.arrays import Array
 from ....capture.errors import SalScopeError
-from ....capture.geometry.sphere import (
-    bearing_deg,
-    distance_deg,
-    wrap_lon_deg,
-)
+from ....capture.geometry.sphere import bearing_deg, distance_deg
 from ....capture.reporting import track
 from ....capture.trace import Trace
 from ...attention.scenes import Scene
@@ -50,27 +46,24 @@ class Demonstrations:
     scenes: Tensor  # trials
     trials_of: list[slice]  # for each scene
     participants: Array  # trials, numbered from 0
-    turning_ranks: Array  # trials, in 0..1: from who turned furthest left to furthest right
     step_deg: float  # the mean of the moving steps
     duration_s: float  # the median trial's
 
     @classmethod
     def of(cls, scenes: Sequence[Scene], device: torch.device) -> "Demonstrations":
-        points, actions, names, ranks, durations_s, trials_of = [], [], [], [], [], []
+        points, actions, names, durations_s, trials_of = [], [], [], [], []
         moved_deg, moves = 0.0, 0
         for scene in track(scenes, "Reading trials"):
-            turns_deg = []
+            first = len(names)
             for trace in scene.traces():
                 starts_deg, taken, lengths_deg = steps_of(trace, scene.detector.threshold_deg_per_s)
                 points.append(torch.from_numpy(starts_deg))
                 actions.append(torch.from_numpy(taken))
                 names.append(trace.participant)
                 durations_s.append(min(trace.duration_s, MOST_SECONDS))
-                turns_deg.append(wrap_lon_deg(np.diff(starts_deg[:, 0])).sum())
                 moved_deg += lengths_deg[taken > STAY].sum()
                 moves += (taken > STAY).sum()
-            ranks += list((np.argsort(np.argsort(turns_deg)) + 0.5) / len(turns_deg))
-            trials_of.append(slice(len(names) - len(turns_deg), len(names)))
+            trials_of.append(slice(first, len(names)))
         if not moves:
             raise SalScopeError("Too little data: nobody turns their head in the training scenes.")
         counts = torch.tensor([trials.stop - trials.start for trials in trials_of])
@@ -80,7 +73,6 @@ class Demonstrations:
             torch.repeat_interleave(counts).to(device),
             trials_of,
             np.unique(names, return_inverse=True)[1],
-            np.array(ranks),
             float(moved_deg / moves),
             float(np.median(durations_s)),
         )

@@ -44,6 +44,11 @@ def mirrored(actions: Tensor) -> Tensor:
     return torch.where(actions > STAY, (9 - actions) % 8 + 1, actions)
 
 
+def exploring(policy: Tensor, epsilon: float) -> Tensor:
+    """The probabilities that an agent acts by in training: ε-greedy."""
+    return (1 - epsilon) * policy + epsilon / ACTIONS
+
+
 class Environment:
     """Panoramas on the device, from which any batch of views is one gather.
 

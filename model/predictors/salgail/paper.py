@@ -1,6 +1,8 @@
 """The paper preset: Algorithm 1 with the values of Table 2, from random weights."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +11,14 @@ from torch import Tensor
 from torch.nn.functional import one_hot, softplus
 from torch.nn.utils.rnn import pad_sequence
 
+from ....capture.arrays import Array
+from ...metrics.maps import cc
 from ...training.learner import Job, Metrics
-from .demonstrations import UNKNOWN
-from .environment import ACTIONS, STEP_S, moved
+from .demonstrations import UNKNOWN, Demonstrations
+from .environment import ACTIONS, STEP_S, Environment, exploring, moved
 from .learner import ENTROPY_WEIGHT, SalGailLearner, descend, entropy
+from .networks import Agent, Discriminator
+from .predictor import blended, simulate, stay_map
 from .rewards import hand_designed_reward, learned_reward
 from .settings import SalGailSettings
 
@@ -23,6 +29,8 @@ GENERATOR_RATE = 7e-4
 DISCRIMINATOR_RATE = 2e-4
 DISCRIMINATOR_WEIGHT_DECAY = 2e-3
 SELECTOR_WEIGHT = 0.7  # λ1
+CLONING_UPDATES = 42
+PRIOR_WEIGHTS = np.arange(0.05, 0.91, 0.05)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +44,19 @@ class Episode:
 
 class PaperLearner(SalGailLearner):
     def __init__(self, job: Job, settings: SalGailSettings) -> None:
-        super().__init__(job, settings)
+        super().__init__(job, settings, people := Demonstrations.of(job.training, job.device))
+        scenes = [*job.training, *(check.scene for check in job.validation)]
+        self.environment = Environment([scene.medium for scene in scenes], job.device)
+        self.model = Agent(self.streams, people.step_deg, people.duration_s).to(job.device)
+        self.model.prior_weight.fill_(0.5 * settings.front_centre)
+        self.agent = deepcopy(self.model)
+        self.take_on(self.agent, Discriminator(self.streams))
         trial_streams = self.people.participants % self.streams
         self._trials_of = [np.flatnonzero(trial_streams == n) for n in range(self.streams)]
         self._each = torch.arange(self.streams, device=job.device)
+        kind = torch.optim.Adam if settings.reward == "none" else torch.optim.RMSprop
         self.optimizers = [
-            torch.optim.RMSprop(self.agent.parameters(), eps=1e-5),
+            kind(self.agent.parameters(), eps=1e-5),
             torch.optim.Adam(
                 self.aids.discriminator.parameters(),
                 weight_decay=DISCRIMINATOR_WEIGHT_DECAY,
@@ -57,6 +72,44 @@ class PaperLearner(SalGailLearner):
             optimizer.param_groups[0]["lr"] = rate * self.settings.learning_rate_scale
         chosen = [rng.choice(trials) for trials in self._trials_of]
         trials = torch.tensor(chosen, device=self.job.device)
+        stage = "cloning" if self.settings.reward == "none" else "adversarial"
+        figures = self._clone(trials) if stage == "cloning" else self._play(trials, chosen)
+        self.end_cycle(self.model, 1)
+        means = {name: torch.stack(values).mean() for name, values in figures.items()}
+        return {"stage": stage, **means}
+
+    def validate(self) -> Sequence[Array]:
+        checks, own = self.job.validation, []
+        for scene, check in enumerate(checks, len(self.job.training)):
+            points_deg, actions = simulate(self.model, self.environment, scene, check.viewing)
+            own.append(stay_map(points_deg, actions, check.viewing))
+
+        def maps(weight: float) -> list[Array]:
+            return [blended(a, check.prior, weight) for a, check in zip(own, checks, strict=True)]
+
+        def score(weight: float) -> float:
+            return sum(cc(a, check.truth) for a, check in zip(maps(weight), checks, strict=True))
+
+        weight = max(PRIOR_WEIGHTS.tolist(), key=score) if self.settings.front_centre else 0.0
+        self.model.prior_weight.fill_(weight)
+        return maps(weight)
+
+    def _clone(self, trials: Tensor) -> dict[str, list[Tensor]]:
+        """The supervised baseline: the same network copies random steps of those trials."""
+        people, figures = self.people, defaultdict(list)
+        size = (CLONING_UPDATES, EPISODE_STEPS, self.streams)
+        for steps in torch.randint(people.actions.shape[1], size, device=trials.device):
+            scenes, actions = people.scenes[trials].expand_as(steps), people.actions[trials, steps]
+            points_deg = people.points_deg[trials, steps].flatten(0, 1)
+            outputs = self.shared_agent(self.environment.views(scenes.flatten(), points_deg))
+            log_policy = outputs[0].unflatten(0, steps.shape)[:, self._each, self._each]
+            losses = -log_policy.gather(-1, actions.clamp(min=0)[..., None])[..., 0]
+            descend(self.optimizers[0], loss := (losses * (actions != UNKNOWN)).mean())
+            figures["loss"].append(loss.detach())
+            figures["entropy"].append(entropy(log_policy.detach()).mean())
+        return figures
+
+    def _play(self, trials: Tensor, chosen: list[int]) -> dict[str, list[Tensor]]:
         scenes, points_deg = self.people.scenes[trials], self.people.points_deg[trials, 0]
         length = max(1, round(self.people.duration_s / STEP_S))
         figures = defaultdict(list)
@@ -75,16 +128,15 @@ class PaperLearner(SalGailLearner):
                 figures["loss"].append(loss)
                 figures["entropy"].append(spread)
         self.aids.reward_cycles += 1
-        self.end_cycle(1)
-        means = {name: torch.stack(values).mean() for name, values in figures.items()}
-        return {"stage": "adversarial", **means}
+        return figures
 
     @torch.no_grad()
     def _roll_out(self, scenes: Tensor, points_deg: Tensor, steps: int) -> tuple[Episode, Tensor]:
         taken = []
         for _ in range(steps):
             views = self.environment.views(scenes, points_deg)
-            policy = self.exploring(self.agent(views)[0][self._each, self._each])
+            policy = self.agent(views)[0][self._each, self._each].exp()
+            policy = exploring(policy, self.settings.exploration)
             actions = policy.nan_to_num(1).multinomial(1)[:, 0]
             taken.append((points_deg, views.permute(0, 2, 3, 1), actions))
             points_deg = moved(points_deg, actions, self.agent.step_deg)

@@ -1,5 +1,8 @@
 """From a trained agent to viewers and a map."""
 
+from abc import ABC, abstractmethod
+from typing import Generic, Protocol, TypeVar
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -20,13 +23,33 @@ VIEWERS = 2000
 SCANPATHS = 100  # of those viewers, unless their number is asked for
 
 
-class SalGail:
-    def __init__(self, agent: Agent, prior: Prior) -> None:
-        self.agent, self.prior = agent.to("cuda" if torch.cuda.is_available() else "cpu"), prior
+class Walker(Protocol):
+    """What either preset's trained weights say about their viewers."""
+
+    streams: int
+    duration_s: Tensor
+    prior_weight: Tensor
+
+
+W = TypeVar("W", bound=Walker)
+
+
+class SalGail(ABC, Generic[W]):
+    def __init__(self, agent: W, prior: Prior) -> None:
+        self.agent, self.prior = agent, prior
+
+    @abstractmethod
+    def walk(self, stimulus: Medium, viewing: Viewing) -> tuple[Array, Array]:
+        """Each viewer's points (viewers × steps + 1 × 2) and actions (viewers × steps)."""
+
+    @abstractmethod
+    def policy_along(self, stimulus: Medium, points_deg: Tensor, actions: Tensor) -> Tensor:
+        """trials × steps × actions: what an agent would do in each person's place."""
 
     def predict(self, stimulus: Medium, viewing: Viewing) -> Prediction:
-        environment = Environment([stimulus], self.agent.step_deg.device)
-        points_deg, actions = simulate(self.agent, environment, 0, viewing)
+        return self.prediction_of(*self.walk(stimulus, viewing), viewing)
+
+    def prediction_of(self, points_deg: Array, actions: Array, viewing: Viewing) -> Prediction:
         density = blended(
             stay_map(points_deg, actions, viewing),
             self.prior.map(SPHERE, viewing),
@@ -38,10 +61,40 @@ class SalGail:
         return Prediction([density], traces)
 
 
+class PaperSalGail(SalGail[Agent]):
+    """With the paper's network, which the quick preset had too until release 0.3.0."""
+
+    def __init__(self, agent: Agent, prior: Prior) -> None:
+        super().__init__(agent.to("cuda" if torch.cuda.is_available() else "cpu"), prior)
+
+    def walk(self, stimulus: Medium, viewing: Viewing) -> tuple[Array, Array]:
+        return simulate(self.agent, Environment([stimulus], self.agent.step_deg.device), 0, viewing)
+
+    def policy_along(self, stimulus: Medium, points_deg: Tensor, actions: Tensor) -> Tensor:
+        environment = Environment([stimulus], self.agent.step_deg.device)
+        lattice = Lattice(LATTICE_POINTS, torch.device("cpu"))
+        policy = policy_at(self.agent, environment, 0, lattice.points_deg).mean(1)
+        return policy[lattice.nearest(points_deg)]
+
+
+def setting_off(
+    agent: Walker, viewing: Viewing, viewers: int, generator: torch.Generator
+) -> tuple[Tensor, Tensor, int]:
+    """Each viewer's start and stream, and the number of steps."""
+    # Any first few viewers are spread evenly over the streams.
+    streams = ((torch.arange(viewers) / GOLDEN_RATIO + 0.5) % 1 * agent.streams).long()
+    points_deg = torch.tensor(viewing.start_deg or (0.0, 0.0)).float().repeat(viewers, 1)
+    if not viewing.start_deg:
+        points_deg[:, 0] = torch.rand(viewers, generator=generator) * 360
+    points_deg[:, 0] = (points_deg[:, 0] + 180) % 360 - 180
+    steps = round((viewing.duration_s or float(agent.duration_s)) / STEP_S)
+    return points_deg, streams, max(1, steps)
+
+
 def simulate(
     agent: Agent, environment: Environment, scene: int, viewing: Viewing
 ) -> tuple[Array, Array]:
-    """Each viewer's points (viewers × steps + 1 × 2) and actions (viewers × steps).
+    """As `SalGail.walk`, for the paper's network.
 
     The policy is computed once on the lattice, so thousands of viewers cost no more views than
     five. They move freely, and act as it does at the nearest point.
@@ -51,14 +104,9 @@ def simulate(
     thresholds = policy.cumsum(-1)[..., : ACTIONS - 1].flatten(0, 1)
     generator = torch.Generator().manual_seed(viewing.seed)
     viewers = viewing.viewers or VIEWERS
-    # Any first few viewers are spread evenly over the streams.
-    streams = ((torch.arange(viewers) / GOLDEN_RATIO + 0.5) % 1 * agent.streams).long()
-    points_deg = torch.tensor(viewing.start_deg or (0.0, 0.0)).float().repeat(viewers, 1)
-    if not viewing.start_deg:
-        points_deg[:, 0] = torch.rand(viewers, generator=generator) * 360
-    points_deg[:, 0] = (points_deg[:, 0] + 180) % 360 - 180
+    points_deg, streams, steps = setting_off(agent, viewing, viewers, generator)
     path, taken, step_deg = [points_deg], [], agent.step_deg.cpu()
-    for _ in range(max(1, round((viewing.duration_s or float(agent.duration_s)) / STEP_S))):
+    for _ in range(steps):
         rows = thresholds.index_select(0, lattice.nearest(path[-1]) * agent.streams + streams)
         taken.append((torch.rand(viewers, 1, generator=generator) > rows).sum(-1, dtype=torch.int8))
         path.append(moved(path[-1], taken[-1], step_deg))

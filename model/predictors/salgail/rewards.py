@@ -2,29 +2,17 @@
 
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize, softplus
+from torch.nn.functional import softplus
 
 from .environment import ACTIONS, STAY
 
 POSITION_SIGMA_DEG = 30.0
 DIRECTION_SIGMA_DEG = 42.0
-FLOOR = 1e-4  # of the fixations, at a point: less counts as none
 
 
 def learned_reward(human_logits: Tensor, log_streams: Tensor, selector_weight: float) -> Tensor:
     """Equations 7 to 9, −log(1 − D) + λ1 log S: views × streams × actions."""
     return softplus(human_logits)[:, None] + selector_weight * log_streams.transpose(1, 2)
-
-
-def fixation_reward(agents: Tensor, people: Tensor, blur: Tensor) -> Tensor:
-    """The reward for staying at each point of a lattice, from the time that both sides stay there.
-
-    It is the logit of the best discriminator that knows only where a fixation is: the log of the
-    ratio of the two densities. It averages 0 for the agents, so it does not lengthen their stays.
-    """
-    agents, people = (normalize(blur @ each, p=1, dim=0) for each in (agents, people))
-    logits = (people + FLOOR).log() - (agents + FLOOR).log()
-    return logits - agents @ logits
 
 
 def hand_designed_reward(points_deg: Tensor, people_deg: Tensor, their_actions: Tensor) -> Tensor:

@@ -15,16 +15,17 @@ if TYPE_CHECKING:
 
 MOST_STREAMS = 64
 PAPER_CYCLES = 50_000
+QUICK_CYCLES = 50  # more do not help
 
 
 class SalGailSettings(TrainingSettings):
-    cycles_per_minute: ClassVar[float] = 18
+    cycles_per_minute: ClassVar[float] = 30
 
     preset: Literal["quick", "paper"] = Field(
         "quick",
         title="Preset",
-        description="quick clones people's steps first and learns in minutes. paper follows the "
-        "paper's Algorithm 1 from random weights, and needs days.",
+        description="quick starts from what photos teach, and learns in a minute or two. paper "
+        "follows the paper's Algorithm 1 from random weights, and needs days.",
     )
     reward: Literal["learned", "hand-designed", "none"] = Field(
         "learned",
@@ -42,8 +43,8 @@ class SalGailSettings(TrainingSettings):
     front_centre: bool = Field(
         True,
         title="Front-centre map",
-        description="Blend the front-centre map into predictions, by a weight fitted on the "
-        "validation scenes.",
+        description="Blend the front-centre map into predictions, by a weight fitted on scenes "
+        "that were left out. Without it, a run never falls back on the prior.",
     )
     fixation_weight: float = Field(
         1.0,
@@ -74,17 +75,21 @@ class SalGailSettings(TrainingSettings):
         return {"minutes": 0, **values} if values.get("preset") == "paper" else values
 
     def planned_cycles(self) -> int:
-        return self.cycles or PAPER_CYCLES if self.preset == "paper" else super().planned_cycles()
+        if self.preset == "paper":
+            return self.cycles or PAPER_CYCLES
+        return self.cycles or min(super().planned_cycles(), QUICK_CYCLES)
 
     def learner(self, job: "Job") -> "Learner":
         from .paper import PaperLearner
-        from .quick import QuickLearner
+        from .quick.learner import QuickLearner
 
-        follows_paper = self.preset == "paper" and self.reward != "none"
-        return PaperLearner(job, self) if follows_paper else QuickLearner(job, self)
+        return PaperLearner(job, self) if self.preset == "paper" else QuickLearner(job, self)
 
     def predictor(self, weights: "dict[str, Tensor]", prior: "Prior") -> "Predictor":
         from .networks import Agent
-        from .predictor import SalGail
+        from .predictor import PaperSalGail
+        from .quick.team import QuickSalGail, Team
 
-        return SalGail(Agent.of(weights), prior)
+        if "tastes" in weights:
+            return QuickSalGail(Team.of(weights), prior)
+        return PaperSalGail(Agent.of(weights), prior)
