@@ -42,7 +42,9 @@ def main(cycles):
         write_disc_study(seen, scenes=24)
         write_disc_study(unseen, scenes=8, seed=1)
         plus = Run(SHIPPED["default"][0]).predictor()
-        salgail = train(unseen, "salgail", Path(name, "salgail"), cycles=1).predictor()
+        salgail = train(
+            unseen, "salgail", Path(name, "salgail"), preset="paper", reward="none", cycles=1
+        ).predictor()
         with opened_scenes(unseen) as scenes:
             panoramas = [scene.panorama for scene in scenes]
         encoding_s = least_cpu_s(lambda panorama: encode(panorama, plus.salience, CPU), panoramas)

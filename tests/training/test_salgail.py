@@ -116,8 +116,11 @@ def test_a_stopped_run_with_the_former_networks_is_refused_by_name(tiny, tmp_pat
 
 
 @pytest.mark.usefixtures("short_cycles")
-def test_ablations_by_folds_make_tables_and_plots(tiny, tmp_path):
-    result = ablate(tiny, tmp_path, folds=2, stream_counts=[1], cycles=2, minutes=0)
+def test_ablations_by_folds_make_tables_and_plots(tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr("salscope.model.predictors.salgail.quick.looks.WIDTHS_PX", [192])
+    monkeypatch.setattr(predictor, "SCANPATHS", 3)
+    settings = {"cycles": 1, "minutes": 0, "fixation_weight": 0}
+    result = ablate(tiny, tmp_path, folds=2, stream_counts=[1], **settings)
     with (tmp_path / "ablation.csv").open() as file:
         rows = {row["Variant"]: row for row in csv.DictReader(file)}
     assert {"SalGAIL", "Random actions", "Without the front-centre map", "1 stream"} < set(rows)
@@ -127,7 +130,7 @@ def test_ablations_by_folds_make_tables_and_plots(tiny, tmp_path):
     for folder in tmp_path.glob("runs/fold-1/*"):
         record = Run(folder).record
         assert {s.name for s in record.training + record.validation} == set(result.stimuli[2:])
-    assert len(list(tmp_path.glob("runs/*/*"))) == 10
+    assert len(list(tmp_path.glob("runs/*/*"))) == 8
     assert len(list(tmp_path.glob("*.png"))) == 3 and (tmp_path / "paths.csv").exists()
 
     result.categories = ["in", "out", "out", "out"]

@@ -51,7 +51,8 @@ class Demonstrations:
 
     @classmethod
     def of(cls, scenes: Sequence[Scene], device: torch.device) -> "Demonstrations":
-        points, actions, names, durations_s, trials_of = [], [], [], [], []
+        points, actions, durations_s, trials_of = [], [], [], []
+        names: list[str] = []
         moved_deg, moves = 0.0, 0
         for scene in track(scenes, "Reading trials"):
             first = len(names)

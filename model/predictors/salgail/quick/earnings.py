@@ -67,4 +67,7 @@ def _maps(cells: Tensor, stays: Tensor) -> Tensor:
     """Densities with a mean of about 1."""
     counts = stays.new_zeros(*cells.shape[:-1], CELLS).scatter_add_(-1, cells, stays)
     shares = counts / counts.sum(-1, keepdim=True).clamp(min=1)
-    return blurred(shares.unflatten(-1, (ROWS, COLUMNS)), FIXATION_SIGMA_DEG) / AREAS.max().item()
+    return (
+        blurred(torch.unflatten(shares, -1, (ROWS, COLUMNS)), FIXATION_SIGMA_DEG)
+        / AREAS.max().item()
+    )

@@ -45,4 +45,4 @@ def _colour_shares(picture: Tensor) -> Tensor:
     levels = torch.linspace(-1, 1, LEVELS)[:, None, None]
     small = adaptive_avg_pool2d(picture, (2 * ROWS, 2 * COLUMNS))[0, :, None]
     red, green, blue = (1 - (small - levels).abs() * (LEVELS - 1) / 2).clamp(min=0)
-    return (red[:, None, None] * green[:, None] * blue).flatten(0, 2)[None]
+    return torch.flatten(red[:, None, None] * green[:, None] * blue, 0, 2)[None]

@@ -48,7 +48,7 @@ class Network(nn.Module):
         codes = torch.embedding(table.flatten(0, 1), firsts + streams)
         hidden = codes.baddbmm(posture, self.first[folds]).relu_()
         outputs = (posture @ self.direct[folds]).baddbmm(hidden, self.last[folds])
-        biases, *gains = outputs.split([ACTIONS, GLIMPSE, GLIMPSE], -1)
+        biases, *gains = torch.split(outputs, [ACTIONS, GLIMPSE, GLIMPSE], -1)
         actions = torch.arange(ACTIONS, device=biases.device)
         biases = biases.gather(-1, actions.where(headings[..., None] > 0, mirrored(actions)))
         staying = (glimpses[..., STAY, :] * gains[0]).sum(-1, keepdim=True)

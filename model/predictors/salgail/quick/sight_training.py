@@ -61,8 +61,10 @@ def _trained(examples: Tensor, epochs: int) -> Sight:
         for rows in torch.randperm(len(examples)).chunk(batches):
             pictures, truth, centre_bias = _varied(examples, rows, rng)
             log_density = (sight(pictures).flatten(1) + bias_weight * centre_bias).log_softmax(1)
-            centred = (each - each.mean(1, keepdim=True) for each in (log_density.exp(), truth))
-            loss = -(truth * log_density).sum(1) - torch.cosine_similarity(*centred)
+            ours, theirs = (
+                each - each.mean(1, keepdim=True) for each in (log_density.exp(), truth)
+            )
+            loss = -(truth * log_density).sum(1) - torch.cosine_similarity(ours, theirs)
             optimizer.zero_grad()
             loss.mean().backward()
             optimizer.step()

@@ -95,4 +95,4 @@ class Pool:
 
 
 def by_scene(values: Tensor) -> Tensor:
-    return values.unflatten(1, (SCENES, TRIALS))
+    return torch.unflatten(values, 1, (SCENES, TRIALS))
