@@ -13,13 +13,13 @@ from pathlib import Path
 
 import click
 import numpy as np
+from tabulate import tabulate
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))
 
 from make_default_weights import held_out_photos, study_of
 
 from salscope.app.cli.listeners import terminal_listener
-from salscope.app.reports.tables import as_text
 from salscope.capture.study.exclusions import exclude, trials_of
 from salscope.capture.study.store import Study
 from salscope.model.evaluation.evaluate import evaluate
@@ -131,7 +131,13 @@ def main(data, work, sets, models):
                     for stimulus, row in rows.items():
                         known = results[name].setdefault(predictor, {})
                         known[stimulus] = known.get(stimulus, {}) | row
-    print(*(as_text(each(results), "github") for each in (maps_table, paths_table)), sep="\n\n")
+    print(
+        *(
+            tabulate(each(results), "keys", "github", disable_numparse=True)
+            for each in (maps_table, paths_table)
+        ),
+        sep="\n\n",
+    )
 
 
 if __name__ == "__main__":

@@ -10,9 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
+from tabulate import tabulate
 
 from salscope.app.exchange.map_folders import write_predictions
-from salscope.app.reports.tables import as_text
 from salscope.capture.stimuli.clip import Clip
 from salscope.capture.study.store import Study
 from salscope.model.evaluation.evaluate import evaluate
@@ -74,7 +74,7 @@ def twins(work, models):
             cells = {"With depth": aware, "Without": blind, "Gain": gains}
             cells = {title: with_interval(values) for title, values in cells.items()}
             table.append({"Target (simulated)": target, "Learner": name, **cells})
-    print(as_text(table, "github"))
+    print(tabulate(table, "keys", "github", disable_numparse=True))
 
 
 @main.command()
@@ -91,7 +91,7 @@ def speed(clip, models):
             write_predictions(model, clip, out=out)
             wall_s, cpu_s = time.perf_counter() - wall_s, time.process_time() - cpu_s
         table.append({"Model": model, "Clip s": duration_s, "Wall s": wall_s, "CPU s": cpu_s})
-    print(as_text(table, "github"))
+    print(tabulate(table, "keys", "github", disable_numparse=True))
 
 
 if __name__ == "__main__":
