@@ -88,6 +88,7 @@ class TrainPage(Page):
             each.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
         charts = card(self.curves)
         charts.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        charts.setMaximumHeight(230)  # the picture gets the rest of a large screen
         top = row(self._title, self._simulated, STRETCH, self._legend)
         centre = column(top, self.status, self._progress, (self.view, 7), (charts, 3), spacing=6)
         self._content = widget_of(row((centre, 1), column((settings, 5), (runs, 3)), spacing=12))
