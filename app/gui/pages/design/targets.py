@@ -27,6 +27,7 @@ class TargetsTab(Page):
         self.progress = shrinking(label(role="muted", wrap=True))
         for each in (*self.stage.layers.values(), self.stage.mode.buttons["ride"]):
             each.hide()
+        self.stage.timeline.hide()  # until a video is selected
         naming = row((self.progress, 1), (self.name, 1), self.next)
         self.setLayout(column((self.stage, 1), naming, self.strip, spacing=6))
         editor = self.stage.editor
