@@ -19,7 +19,7 @@ from salscope.model.predictors.plus.backbone import BUNDLED, fetch_backbone
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 PYTHON = "3.11"
-PROJECT = ("app", "model", "capture", "resources", "pyproject.toml", "README.md")
+PROJECT = ("app", "model", "capture", "resources", "docs", "pyproject.toml", "README.md")
 PYTHON_PARTS = ("python*.exe", "*.dll", "Library/bin/*.dll", "DLLs", "Lib")
 # Files for compilers and other systems. The licences are gathered first: torch's lie so deep that
 # they would pass Windows' limit of 260 characters.

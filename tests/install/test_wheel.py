@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-LAYERS = ("app", "model", "capture", "resources")
+LAYERS = ("app", "model", "capture", "resources", "docs")
 
 
 def files_under(folder):
