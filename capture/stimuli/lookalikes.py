@@ -16,6 +16,7 @@ SIZE_PX = (512, 256)  # that serves best
 DARK, NOISE = 24, 3  # in levels of 255
 LEAST_LIKENESS = 0.8  # the correlation of two eyes' pictures
 LEAST_DETAIL = 1.5  # in levels: plainer halves are alike by chance
+MOST_TINT = 20  # in levels, between the eyes' mean colours. Halves of one gradient differ by more
 LEAST_JUMP = 1.5  # where the edges meet, in times the steps between other columns
 LENSES_DEG = np.arange(184, 231)  # that are tried; a narrower one has no overlap to speak of
 MOST_MISMATCH = 0.25  # of the lenses' overlap, in times that at a typical wrong angle
@@ -85,8 +86,9 @@ def _radii(side: int) -> Array:
 def _has_twin_halves(image: Image.Image) -> bool:
     """By coarse cells, which parallax hardly changes, and along rows, as any sky is on top."""
     cells = np.asarray(image.resize((32, 16), Image.Resampling.BOX), np.float32)
+    tint = np.abs(np.subtract(*np.hsplit(cells, 2)).mean(axis=(0, 1))).max()
     one, other = (half - half.mean(axis=1, keepdims=True) for half in np.hsplit(cells, 2))
-    if min(one.std(), other.std()) < LEAST_DETAIL:
+    if tint > MOST_TINT or min(one.std(), other.std()) < LEAST_DETAIL:
         return False
     return bool(np.mean(one * other) > LEAST_LIKENESS * one.std() * other.std())
 

@@ -97,6 +97,7 @@ def test_each_eye_gets_its_half_on_its_part_of_the_sphere(
     study = video_study(60, fit, halves_along=halves_along, blue=BLUE, size_px=(64, 32))
     with recording(study, rig) as child:
         child.start_trial()
+        child.until(lambda: child.status["head_point"])  # once the picture is lit
         for right_deg, blue in ((75, BLUE), (-170, behind), (-75, BLUE)):
             rig.face(right_deg, 0)
             child.until(lambda lon=right_deg: abs(child.status["head_point"][0] - lon) < 1)

@@ -79,7 +79,8 @@ def test_depth_is_shown_and_a_model_trains(user, window, tmp_path):
 
     page = user.go_to("Train")
     offered = [page.model.itemText(each) for each in range(page.model.count())]
-    assert all(name.startswith("video-") for name in offered)
+    assert all(name.startswith("video-") for name in offered[:-1])
+    assert offered[-1] == "photo-plus"
     page.model.setCurrentText("video-net")
     page.forms["video-net"].inputs["cycles"].setText("2")
     user.click(page.start)

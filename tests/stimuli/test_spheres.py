@@ -212,6 +212,11 @@ def test_the_headset_levels_and_unwraps_a_video(qapp, pixels, layout):
     assert error(*views) < 1
 
 
+def test_the_halves_of_a_gradient_are_no_two_eyes():
+    ramp = np.tile(np.linspace(0, 255, 512).astype(np.uint8)[:, None], (256, 1, 3))
+    assert look_of(ramp).kind == "sphere"
+
+
 def test_real_spheres_are_told_from_vr180_made_of_them(shared_data):
     folders = [shared_data / name / "images" for name in ("avtrack360", "abreu2017", "ceap360vr")]
     pictures = [each.pixels(512) for place in folders for each in find_media([place])]

@@ -99,7 +99,7 @@ def test_from_training_to_comparison_and_export(window, user, qtbot, avtrack_fol
     user.drag(truth, QPoint(300, 100), QPoint(100, 100))
     assert predicted.viewpoint.centre_deg[0] > 20
     user.click(compare.panels.mode.buttons["difference"])
-    assert truth.heats[0].signed
+    user.wait_until(lambda: truth.heats[0].signed)
     assert np.abs(truth.heats[0].levels).max() == pytest.approx(1)
 
     table = compare.scores.images

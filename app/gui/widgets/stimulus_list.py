@@ -133,7 +133,8 @@ class StimulusList(QListView):
         return self._workspace.stimuli.get(index.data())
 
     def detail(self, stimulus: Stimulus) -> str:
-        trials = "" if stimulus.name in self._workspace.scenes else "no trials yet"
+        awaits_trials = not stimulus.is_practice and stimulus.name not in self._workspace.scenes
+        trials = "no trials yet" if awaits_trials else ""
         size = f"{stimulus.width_px}×{stimulus.height_px}"
         tags = self._tags.get(stimulus.name, [])
         kind = KINDS[stimulus.kind].noun if len(self.kinds) > 1 else ""

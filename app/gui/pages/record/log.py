@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from .....capture.study.records import Event
+from ...messages import in_window_words
 from ...widgets.table import Column, Table
 
 COLUMNS = (Column("message", "Event"), Column("who", "Participant"), Column("time", "Time"))
@@ -28,7 +29,7 @@ class Log(Table):
 def _row(event: Event) -> dict[str, str | None]:
     kind = f"{event.kind.title()}: " if event.kind in ("note", "comfort") else ""
     return {
-        "message": kind + event.message,
+        "message": kind + event.message if kind else in_window_words(event.message),
         "who": event.participant,
         "time": f"{datetime.fromisoformat(event.at_utc).astimezone():%Y-%m-%d %H:%M:%S}",
     }

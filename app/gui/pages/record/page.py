@@ -26,7 +26,17 @@ from ....jobs.background import Newest
 from ....jobs.process import Job
 from ...shell import Shell
 from ...theme import colours
-from ...widgets.basics import STRETCH, button, card, column, label, row, shrinking, widget_of
+from ...widgets.basics import (
+    STRETCH,
+    button,
+    card,
+    column,
+    label,
+    message,
+    row,
+    shrinking,
+    widget_of,
+)
 from ..page import Page, SignalSwitch
 from .controls import Controls
 from .course import Course
@@ -64,7 +74,7 @@ class RecordPage(Page):
         self.log = Log()
         self.title, self.doing = shrinking(label(role="title")), shrinking(label(role="muted"))
         self.badge, self.health = label(role="badge"), label(role="muted")
-        self.alarm, self.plan = label(wrap=True), shrinking(label(role="muted", wrap=True))
+        self.alarm, self.plan = message(role=""), shrinking(label(role="muted", wrap=True))
         self.alarm.setStyleSheet(
             f"background: {colours().danger}; color: {colours().window}; font-weight: 600;"
             "border-radius: 6px; padding: 6px 12px;"
