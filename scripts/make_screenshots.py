@@ -7,11 +7,13 @@ xvfb-run -s "-screen 0 1920x1080x24". It trains a small model, which takes a min
 On a busy computer, the Record page warns of dropped frames.
 """
 
+import re
 import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import chdir
 from io import BytesIO
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic
@@ -22,9 +24,12 @@ from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication, QWidget
 
+from salscope.app import api
 from salscope.app.cli.listeners import terminal_listener
 from salscope.app.demo.study import write_demo
 from salscope.app.gui.dialogs.import_dialog import ImportDialog
+from salscope.app.gui.dialogs.import_review import ImportReview
+from salscope.app.gui.dialogs.new_study_dialog import NewStudyDialog
 from salscope.app.gui.theme import apply_theme
 from salscope.app.gui.window import USUAL_SIZE, Window
 from salscope.app.jobs.background import Newest
@@ -40,11 +45,18 @@ REGIONS = (
     Region(stimulus=SCENE, name="Big balloon", shape="circle", points_deg=[(22, 19), (22, -1)]),
     Region(stimulus=SCENE, name="Windmill", shape="box", points_deg=[(103, 15), (131, -16)]),
 )
+TARGETS = {  # as in the tutorials: the name, centre and rim of a circle
+    "alpine-lake": ("the deer", (123, -15), (123, 1)),
+    "balloon-valley": ("the windmill", (117, 0), (117, 13)),
+    "coral-reef": ("the jellyfish", (127, 12), (127, 28)),
+    "desert-road": ("the tall cactus", (150, 1), (150, 16)),
+}
 
 
 @click.command(help=__doc__)
+@click.option("--tutorials-only", is_flag=True, help="Leave the pictures of the pages as they are.")
 @click.option("--demo", type=Path, help="Keep the demo and its model here, for the next time.")
-def main(demo: Path | None) -> None:
+def main(demo: Path | None, tutorials_only: bool) -> None:
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         demo = demo or Path(scratch, "untouched")
         if not demo.exists():
@@ -61,7 +73,8 @@ def main(demo: Path | None) -> None:
         window.move(0, 0)
         window.show()
         with chdir(scratch):  # so that the pictures show no folder of this computer
-            for name, widget in _tour(window, study):
+            pages = () if tutorials_only else _tour(window, study)
+            for name, widget in chain(pages, _tutorials(window, study)):
                 _save(widget, IMAGES / f"{name}.jpg")
         window.close()
 
@@ -71,11 +84,7 @@ def _tour(window: Window, study: Path) -> Iterator[tuple[str, QWidget]]:
     workspace = window.workspace
 
     def visit(name: str) -> tuple[str, QWidget]:
-        window.show_page(name)
-        _wait(window, lambda: _is_idle(window))
-        window.statusBar().clearMessage()
-        _pause(0.5)
-        return name.lower(), window
+        return name.lower(), _settled(window, name)
 
     _pause(1)
     yield "welcome", window
@@ -118,6 +127,77 @@ def _tour(window: Window, study: Path) -> Iterator[tuple[str, QWidget]]:
     design = window.pages["Design"]
     next(each for each in design.templates.menu().actions() if each.text() == "Rating").trigger()
     yield visit("Design")
+
+
+def _tutorials(window: Window, demo: Path) -> Iterator[tuple[str, QWidget]]:
+    """Takes the tutorials' steps, in the working folder."""
+    workspace = window.workspace
+    (panoramas := Path("panoramas")).mkdir()
+    for name in TARGETS:
+        shutil.copy(demo / "stimuli" / f"{name}.jpg", panoramas)
+    window.shell.actions.new_study(panoramas)
+    new = window.findChildren(NewStudyDialog)[-1]
+    new.study.set_paths([Path("first")])
+    new.form.show_settings(five_seconds := api.Protocol(seconds=5))
+    _wait(window, new.content.text)
+    yield "new-study", new
+    new.reject()
+
+    window.open_study(demo)
+    workspace.select("regatta")
+    corners = api.propose_outline(workspace.study, "regatta", (130, 21), at_s=0).tolist()
+    balloon = Region(stimulus="regatta", name="Balloon", shape="polygon", points_deg=corners)
+    workspace.annotate("region", [api.follow_region(workspace.study, balloon).region])
+    explore = _settled(window, "Explore").pages["Explore"].stimulus
+    explore.panels.setCurrentWidget(explore.regions)
+    explore.stage.editor.select(balloon.id)
+    explore.stage.timeline.seek(2.5)
+    yield "follow", _settled(window, "Explore")
+
+    api.export_study(workspace.study, "dataset", format="table", stimuli=list(TARGETS))
+    dialog = ImportDialog(window, None, [Path("dataset", "samples.csv")])
+    dialog.stimuli.set_paths([panoramas])
+    dialog.study.set_paths([Path("lab")])
+    dialog.open()
+    dialog.accept()
+    _wait(window, lambda: any(each.go.isEnabled() for each in dialog.findChildren(ImportReview)))
+    yield "import-check", (review := dialog.findChildren(ImportReview)[-1])
+    review.reject()
+    dialog.reject()
+
+    api.import_dataset("lab", "dataset/samples.csv", stimuli=panoramas)
+    tutorial = (IMAGES.parent / "tutorial-model.md").read_text("utf-8")
+    (mine := Path("mine.py")).write_text(re.findall("```python(.*?)```", tutorial, re.DOTALL)[0])
+    window.open_study(Path("lab"))
+    window.show_page("Compare")
+    compare = window.pages["Compare"]
+    compare.models[:] = ["gbvs360"]
+    compare.choose(str(mine.resolve()))
+    yield "own-model", _settled(window, "Compare")
+
+    api.new_study("search", panoramas, five_seconds, design="search").close()
+    window.open_study(Path("search"))
+    yield "search-design", _settled(window, "Design")
+    for stimulus, (name, *points) in TARGETS.items():
+        target = Region(stimulus=stimulus, name=name, shape="circle", points_deg=points)
+        workspace.annotate("target", [target])
+    for number in range(1, 15):
+        api.record(workspace.study, f"S{number:02}", "simulated", fast=True)
+    workspace.reload()
+    _settled(window, "Explore")
+    explore.panels.setCurrentWidget(explore.viewers)
+    for choice, group in ((explore.viewers.group, "search"), (explore.viewers.minus, "free")):
+        choice.setCurrentText(f"task={group}")
+        choice.changed.emit()
+    yield "groups", _settled(window, "Explore")
+
+
+def _settled(window: Window, page: str) -> Window:
+    window.show_page(page)
+    _wait(window, lambda: _is_idle(window))
+    window.statusBar().clearMessage()
+    _pause(0.5)
+    return window
 
 
 def _is_idle(window: Window) -> bool:

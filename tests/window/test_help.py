@@ -47,7 +47,7 @@ def test_links_pictures_search_and_going_back(qtbot, tmp_path, monkeypatch):
     (folder / "images").mkdir(parents=True)
     Image.new("RGB", (1600, 400), "red").save(folder / "images" / "red.png")
     contents = "# Home\n\n[Onward](b.md#far-down) or [outside](https://example.org/) <clip>\n"
-    (folder / "index.md").write_text(contents)
+    (folder / "README.md").write_text(contents)
     filler = "Words.\n\n" * 100
     (folder / "b.md").write_text(f"# B\n![](images/red.png)\n\n{filler}## Far `down`\n{filler}")
     monkeypatch.setattr(QDesktopServices, "openUrl", opened.append)

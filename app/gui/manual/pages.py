@@ -11,7 +11,7 @@ from markdown_it.token import Token
 from .... import resources
 
 FOLDER = Path(resources.__file__).resolve().parents[1] / "docs"  # in a checkout and in a wheel
-CONTENTS = "index.md"
+CONTENTS = "README.md"
 
 
 class ManualPage(NamedTuple):
