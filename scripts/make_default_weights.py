@@ -17,7 +17,9 @@ from salscope import resources
 from salscope.app.cli.listeners import terminal_listener
 from salscope.app.exchange.importing import import_dataset
 from salscope.capture.folders import staged
+from salscope.capture.study.store import Study
 from salscope.model.attention.scenes import Scene
+from salscope.model.predictors.salgail.quick.sight_training import TEST_EVERY, make_start_weights
 from salscope.model.training.runs import HISTORY, PRIOR, RECORD, WEIGHTS, Run, SceneRecord
 from salscope.model.training.settings import TRAINABLE
 from salscope.model.training.train import fit, opened_scenes
@@ -33,6 +35,7 @@ RECIPES = {  # in this order, as the others see through the first one's salience
     "default": ("salgail-plus", ["avtrack360", "abreu2017"], {}),
     "video-plus": ("video-plus", ["video"], {}),
 }
+PARTS = (*RECIPES, "salgail-start")
 
 
 def study_of(name: str, data: Path, work: Path) -> Path:
@@ -49,7 +52,8 @@ def study_of(name: str, data: Path, work: Path) -> Path:
 
 def held_out_photos(scenes: list[Scene]) -> list[Scene]:
     """Every sixth photo, by name. No shipped weights learn from them."""
-    return sorted((s for s in scenes if s.kind == "photo"), key=lambda scene: scene.name)[5::6]
+    photos = sorted((s for s in scenes if s.kind == "photo"), key=lambda scene: scene.name)
+    return photos[TEST_EVERY - 1 :: TEST_EVERY]
 
 
 def ship(run: Run, folder: Path) -> None:
@@ -72,7 +76,7 @@ def ship(run: Run, folder: Path) -> None:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("work", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--only", multiple=True, default=list(RECIPES), type=click.Choice(list(RECIPES)))
+@click.option("--only", multiple=True, default=PARTS, type=click.Choice(PARTS))
 def main(data: Path, work: Path, only: tuple[str, ...]) -> None:
     with TemporaryDirectory() as scratch, terminal_listener():
         for name in (each for each in RECIPES if each in only):
@@ -83,6 +87,9 @@ def main(data: Path, work: Path, only: tuple[str, ...]) -> None:
                 training = [scene for scene in scenes if scene not in held_out]
                 run = fit(training, model, Path(scratch, name), settings)
             ship(run, resources.FOLDER / "weights" / name)
+        if "salgail-start" in only:
+            with Study(study_of("osie", data, work)) as photos:
+                make_start_weights(photos)
 
 
 if __name__ == "__main__":
