@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..errors import SalScopeError, explained
+from ..renaming import rename
 from .schema import APPLICATION_ID, FORMAT_VERSION, migrate
 
 DATABASE = "study.sqlite"
@@ -114,7 +115,7 @@ class Database:
             (unfinished := backup.with_suffix(".part")).unlink(missing_ok=True)
             with closing(_connect(self.folder / DATABASE)) as reader:
                 reader.execute("VACUUM INTO ?", (str(unfinished),))
-            unfinished.replace(backup)
+            rename(unfinished, backup)
             migrate(self._db, version)
 
     def _upgrade_in_memory(self, version: int) -> None:

@@ -4,7 +4,6 @@ Reading a run imports no torch until its predictor is asked for. Nothing is unpi
 """
 
 import json
-import time
 from contextlib import AbstractContextManager
 from os import PathLike
 from pathlib import Path
@@ -15,6 +14,7 @@ from safetensors import SafetensorError, numpy, safe_open
 
 from ...capture.errors import SalScopeError, explained
 from ...capture.folders import is_vacant, staged
+from ...capture.renaming import rename
 from ...capture.stimuli.fingerprint import Fingerprint
 from ...capture.stimuli.kinds import KINDS
 from ...capture.study import locks
@@ -31,7 +31,6 @@ CHECKPOINT = "checkpoint.safetensors"  # the latest state, to resume from
 HISTORY = "history.jsonl"
 PREVIEW = "preview.npy"
 LOCK = "training.lock"
-REPLACE_ATTEMPTS = 50
 
 State = Literal["running", "finished", "stopped", "failed"]
 
@@ -188,14 +187,7 @@ class Run:
         scratch = self.folder / f".{name}.part"
         with explained(f"Cannot write {self.folder / name}", OSError):
             scratch.write_bytes(data)
-            for attempts_left in reversed(range(REPLACE_ATTEMPTS)):
-                try:
-                    scratch.replace(self.folder / name)
-                    return
-                except PermissionError:  # on Windows, while the window reads the file
-                    if not attempts_left:
-                        raise
-                    time.sleep(0.1)
+            rename(scratch, self.folder / name)
 
     def log(self, metrics: dict[str, Any]) -> None:
         path = self.folder / HISTORY
