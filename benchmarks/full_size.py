@@ -1,13 +1,17 @@
 """Every command and the window, on a simulated study of the paper's size and on a tenth of it.
 
 The studies are kept in FOLDER, so that a second run starts at once. It needs the `bench` extra.
+Times are by the clock, and memory includes the workers'.
 """
 
+import compileall
+import os
 import shutil
 import subprocess
 import sys
 import time
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from threading import Thread
 
@@ -38,30 +42,69 @@ COMMANDS = {
     "train salgail-plus": "train STUDY --model salgail-plus --cycles 3 --minutes 0 --out OUT",
 }
 HEADINGS = ["Command", "A tenth, s", "Full, s", "Growth", "Peak, MB", "Silence, s", "Cancel, s"]
+RELEASE_HEADINGS = ["Command", "Then, s", "Now, s", "Times as fast", "Then, MB", "Now, MB"]
 CANCEL_AFTER_S = 4
+POLLS_PER_SEARCH = 50  # for workers, which takes a while
 
 
-def start(line, study, out):
+def start(line, study, out, env=None):
     """As the window does."""
     shutil.rmtree(out, ignore_errors=True)
     words = [word.replace("STUDY", str(study)).replace("OUT", str(out)) for word in line.split()]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    return psutil.Popen([sys.executable, "-m", "salscope.app", "--events", *words], **pipes)
+    return psutil.Popen(
+        [sys.executable, "-m", "salscope.app", "--events", *words], env=env, **pipes
+    )
 
 
-def measure(line, study, out):
-    """Of the whole process: CPU seconds, peak memory in MB, and the longest wait for progress."""
-    process, heard_s = start(line, study, out), [time.monotonic()]
+def measure(line, study, out, env=None):
+    """Seconds, peak memory in MB, and the longest wait for progress."""
+    process, heard_s = start(line, study, out, env), [time.monotonic()]
     Thread(target=lambda: heard_s.extend(time.monotonic() for _ in process.stdout)).start()
-    cpu_s = peak_bytes = 0
-    while process.poll() is None:
+    peak_bytes, family = 0, [process]
+    for poll in count():
         with suppress(psutil.NoSuchProcess):
-            cpu_s = sum(process.cpu_times()[:4])
-            peak_bytes = max(peak_bytes, process.memory_info().rss)
+            if poll % POLLS_PER_SEARCH == 0:
+                family = [process, *process.children(recursive=True)]
+            peak_bytes = max(peak_bytes, sum(each.memory_info().rss for each in family))
         time.sleep(0.02)
+        if process.poll() is not None:
+            break
     if process.returncode:
         sys.exit(f"salscope {line} failed.")
-    return cpu_s, peak_bytes / 1e6, np.diff([*heard_s, time.monotonic()]).max()
+    end_s = time.monotonic()
+    return end_s - heard_s[0], peak_bytes / 1e6, np.diff([*heard_s, end_s]).max()
+
+
+def installed(checkout, folder):
+    """The environment in which Python imports that checkout as `salscope`."""
+    shutil.rmtree(folder, ignore_errors=True)
+    for layer in ("app", "model", "capture", "resources"):
+        shutil.copytree(checkout / layer, folder / "salscope" / layer)
+    (folder / "salscope" / "__init__.py").touch()
+    compileall.compile_dir(folder, quiet=1)
+    return os.environ | {"PYTHONPATH": str(folder.resolve())}
+
+
+def beside_release(checkout, folder, names, stimuli):
+    """Both work on the same trials: the older writes the study, and this one gets a copy."""
+    old_env = installed(checkout, folder / "old-code")
+    new_env = installed(Path(__file__).resolve().parents[1], folder / "new-code")
+    old, new, out = folder / f"old-{stimuli}", folder / f"new-{stimuli}", folder / "out"
+    if not old.exists():
+        code = "import sys, simulated_study as s; s.write_study(sys.argv[1], int(sys.argv[2]))"
+        writing = [sys.executable, "-c", code, old.resolve(), str(stimuli)]
+        subprocess.run(writing, cwd=checkout / "benchmarks", env=old_env, check=True)
+    if not new.exists():
+        shutil.copytree(old, new)
+    measure(COMMANDS["info"], new, out, new_env)  # which migrates it
+    rows = []
+    for name in names:
+        old_s, old_mb, _ = measure(COMMANDS[name], old, out, old_env)
+        new_s, new_mb, _ = measure(COMMANDS[name], new, out, new_env)
+        rows.append([name, old_s, new_s, old_s / new_s, round(old_mb), round(new_mb)])
+        print(tabulate(rows[-1:], tablefmt="plain", floatfmt=".1f"), file=sys.stderr)
+    return tabulate(rows, RELEASE_HEADINGS, "github", floatfmt=".1f")
 
 
 def cancelling_s(line, study, out):
@@ -81,14 +124,25 @@ def cancelling_s(line, study, out):
 @click.command()
 @click.argument("folder", type=click.Path(path_type=Path))
 @click.option("--only", multiple=True, type=click.Choice([*COMMANDS, "window"]))
-def main(folder, only):
-    for name, stimuli in SIZES.items():
+@click.option(
+    "--against",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="CHECKOUT",
+    help="Time this older release beside the present one, and nothing else.",
+)
+@click.option("--stimuli", default=SIZES["full"], help="Of the study for --against.")
+def main(folder, only, against, stimuli):
+    names = [name for name in COMMANDS if name in only or not only]
+    if against:
+        print(beside_release(against, folder, names, stimuli))
+        return
+    for name, size in SIZES.items():
         if not (folder / name).exists():
-            write_study(folder / name, stimuli)
+            write_study(folder / name, size)
     if not (folder / "demo").exists():
         api.write_demo(folder / "demo")
     rows, out = [], folder / "out"
-    for name in (name for name in COMMANDS if name in only or not only):
+    for name in names:
         (tenth_s, *_), (full_s, peak_mb, silence_s) = (
             measure(COMMANDS[name], folder / size, out) for size in SIZES
         )

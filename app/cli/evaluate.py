@@ -70,8 +70,7 @@ def evaluate(
         if keep and model in models:
             place = keep / str(models.index(model) + 1)
             place.mkdir(parents=True, exist_ok=True)
-            traces = prediction.traces[:KEPT_VIEWERS] if scene.surface.surrounds else ()
-            kept = replace(prediction, traces=traces)
+            kept = replace(prediction, traces=prediction.traces[:KEPT_VIEWERS])
             save_prediction(place, scene.medium, kept, scene.steps_s())
             report("kept", model=model, stimulus=scene.name)
 

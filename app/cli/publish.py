@@ -11,7 +11,6 @@ from ...capture.study.store import Study
 from ...model.attention.marks import LAYERS
 from ..reports.figure_files import KINDS, write_figures
 from ..reports.figure_sizes import USUAL_DPI
-from ..reports.report import write_report
 from .options import PATH, F, models_option, signal_option, study_argument
 from .selection import selection_from, selection_options
 
@@ -120,6 +119,8 @@ def report_(folder: Path, out: Path, models: tuple[str, ...], **flags: Any) -> N
 
     Without --model, it scores the runs in STUDY/runs.
     """
+    from ..reports.report import write_report
+
     with Study(folder) as study:
         write_report(study, out, models or None, **flags)
     report("message", text=f"Wrote {out}.")

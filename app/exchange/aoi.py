@@ -1,7 +1,7 @@
 """The layout of the SalGAIL authors' AOI dataset: a text file of head fixations for each image."""
 
 from collections.abc import Iterator
-from operator import itemgetter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +10,12 @@ from ...capture.arrays import Array
 from ...capture.errors import SalScopeError
 from ...capture.folders import portable_name
 from ...capture.geometry.sphere import distance_deg
+from ...capture.parallel import spread
 from ...capture.reporting import track
 from ...capture.trace import Trace
 from ...model.attention.detection import HEAD, looks
 from ...model.attention.fixations import Fixations
+from ...model.attention.scenes import Scene
 from ...model.sheets.files import Places
 from ...model.sheets.reading import Block, read_table
 from .dataset import ASIDE, ImportedTrial, Request
@@ -84,20 +86,27 @@ def write(export: Export, folder: Path) -> None:
     subjects = {each.name: number for number, each in enumerate(export.manifest.participants, 1)}
     scenes, stems = export.scenes(), distinct_labels(export.stimuli, _stem)
     (folder / "maps").mkdir()
-    for name, trials in track(export.counted.items(), "Writing fixations"):
+
+    def prepare(name: str) -> tuple[Scene, str]:
         scene = scenes[name].in_memory()
-        found = {trace.trial_id: looks(trace, scene.detector) for trace in scene.traces()}
-        viewings = [(subjects[t.participant], t, found[t.id]) for t in trials if t.id in found]
-        with (folder / f"{stems[name]}.txt").open("w", newline="\n") as file:
-            for subject, trial, fixations in sorted(viewings, key=itemgetter(0)):
-                export.label(trial, str(subject), stems[name])
-                file.writelines(
-                    f"{subject}\t{number}\t{ms:.0f}\t{lon:.3f}\t{lat:.3f}\n"
-                    for number, (ms, lon, lat) in enumerate(_evenly_timed(fixations).tolist(), 1)
-                )
-        density = scene.map(2 * MAP_SIZE_PX[1])
-        save_gray(folder / "maps" / f"{stems[name]}.png", density, MAP_SIZE_PX)
+        ids = {trace.trial_id for trace in scene.traces()}
+        for trial in (trial for trial in export.counted[name] if trial.id in ids):
+            export.label(trial, str(subjects[trial.participant]), stems[name])
+        return scene, stems[name]
+
+    work = partial(_write_stimulus, folder, subjects)
+    list(spread(lambda task: work(*task), export.counted, "Writing fixations", prepare))
     export.write_stimuli(folder, "stimuli", stems)
+
+
+def _write_stimulus(folder: Path, subjects: dict[str, int], scene: Scene, stem: str) -> None:
+    with (folder / f"{stem}.txt").open("w", newline="\n") as file:
+        for trace in sorted(scene.traces(), key=lambda each: subjects[each.participant]):
+            rows = _evenly_timed(looks(trace, scene.detector))
+            line = f"{subjects[trace.participant]}\t%d\t%.0f\t%.3f\t%.3f\n"
+            numbered = np.column_stack([np.arange(1, len(rows) + 1), rows])
+            file.write(line * len(rows) % tuple(numbered.ravel().tolist()))
+    save_gray(folder / "maps" / f"{stem}.png", scene.map(2 * MAP_SIZE_PX[1]), MAP_SIZE_PX)
 
 
 def _stem(name: str) -> str:

@@ -1,9 +1,8 @@
 """What every format's writer is given: the chosen part of a study, and shared steps."""
 
 import re
-import zlib
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -20,6 +19,7 @@ from ...capture.stimuli.copies import anonymous_copy
 from ...capture.stimuli.medium import Medium
 from ...capture.stimuli.panorama import Panorama
 from ...capture.stimuli.photo import Photo
+from ...capture.stimuli.png import png_bytes
 from ...capture.study.catalogue import DECODING_THREADS
 from ...capture.study.channels import CHANNELS
 from ...capture.study.credits import Credits
@@ -102,27 +102,34 @@ class Export:
     def trace(self, trial: Trial, signal: Signal) -> Trace | None:
         return self.study.trace(trial, signal) if trial.id in self.holding[signal] else None
 
-    def analysed_trace(self, trial: Trial, signal: Signal) -> Trace | None:
-        """The fixations that came with it, or else the samples."""
-        return self.trace(trial, GIVEN_FIXATIONS[signal]) or self.trace(trial, signal)
+    def traces(self, trials: Sequence[Trial], signal: Signal) -> list[Trace]:
+        """Of each of these trials, and empty where it has no such samples."""
+        found = self.study.traces(trials, signal)
+        return [
+            trace
+            or Trace(trial.participant, np.empty(0), np.empty((0, 2)), signal, trial_id=trial.id)
+            for trial, trace in zip(trials, found, strict=True)
+        ]
 
     def detector(self, trace: Trace) -> Detector:
         return Detector.of(self.manifest.analysis, trace.is_gaze, trace.surface)
 
     def poses(self, trial: Trial, count: int) -> Array:
         """`pose_columns` for each of a trial's head samples; NaN if it has no poses."""
-        poses = self.study.samples(trial.id, "pose")
-        if len(poses) != count:
+        if trial.id not in self.holding["pose"] or (
+            len(poses := self.study.samples(trial.id, "pose")) != count
+        ):
             return np.full((count, 7), np.nan, np.float32)
         return pose_columns(poses, trial.details.get("turn_deg", 0.0))
 
     def scenes(self, signal: Signal = "head") -> dict[str, Scene]:
         """Of its `counted` trials that hold this signal, by name."""
         ids, scenes = self.holding[signal] | self.holding[GIVEN_FIXATIONS[signal]], {}
+        analysis = self.study.analysis
         for name, trials in self.counted.items():
             if own := [trial for trial in trials if trial.id in ids]:
                 scenes[name] = replace(
-                    scene_without_trials(self.study, self.stimuli[name], signal),
+                    scene_without_trials(self.study, self.stimuli[name], signal, analysis),
                     traces=partial(read_traces, self.study, own.copy, signal),
                     simulated=any(trial.participant in self.simulated for trial in own),
                 )
@@ -163,7 +170,7 @@ def _copy(medium: Medium, folder: Path, stem: str) -> Path | None:
 def save_gray(path: Path, density: Array, size_px: tuple[int, int] | None = None) -> None:
     """As PNG, white at the peak."""
     picture = Image.fromarray(np.rint(density * (255 / (density.max() or 1))).astype(np.uint8))
-    picture.resize(size_px or picture.size).save(path, compress_type=zlib.Z_RLE)  # twice as fast
+    path.write_bytes(png_bytes(np.asarray(picture.resize(size_px or picture.size))))
 
 
 def distinct_labels(names: Iterable[str], simplify: Callable[[str], str]) -> dict[str, str]:

@@ -1,13 +1,15 @@
 """Writing a study as a dataset: whole, or not at all."""
 
 import hashlib
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
 from os import PathLike
 from pathlib import Path
 from typing import get_args
 
 from ...capture.errors import SalScopeError, listed
 from ...capture.folders import staged
+from ...capture.parallel import threaded
 from ...capture.reporting import report
 from ...capture.study.annotations import annotations
 from ...capture.study.credits import credits_of
@@ -134,13 +136,29 @@ def _write_trials(export: Export, path: Path) -> None:
 def _write_checksums(folder: Path) -> None:
     sizes = {path: path.stat().st_size for path in sorted(folder.rglob("*")) if path.is_file()}
     lines, done, total = [], 0, sum(sizes.values())
-    for path in sizes:
-        digest = hashlib.sha256()
-        with path.open("rb") as file:
-            while chunk := file.read(HASHED_BYTES):
-                digest.update(chunk)
-                done += len(chunk)
-                if done == total or done % REPORTED_BYTES < len(chunk):
-                    report("progress", label="Writing checksums", done=done, total=total)
-        lines.append(f"{digest.hexdigest()}  {path.relative_to(folder).as_posix()}\n")
+    small = threaded(_digest, (path for path, size in sizes.items() if size <= REPORTED_BYTES))
+
+    def advance(count: int) -> None:
+        nonlocal done
+        done += count
+        if done == total or done % REPORTED_BYTES < count:
+            report("progress", label="Writing checksums", done=done, total=total)
+
+    with closing(small):
+        for path, size in sizes.items():
+            if size <= REPORTED_BYTES:
+                digest = next(small)
+                advance(size)
+            else:
+                digest = _digest(path, advance)
+            lines.append(f"{digest}  {path.relative_to(folder).as_posix()}\n")
     (folder / CHECKSUMS).write_bytes("".join(lines).encode())
+
+
+def _digest(path: Path, advance: Callable[[int], None] = lambda _: None) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while chunk := file.read(HASHED_BYTES):
+            digest.update(chunk)
+            advance(len(chunk))
+    return digest.hexdigest()

@@ -12,6 +12,7 @@ import numpy as np
 from ...capture.arrays import Array
 from ...capture.errors import listed
 from ...capture.folders import staged
+from ...capture.parallel import spread
 from ...capture.reporting import report, track
 from ...capture.stimuli.copies import fitted
 from ...capture.stimuli.finding import Projection, find_media
@@ -52,20 +53,24 @@ def write_maps(
     """Write the true map of every stimulus that has trials. Returns how many."""
     scenes = require_scenes(study, signal)
     stimuli = {each.name: each for each in study.stimuli()}
-    empty, ends_s = [], []
+    ends_s = []
+
+    def prepare(scene: Scene) -> tuple[Scene, int]:
+        usual_px = usual_width_px(scene.kind, stimuli[scene.name].width_px)
+        scene = scene.in_memory()
+        lengths_s = [min(trace.end_s, selection.end_s) for trace in scene.traces()]
+        if not scene.is_moving and max(lengths_s) > UNEQUAL_LENGTHS * min(lengths_s):
+            ends_s.append(min(lengths_s))
+        return scene, usual_px if width_px is None else width_px
+
     with staged(Path(out), replace=True) as folder:
-        for stored in track(scenes, "Making maps"):
-            scene, usual_px = (
-                stored.in_memory(),
-                usual_width_px(stored.kind, stimuli[stored.name].width_px),
-            )
-            if not save_true_maps(
-                folder, scene, usual_px if width_px is None else width_px, selection
-            ):
-                empty.append(scene.name)
-            lengths_s = [min(trace.end_s, selection.end_s) for trace in scene.traces()]
-            if not scene.is_moving and max(lengths_s) > UNEQUAL_LENGTHS * min(lengths_s):
-                ends_s.append(min(lengths_s))
+        saved = spread(
+            lambda task: save_true_maps(folder, task[0], task[1], selection),
+            scenes,
+            "Making maps",
+            prepare,
+        )
+        empty = [scene.name for scene, has_any in zip(scenes, saved, strict=True) if not has_any]
     for name in stimuli.keys() - {scene.name for scene in scenes}:  # from before an exclusion
         path = Path(out, map_file_name(name, stimuli[name].is_moving))
         if (stamp := stamp_of(path)) and stamp.get("true"):
@@ -138,7 +143,7 @@ def save_prediction(
         from ...model.sheets.writing import write_rows
         from .table.writing import trace_rows
 
-        rows = (trace_rows(trace, medium.name, simulated=True) for trace in prediction.traces)
+        rows = (trace_rows(t, medium.name, simulated=True, **_extras(t)) for t in prediction.traces)
         write_rows(paths := folder / f"{medium.name}.scanpaths.csv", rows)
         facts["scanpaths_sha256"] = _digest(paths)
     steps_s = step_times_s(medium)
@@ -147,18 +152,20 @@ def save_prediction(
     save_maps(folder / map_file_name(medium.name, medium.is_moving), time_s, maps, **facts)
 
 
+def _extras(trace: Trace) -> dict[str, object]:
+    """Columns for what `read_scanpaths` would not assume."""
+    extras: dict[str, object] = {} if trace.lasting_s is None else {"duration_s": trace.lasting_s}
+    is_usual = trace.is_gaze != trace.surface.surrounds
+    return extras if is_usual else extras | {"signal": "eye" if trace.is_gaze else "head"}
+
+
 def load_prediction(folder: Path, medium: Medium, most_viewers: int) -> Prediction:
     """What `save_prediction` wrote."""
     traces: list[Trace] = []
     if (path := folder / f"{medium.name}.scanpaths.csv").exists():
-        from ...model.sheets.reading import read_blocks
+        from ...model.predictors.scanpath_files import read_scanpaths
 
-        block = next(read_blocks(path, ("participant", "time_s", "lon_deg", "lat_deg")))
-        codes, names = block.labels("participant")
-        samples = np.column_stack([*map(block.numbers, ("time_s", "lon_deg", "lat_deg"))])
-        for code in list(dict.fromkeys(codes.tolist()))[:most_viewers]:
-            rows = samples[codes == code]
-            traces.append(Trace(names[code], rows[:, 0], rows[:, 1:]))
+        traces = read_scanpaths(path, medium.surface)[:most_viewers]
     path = folder / map_file_name(medium.name, medium.is_moving)
     if medium.is_moving:
         return Prediction(list(read_video_maps(path, step_times_s(medium), medium.duration_s)))

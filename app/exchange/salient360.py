@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 
 from ...capture.arrays import Array
 from ...capture.errors import SalScopeError
+from ...capture.parallel import spread
 from ...capture.reporting import track
-from ...capture.study.records import Trial
 from ...capture.trace import Trace
+from ...model.attention.scenes import Scene
 from ...model.sheets.files import Header
 from ...model.sheets.reading import read_table
 from .dataset import ImportedTrial, Request
@@ -74,35 +77,41 @@ def write(export: Export, folder: Path) -> None:
     numbered = numbered if len(numbered) == len(names) else dict(enumerate(names, 1))
     for part in ("Scanpaths", "SalMaps"):
         (folder / "H" / part).mkdir(parents=True)
-    for number, name in track(numbered.items(), "Writing scanpaths and maps"):
-        traces = map(export.study.trace, export.counted[name])
-        viewings = zip(export.counted[name], traces, strict=True)
-        _write_scanpaths(export, viewings, number, folder / "H" / "Scanpaths")
-        shares = scenes[name].map(MAP_WIDTH_PX, MAP_SIGMA_DEG).astype("<f4", copy=False)
-        shares /= float(shares.sum()) or 1
-        shares.tofile(folder / "H/SalMaps" / f"Hsalmap_{number}_2048x1024_32b.bin")
+
+    def prepare(number: int) -> tuple[int, list[Trace], Scene]:
+        trials, scene = export.counted[numbered[number]], scenes[numbered[number]].in_memory()
+        sampled = {each.trial_id: each for each in scene.traces() if each.lasting_s is None}
+        traces = [sampled.get(trial.id) or export.study.trace(trial) for trial in trials]
+        viewers = count(1)
+        for trial, trace in zip(trials, traces, strict=True):
+            export.label(
+                trial, f"viewer{next(viewers)}" if trace.tracked.any() else "", f"P{number}"
+            )
+        return number, traces, scene
+
+    work, label = partial(_write_stimulus, folder / "H"), "Writing scanpaths and maps"
+    list(spread(lambda task: work(*task), numbered, label, prepare))
     sizes = {name: f"{each.width_px}x{each.height_px}" for name, each in export.stimuli.items()}
     export.write_stimuli(folder, "Stimuli", {s: f"P{n}_{sizes[s]}" for n, s in numbered.items()})
 
 
-def _write_scanpaths(
-    export: Export, viewings: Iterable[tuple[Trial, Trace]], number: int, folder: Path
-) -> None:
-    lines, viewers = [], 0
-    for trial, trace in viewings:
-        rows = _evenly_timed(trace).tolist()
-        viewers += bool(rows)
-        export.label(trial, f"viewer{viewers}" if rows else "", f"P{number}")
-        lines += [f"{i}, {u:.6f}, {v:.6f}, {ms:.3f}\n" for i, (u, v, ms) in enumerate(rows)]
-    if lines:
-        text = "".join(["Idx, longitude, latitude, start timestamp\n", *lines])
-        (folder / f"Hscanpath_{number}.txt").write_bytes(text.encode())
+def _write_stimulus(folder: Path, number: int, traces: Iterable[Trace], scene: Scene) -> None:
+    text = ""
+    for rows in map(_evenly_timed, traces):
+        numbered = np.column_stack([np.arange(len(rows)), rows])
+        text += "%d, %.6f, %.6f, %.3f\n" * len(rows) % tuple(numbered.ravel().tolist())
+    if text:
+        text = f"Idx, longitude, latitude, start timestamp\n{text}"
+        (folder / "Scanpaths" / f"Hscanpath_{number}.txt").write_bytes(text.encode())
+    shares = scene.map(MAP_WIDTH_PX, MAP_SIGMA_DEG).astype("<f4", copy=False)
+    shares /= float(shares.sum()) or 1
+    shares.tofile(folder / "SalMaps" / f"Hsalmap_{number}_2048x1024_32b.bin")
 
 
 def _evenly_timed(trace: Trace) -> Array:
     """Longitude and latitude from 0 to 1, and time in ms. Lost tracking is bridged."""
     if not len(time_s := trace.time_s[trace.tracked]):
         return np.empty((0, 3))
-    count = max(ROWS_PER_VIEWER, int((time_s[-1] - time_s[0]) / LONGEST_INTERVAL_S))
-    moments_s = np.linspace(time_s[0], time_s[-1], count)
+    rows = max(ROWS_PER_VIEWER, int((time_s[-1] - time_s[0]) / LONGEST_INTERVAL_S))
+    moments_s = np.linspace(time_s[0], time_s[-1], rows)
     return np.column_stack([trace.directions_deg(moments_s) / (360, -180) + 0.5, moments_s * 1000])

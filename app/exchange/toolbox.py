@@ -8,11 +8,12 @@ import numpy as np
 
 from ...capture.arrays import Array
 from ...capture.geometry.sphere import to_vectors, wrap_lon_deg
+from ...capture.parallel import spread
 from ...capture.reporting import track
 from ...capture.trace import Trace
 from ...model.sheets.files import Header
 from ...model.sheets.reading import Block, read_table
-from ...model.sheets.writing import write_numbers
+from ...model.sheets.writing import numbers_text
 from .axes import UNITY_AXES, directions_deg, facing_deg, rotated, unit_rows, upright_quaternions
 from .clocks import PER_SECOND, are_ticks
 from .dataset import ImportedTrial, Request
@@ -100,18 +101,28 @@ def _mirrored(points_deg: Array) -> Array:
 
 def write(export: Export, folder: Path) -> None:
     stems = distinct_labels(export.counted, file_label)  # the Toolbox cuts names at a hyphen
-    for name, trials in track(export.counted.items(), "Writing viewings"):
+
+    def prepare(name: str) -> list[tuple[Path, Trace, Trace]]:
         (place := folder / "raw" / stems[name]).mkdir(parents=True)
+        trials, paths = export.counted[name], []
         people = {str(trial.id): f"sub_{file_label(trial.participant)}" for trial in trials}
         labels = distinct_labels(people, people.__getitem__)
         for trial in trials:
             export.label(trial, label := labels[str(trial.id)], stems[name])
-            head, eye = (export.study.trace(trial, signal) for signal in ("head", "eye"))
-            if len(head.time_s):
-                with (place / f"{label}.csv").open("wb") as file:
-                    file.write(",".join(["timestamp", *HEAD, *RIGHT]).encode() + b"\n")
-                    write_numbers(file, _columns(head, eye), ",", "nan")
+            paths.append(place / f"{label}.csv")
+        heads, eyes = export.traces(trials, "head"), export.traces(trials, "eye")
+        return list(zip(paths, heads, eyes, strict=True))
+
+    list(spread(_write_viewings, export.counted, "Writing viewings", prepare))
     export.write_stimuli(folder, "stimuli", stems)
+
+
+def _write_viewings(viewings: list[tuple[Path, Trace, Trace]]) -> None:
+    for path, head, eye in viewings:
+        if len(head.time_s):
+            with path.open("wb") as file:
+                file.write(",".join(["timestamp", *HEAD, *RIGHT]).encode() + b"\n")
+                file.write(numbers_text(_columns(head, eye), ",", "nan"))
 
 
 def _columns(head: Trace, eye: Trace) -> list[Array]:

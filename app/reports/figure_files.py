@@ -1,8 +1,9 @@
 """Figures as files, singly or in a batch."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, partial
+from operator import call
 from os import PathLike
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from matplotlib.figure import Figure
 from ...capture.arrays import Array
 from ...capture.errors import SalScopeError, listed
 from ...capture.folders import staged
+from ...capture.parallel import MOST_DRAWING_WORKERS, spread
 from ...capture.render.camera import Camera
 from ...capture.reporting import track
 from ...capture.study.annotations import annotations
@@ -25,20 +27,22 @@ from ...model.attention.overlays import Overlay
 from ...model.attention.scenes import Scene, named_among, require_scenes
 from ...model.attention.selection import EVERYONE, Selection
 from ...model.evaluation.baselines import models_for
-from ...model.evaluation.evaluate import evaluate
 from ...model.metrics.maps import cc
 from ...model.predictors.catalog import Model
 from ...model.predictors.protocol import Viewing
 from .canvas import check_size, figure_style, model_title, rendered, resize
 from .charts import CHARTS, charts_of, findings_figure, scores_figure
-from .figure_sizes import USUAL_DPI
+from .figure_sizes import USUAL_DPI, WIDTHS_CM
 from .kinds import FIGURE_KINDS
-from .stimulus_figures import comparison_figure, map_figure
+from .map_sheets import map_png
+from .score_tables import against_half
+from .stimulus_figures import MapContent, comparison_figure
 
 STIMULUS_KINDS = ("map", "scanpaths", "comparison")
 KINDS = (*STIMULUS_KINDS, "scores", "findings", *CHARTS)
 USUAL_VIEW = (0.0, 0.0, 100.0, 16 / 9)
 USUAL_LAYERS = ("heat", "regions", "gaze", "clusters")
+LARGE_SIDE_PX = 4000  # larger figures are drawn one at a time, and nothing of them is kept
 
 
 def write_figures(
@@ -104,22 +108,25 @@ def write_figures(
     regions = annotations(study, Region) if "regions" in layers else []
     models_of = models_for(everything, models if "comparison" in kinds else ())
 
-    def of_scene(kind: str, stored: Scene) -> Figure:
+    def of_scene(kind: str, stored: Scene, paper: _Paper) -> Callable[[], bytes]:
+        """What needs the study or a model is done here, and the drawing in any process."""
         scene, own_title = stored.in_memory(), title and title.replace("{stimulus}", stored.name)
         if kind == "comparison":
             overlay = Overlay(scene, replace(selection, minus=None), at_s)
-            compared = _compared(overlay, models_of(scene))
-            figure = comparison_figure(
-                overlay, *compared, opacity, shared_scale, camera, difference
+            shown = (*_compared(overlay, models_of(scene)), opacity, shared_scale, camera)
+            return lambda: paper.with_figure(
+                lambda: _under(own_title, comparison_figure(overlay, *shown, difference))
             )
-            return _under(own_title, figure)
         own = [region for region in regions if region.stimulus == scene.name]
-        shown = layers if kind == "map" else ("trails", "fixations")
+        drawn = layers if kind == "map" else ("trails", "fixations")
         overlay = Overlay(scene, selection, at_s)
-        return map_figure(overlay, own, shown, opacity, camera, depth, own_title)
+        content = MapContent(overlay, own, drawn, opacity, camera, depth, own_title)
+        return partial(paper.with_map, content)
 
     def of_study(kind: str) -> Figure:
         if kind == "scores":
+            from ...model.evaluation.evaluate import evaluate
+
             scored = evaluate(
                 study,
                 *models,
@@ -128,27 +135,56 @@ def write_figures(
                 sigma_px=selection.sigma_px,
                 require_a_model=False,
             )
-            return _under(title, scores_figure(scored.summary()))
+            return _under(title, scores_figure(against_half(scored.summary())))
         return _under(title, findings_figure(findings(), None if kind == "findings" else kind))
 
-    makers: dict[str, Callable[[], Figure]] = {}
-    for kind in kinds:
-        if kind in STIMULUS_KINDS:
-            makers |= {f"{s.name}.{kind}.{format}": partial(of_scene, kind, s) for s in scenes}
-        else:
-            makers[f"{kind}.{format}"] = partial(of_study, kind)
-    folder = Path(out)
+    kinds = list(dict.fromkeys(kinds))
+    scenes = list(dict.fromkeys(scenes))
+    count = sum(len(scenes) if kind in STIMULUS_KINDS else 1 for kind in kinds)
+    folder, only_name = Path(out), None
     if folder.suffix.lower() in FIGURE_KINDS:
-        if len(makers) > 1:
-            raise SalScopeError(f"These are {len(makers)} figures, so {out} must be a folder.")
-        folder, makers = folder.parent, {folder.name: makers.popitem()[1]}
-    with staged(folder, replace=True) as scratch, figure_style():
-        for name in track(makers, "Drawing"):
-            figure = makers[name]()
-            if size_cm:
-                resize(figure, size_cm)
-            (scratch / name).write_bytes(rendered(figure, name.rpartition(".")[2].lower(), dpi))
-    return len(makers)
+        if count > 1:
+            raise SalScopeError(f"These are {count} figures, so {out} must be a folder.")
+        folder, only_name, format = folder.parent, folder.name, folder.suffix[1:]
+    paper = _Paper(format.lower(), size_cm, dpi)
+    workers = 1 if paper.is_large else MOST_DRAWING_WORKERS
+    with staged(folder, replace=True) as scratch:
+        for kind in (kind for kind in kinds if kind in STIMULUS_KINDS):
+            prepare = partial(of_scene, kind, paper=paper)
+            drawn: Iterator[bytes] = spread(call, scenes, "Drawing", prepare, workers)
+            for scene, data in zip(scenes, drawn, strict=True):
+                (scratch / (only_name or f"{scene.name}.{kind}.{format}")).write_bytes(data)
+        charts = [kind for kind in kinds if kind not in STIMULUS_KINDS]
+        for kind in track(charts, "Drawing charts") if charts else ():
+            data = paper.with_figure(partial(of_study, kind))
+            (scratch / (only_name or f"{kind}.{format}")).write_bytes(data)
+    return count
+
+
+@dataclass(frozen=True)
+class _Paper:
+    """Gives the files' content."""
+
+    format: str
+    size_cm: Sequence[float]
+    dpi: float
+
+    @property
+    def is_large(self) -> bool:
+        return max(self.size_cm, default=WIDTHS_CM["Two columns"]) / 2.54 * self.dpi > LARGE_SIDE_PX
+
+    def with_figure(self, make: Callable[[], Figure]) -> bytes:
+        with figure_style():
+            figure = make()
+            if self.size_cm:
+                resize(figure, self.size_cm)
+            return rendered(figure, self.format, self.dpi)
+
+    def with_map(self, content: MapContent) -> bytes:
+        if self.format != "png" or content.camera or self.is_large:
+            return self.with_figure(content.figure)
+        with figure_style():
+            return map_png(content, self.size_cm, self.dpi)
 
 
 def _under(title: str | None, figure: Figure) -> Figure:

@@ -1,21 +1,21 @@
 """The table of a study's regions."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from os import PathLike
 
 from ...capture.errors import SalScopeError, listed
+from ...capture.parallel import spread
 from ...capture.reporting import track
 from ...capture.study.annotations import annotations
 from ...capture.study.regions import Region
 from ...capture.study.store import Study
 from ...capture.trace import Signal
 from ...model.attention.regions import region_rows, share_width_px
-from ...model.attention.scenes import require_scenes
+from ...model.attention.scenes import Scene, require_scenes
 from ...model.attention.selection import EVERYONE, Selection
-from ...model.evaluation.baselines import models_for
-from ...model.predictors.protocol import Viewing
 from .tables import Row
 
 
@@ -39,11 +39,32 @@ def region_table(
         raise SalScopeError(f"No stimulus with trials has a region {listed(only) or 'yet'}.")
     if models and per_viewer:
         raise SalScopeError("Predicted shares are for all viewers together, not for each viewer.")
+    if models:
+        return _with_predictions(everything, scenes, regions, selection, models)
+    rows = spread(
+        lambda task: region_rows(*task, selection, per_viewer=per_viewer),
+        scenes,
+        "Measuring regions",
+        lambda scene: (scene.in_memory(), regions[scene.name]),
+    )
+    return [*chain.from_iterable(rows)]
+
+
+def _with_predictions(
+    everything: Sequence[Scene],
+    scenes: Sequence[Scene],
+    regions: Mapping[str, list[Region]],
+    selection: Selection,
+    models: Sequence[str | PathLike[str]],
+) -> list[Row]:
+    from ...model.evaluation.baselines import models_for
+    from ...model.predictors.protocol import Viewing
+
     models_of, rows = models_for(everything, models), []
     for stored in track(scenes, "Measuring regions"):
         scene, own = stored.in_memory(), regions[stored.name]
         if not (chosen := models_of(scene)):
-            rows += region_rows(scene, own, selection, per_viewer=per_viewer)
+            rows += region_rows(scene, own, selection)
         for model in chosen:
             viewing = Viewing.like(replace(selection, group=None).of(scene), share_width_px(scene))
             predicted = list(model.predictor.predict(scene.medium, viewing).maps)

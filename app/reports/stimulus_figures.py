@@ -1,6 +1,9 @@
 """Figures of one stimulus."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from math import ceil
 
 import numpy as np
@@ -36,43 +39,79 @@ IMAGE_WIDTH_PX = 1600
 PT_PER_PX = 0.5
 
 
-def map_figure(
-    overlay: Overlay,
-    regions: Sequence[Region] = (),
-    layers: Sequence[str] = ("heat",),
-    opacity: float = 0.7,
-    camera: Camera | None = None,
-    depth: bool = False,
-    title: str | None = None,
-) -> Figure:
+@dataclass(frozen=True, eq=False)
+class MapContent:
     """`layers` are `heat` and those of `marks.LAYERS`. A camera shows a sphere from inside."""
-    scene, surface = overlay.scene, overlay.scene.surface
-    pixels = overlay.pixels(2 * IMAGE_WIDTH_PX if camera else IMAGE_WIDTH_PX, depth=depth)
-    peak = 0.0
-    if "heat" in layers:
-        density = overlay.map() if overlay.at_s is None else overlay.replay_map(overlay.at_s)
-        peak = float(np.abs(density).max()) or 1
-        pixels = with_heat(pixels, density / peak, opacity, overlay.is_signed)
-    if camera:
-        pixels = seen_through(camera, pixels, IMAGE_WIDTH_PX)
+
+    overlay: Overlay
+    regions: Sequence[Region] = ()
+    layers: Sequence[str] = ("heat",)
+    opacity: float = 0.7
+    camera: Camera | None = None
+    depth: bool = False
+    title: str | None = None
+
+    @cached_property
+    def density(self) -> Array:
+        overlay = self.overlay
+        return overlay.map() if overlay.at_s is None else overlay.replay_map(overlay.at_s)
+
+    @property
+    def peak(self) -> float:
+        """0 without a heat map."""
+        return (float(np.abs(self.density).max()) or 1) if "heat" in self.layers else 0.0
+
+    def pixels(self, width_px: int) -> Pixels:
+        pixels = self.overlay.pixels(2 * width_px if self.camera else width_px, depth=self.depth)
+        if peak := self.peak:
+            pixels = with_heat(pixels, self.density / peak, self.opacity, self.overlay.is_signed)
+        return seen_through(self.camera, pixels, width_px) if self.camera else pixels
+
+    def heading(self) -> str:
+        overlay, scene = self.overlay, self.overlay.scene
+        own = f"{scene.name}: {overlay.describe()}" if self.title is None else self.title
+        heading = titled(own, scene.simulated)
+        if self.title is None and "clusters" in self.layers and overlay.difference:
+            heading += f"\n{overlay.difference.describe()}"
+        return heading.strip()
+
+    def marks(self) -> list[Mark]:
+        overlay = self.overlay
+        outlines = (region_marks(r, overlay.scene.surface, overlay.middle_s) for r in self.regions)
+        return [*overlay.marks(self.layers), *chain.from_iterable(outlines)]
+
+    def key(self) -> dict[str, str]:
+        """The colour of each viewer's path, if paths are shown."""
+        return key_to(self.overlay.viewers) if PATH_LAYERS.intersection(self.layers) else {}
+
+    def figure(self) -> Figure:
+        projection = self.camera or self.overlay.scene.surface
+        scale = (self.peak, self.overlay.is_signed)
+        figure = framed(self.pixels(IMAGE_WIDTH_PX), projection, self.heading(), *scale, self.key())
+        draw_marks(figure.axes[0], self.marks(), projection)
+        return figure
+
+
+def framed(
+    pixels: Pixels,
+    projection: Projection,
+    heading: str,
+    peak: float,
+    is_signed: bool,
+    key: Mapping[str, str],
+) -> Figure:
+    """A picture on the first axes, and its colour scale on the second if it has a peak."""
     figure = Figure(figsize=(7.2, 0.8 + 5.8 * _height_share(pixels)))
     axes = figure.subplots()
     if peak:
-        _add_scale(figure, [axes], peak, overlay.is_signed)
-    heading = titled(
-        f"{scene.name}: {overlay.describe()}" if title is None else title, scene.simulated
-    )
-    if title is None and "clusters" in layers and overlay.difference:
-        heading += f"\n{overlay.difference.describe()}"
-    _show(axes, pixels, heading.strip(), camera or surface)
-    if camera:
-        lon_deg, lat_deg = camera.to_points_deg((0.5, 0.5)).round() + 0
+        _add_scale(figure, [axes], peak, is_signed)
+    _show(axes, pixels, heading, projection)
+    if isinstance(projection, Surface):
+        axes.set(xlabel=projection.axis_titles[0], ylabel=projection.axis_titles[1])
+    elif isinstance(projection, Camera):
+        lon_deg, lat_deg = projection.to_points_deg((0.5, 0.5)).round() + 0
         axes.set_xlabel(f"From inside, facing {lon_deg:.0f}°, {lat_deg:.0f}°")
-    else:
-        axes.set(xlabel=surface.axis_titles[0], ylabel=surface.axis_titles[1])
-    outlines = [mark for each in regions for mark in region_marks(each, surface, overlay.middle_s)]
-    _draw(axes, overlay.marks(layers) + outlines, camera or surface)
-    if PATH_LAYERS.intersection(layers) and (key := key_to(overlay.viewers)):
+    if key:
         swatches = [Patch(facecolor=each, edgecolor=GRAY, linewidth=0.5) for each in key.values()]
         figure.legend(swatches, key, loc="outside lower left", ncols=4, handlelength=1)
         figure.set_figheight(figure.get_figheight() + 0.2 * ceil(len(key) / 4))
@@ -152,7 +191,7 @@ def _add_scale(figure: Figure, panels: list[Axes], peak: float, is_signed: bool)
     figure.colorbar(scale, ax=panels, label=f"{name} (× average)", shrink=0.8, pad=0.015, aspect=28)
 
 
-def _draw(axes: Axes, marks: Sequence[Mark], projection: Projection) -> None:
+def draw_marks(axes: Axes, marks: Sequence[Mark], projection: Projection) -> None:
     def on_axes(places: Array) -> Array:
         return np.asarray(places * (1, -1) + (0, 1))
 

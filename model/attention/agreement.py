@@ -31,7 +31,7 @@ class Agreement:
         A video's maps are compared over all its time, at moments that share no fixation time.
         """
         looks, surface = scene.fixations(), scene.surface
-        people = np.unique(looks.owners)
+        people = np.flatnonzero(np.bincount(looks.owners))
         count, half = len(people), len(people) // 2
         width_px = min(scene.scoring_width_px, WIDEST_MAP_PX)
         areas = surface.pixel_areas(width_px).astype(np.float32)
@@ -49,7 +49,7 @@ class Agreement:
             owners = people.searchsorted(now.owners)
             order = np.argsort(owners, kind="stable")
             cuts = owners[order].searchsorted(np.arange(count + 1))
-            points, each_weight = now.points[order], now.weights[order]
+            points, each_weight = now.points.take(order, axis=0), now.weights[order]
             groups = [(points[a:b], each_weight[a:b]) for a, b in pairwise(cuts)]
             weights = np.append(np.bincount(owners, now.weights, count), np.ones(half))
             chance = surface.scattered(half * scattered, rng).reshape(half, scattered, 2)

@@ -1,28 +1,28 @@
 """How people looked, over a whole study: section 4 of the SalGAIL paper, and homogeneity."""
 
-from collections import defaultdict
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from statistics import fmean
 from typing import Any, Self
+from zlib import crc32
 
 import numpy as np
 
 from ...capture.arrays import Array
 from ...capture.errors import SalScopeError, listed
-from ...capture.reporting import track
+from ...capture.parallel import spread
 from ...capture.study.store import Study
 from ...capture.trace import Signal
 from ...capture.wording import counted
 from .agreement import ENOUGH_RELIABILITY, FEWEST_VIEWERS, Agreement, viewers_needed
-from .detection import fixation_spans, in_saccades
+from .detection import Detector
+from .movement import STEP_EDGES_DEG as STEP_EDGES_DEG
+from .movement import STEP_S, Movement
 from .scenes import Scene, require_scenes
 from .selection import EVERYONE, Selection
-from .speeds import speeds_deg_per_s
 
 GRID_CELLS = 80  # each way: 4.5° × 2.25° on the sphere
-SPEED_BINS = 24  # each half the threshold wide
-STEP_S = 0.1
-STEP_EDGES_DEG = np.arange(0, 21.0)
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class Findings:
 
     def summary(self) -> dict[str, Any]:
         answers = {"viewers_needed": self.viewers_needed(), "falling_short": self.falling_short()}
-        return asdict(self) | answers
+        return vars(self) | answers
 
     @classmethod
     def from_summary(cls, summary: dict[str, Any]) -> Self:
@@ -138,20 +138,44 @@ def find(study: Study, signal: Signal | None = None, selection: Selection = EVER
             "Findings are of one group at a time. `salscope contrast` compares two."
         )
     scenes = [selection.of(scene) for scene in require_scenes(study, signal)]
-    rng = np.random.default_rng(0)
-    grid_s = np.zeros((GRID_CELLS, GRID_CELLS))
-    movement = _Movement(scenes[0].detector.threshold_deg_per_s)
-    counts, agreements = {}, {}
-    for stored in track(scenes, "Measuring"):
-        if not (scene := stored.in_memory()).traces():  # the group never saw it
-            continue
-        fixation_count = movement.add(scene)
-        looks = scene.fixations()
+    measure = partial(Finding.on, first=scenes[0].detector)
+    return summed_up(scenes, spread(measure, scenes, "Measuring", Scene.in_memory), selection)
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """One stimulus's part in the findings."""
+
+    viewers: int
+    grid_s: Array
+    movement: Movement
+    agreement: Agreement | None
+
+    @classmethod
+    def on(cls, scene: Scene, first: Detector) -> Self | None:
+        """None if nobody saw it. The first stimulus's detector sets the bins of speed for all."""
+        if not scene.traces():
+            return None
+        movement, looks = Movement.on(scene, first.threshold_deg_per_s), scene.fixations()
         by_time = replace(looks, per_s=None).shares((GRID_CELLS, GRID_CELLS))
-        grid_s += by_time * looks.duration_s.sum()
-        counts[scene.name] = len(np.unique(looks.owners))
-        if counts[scene.name] >= 2:
-            agreements[scene.name] = Agreement.of(scene, fixation_count, rng)
+        viewers = np.count_nonzero(np.bincount(looks.owners))
+        rng = np.random.default_rng(crc32(scene.name.encode()))  # whichever others there are
+        agreement = Agreement.of(scene, movement.fixations, rng) if viewers >= 2 else None
+        return cls(int(viewers), by_time * looks.duration_s.sum(), movement, agreement)
+
+
+def summed_up(
+    scenes: Sequence[Scene], parts: Iterable[Finding | None], selection: Selection = EVERYONE
+) -> Findings:
+    grid_s, counts, agreements = np.zeros((GRID_CELLS, GRID_CELLS)), {}, {}
+    movement = Movement(scenes[0].detector.threshold_deg_per_s)
+    for scene, part in zip(scenes, parts, strict=True):
+        if part:
+            grid_s += part.grid_s
+            movement.add(part.movement)
+            counts[scene.name] = part.viewers
+            if part.agreement:
+                agreements[scene.name] = part.agreement
     if not counts:
         raise SalScopeError(f"No trials count for {selection.group_name}.")
 
@@ -180,36 +204,3 @@ def find(study: Study, signal: Signal | None = None, selection: Selection = EVER
         all(scene.is_moving for scene in scenes),
         selection.caption(scenes),
     )
-
-
-class _Movement:
-    """How fast people move, summed over scenes. Lists of fixations have nothing to say of it."""
-
-    def __init__(self, threshold_deg_per_s: float) -> None:
-        self.speed_edges = np.arange(SPEED_BINS + 1) * threshold_deg_per_s / 2
-        self.speeds_s = np.zeros((2, SPEED_BINS))  # outside saccades, and in them
-        self.steps_s: dict[str, Array] = defaultdict(lambda: np.zeros(len(STEP_EDGES_DEG) - 1))
-        self.moved: dict[str, Array] = defaultdict(lambda: np.zeros(2))  # degrees, seconds
-
-    def add(self, scene: Scene) -> int:
-        """Returns how many fixations the scene has."""
-        traces = scene.traces()
-        for trace in (each for each in traces if each.lasting_s is None):
-            speeds, time_s = speeds_deg_per_s(trace, scene.detector.window_s), np.diff(trace.time_s)
-            start_s, end_s = scene.window_s
-            is_known = (
-                ~np.isnan(speeds) & (trace.time_s[1:] > start_s) & (trace.time_s[:-1] < end_s)
-            )
-            is_moving = in_saccades(trace, scene.detector) & is_known
-            for row, kept in enumerate((is_known & ~is_moving, is_moving)):
-                self.speeds_s[row] += _histogram(speeds[kept], time_s[kept], self.speed_edges)
-            speeds, time_s = speeds[is_moving], time_s[is_moving]
-            self.steps_s[trace.participant] += _histogram(speeds * STEP_S, time_s, STEP_EDGES_DEG)
-            self.moved[trace.participant] += speeds @ time_s, time_s.sum()
-        return sum(len(fixation_spans(trace, scene.detector)) for trace in traces)
-
-
-def _histogram(values: Array, weights: Array, edges: Array) -> Array:
-    """The edges are evenly spaced from 0. The last bin also takes what lies beyond it."""
-    bins = np.minimum(values / edges[1], len(edges) - 2).astype(int)
-    return np.bincount(bins, weights, len(edges) - 1)

@@ -30,11 +30,16 @@ class Fixations:
         return len(self.points)
 
     def __getitem__(self, which: Array | slice) -> "Fixations":
+        if isinstance(which, slice):
+            points = self.points[which]
+        else:  # `take` copies rows several times as fast as an index does
+            which = np.flatnonzero(which) if which.dtype == bool else which
+            points = self.points.take(which, axis=0)
         per_s, people = (
             None if each is None else each[which] for each in (self.per_s, self.people)
         )
         times_s = self.time_s[which], self.duration_s[which]
-        return Fixations(self.points[which], *times_s, self.surface, per_s, people)
+        return Fixations(points, *times_s, self.surface, per_s, people)
 
     @property
     def weights(self) -> Array:

@@ -1,13 +1,15 @@
 """Rules that point at doubtful trials. They flag; the researcher excludes."""
 
 from collections import defaultdict
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...capture.arrays import as_pairs
 from ...capture.geometry.sphere import distance_deg
-from ...capture.reporting import track
+from ...capture.parallel import spread
 from ...capture.study.annotations import annotate, annotations
 from ...capture.study.exclusions import Exclusion, new_exclusions
 from ...capture.study.quality_rules import QualityRules
@@ -41,7 +43,7 @@ class TrialQuality:
     dropped_frames: int | None = None  # or late, where SalScope recorded
 
     def row(self) -> dict[str, Any]:
-        row = asdict(self)
+        row = vars(self).copy()
         del row["flags"], row["excluded"]
         return row | {"flags": ", ".join(self.flags), "excluded": self.excluded or ""}
 
@@ -59,15 +61,16 @@ def check_quality(study: Study, rules: QualityRules | None = None) -> list[Trial
         elif trial.details.get("showing") != 0:
             cut_short.add((trial.participant, trial.stimulus))
     checked, stimuli = [], {each.name: each for each in study.stimuli()}
-    for name, trials in track(by_stimulus.items(), "Checking trials"):
+
+    def read(name: str) -> _Viewings:
         video_s = stimuli[name].medium.duration_s if stimuli[name].is_moving else None
-        signals = _heads_and_eyes(study, trials)
-        start_deg = common_start_deg([traces[0] for traces in signals])
-        for trial, traces in zip(trials, signals, strict=True):
-            found = _check(trial, traces, video_s, start_deg, rules)
-            if rules.flag_second_tries and trial.id in second_tries:
-                found.flags.append("second try")
-            checked.append(replace(found, excluded=reasons.get(trial.id)))
+        trials = by_stimulus[name]
+        return _Viewings(trials, _heads_and_eyes(study, trials), video_s, rules)
+
+    for found in chain.from_iterable(spread(_Viewings.check, by_stimulus, "Checking trials", read)):
+        if rules.flag_second_tries and found.trial_id in second_tries:
+            found.flags.append("second try")
+        checked.append(replace(found, excluded=reasons.get(found.trial_id)))
     return checked
 
 
@@ -88,6 +91,22 @@ def exclude_flagged(study: Study) -> int:
     return len(exclusions)
 
 
+class _Viewings(NamedTuple):
+    """The trials of one stimulus."""
+
+    trials: list[Trial]
+    signals: list[list[Trace]]
+    video_s: float | None
+    rules: QualityRules
+
+    def check(self) -> list[TrialQuality]:
+        start_deg = common_start_deg([traces[0] for traces in self.signals])
+        return [
+            _check(trial, traces, self.video_s, start_deg, self.rules)
+            for trial, traces in zip(self.trials, self.signals, strict=True)
+        ]
+
+
 class _Tracking(NamedTuple):
     """How well one signal was followed through a trial."""
 
@@ -103,15 +122,17 @@ class _Tracking(NamedTuple):
         stays = tracked_samples(trace)
         if not (is_seen := trace.surface.contains(stays.points)).all():
             stays = stays[is_seen]
-        onsets_s, ends_s = np.clip([stays.time_s, stays.time_s + stays.duration_s], start_s, end_s)
+        onsets_s = stays.time_s.clip(start_s, end_s)
+        ends_s = (stays.time_s + stays.duration_s).clip(start_s, end_s)
         seen_until_s = np.maximum.accumulate(np.append(start_s, ends_s))
-        gaps_s = (np.append(onsets_s, end_s) - seen_until_s).round(9).clip(0)
+        gaps_s = np.append(onsets_s, end_s) - seen_until_s
+        gaps_s = gaps_s[gaps_s > 1e-10].round(9)
         blink_s, duration_s = BLINK_S if trace.is_gaze else 0, end_s - start_s
         lost_share, missing_share = (
             float(gaps_s[gaps_s > least_s].sum() / duration_s) if duration_s else 1.0
             for least_s in (blink_s, 0)
         )
-        gap_s, frozen_s = float(gaps_s.max()), _longest_frozen_s(trace)
+        gap_s, frozen_s = float(gaps_s.max(initial=0)), _longest_frozen_s(trace)
         is_rounded = trace.surface.surrounds and (stays.points == stays.points.round()).all()
         broken = (
             lost_share > rules.most_lost_percent / 100,
@@ -146,15 +167,16 @@ def _check(
     # Beside a signal that tells, a list of fixations does not say that the time between is lost.
     judged = [first, *(trace for trace in traces[1:] if trace.lasting_s is None)]
     tracking = [_Tracking.of(trace, start_s, end_s, rules) for trace in judged]
-    points, coverage_deg = first.points[first.tracked], None
+    points, coverage_deg = first.points.compress(first.tracked, axis=0), None
     start_error_deg, calibration_deg = map(
         details.get, ("start_error_deg", "calibration_error_deg")
     )
     if start_error_deg is None and start_deg and len(points):
         start_error_deg = float(distance_deg(points[0], start_deg))
     if first.surface.surrounds:
-        turned_deg = np.unwrap(points[:, 0], period=360)
-        coverage_deg = min(float(np.ptp(turned_deg)), 360.0) if len(points) else 0.0
+        lon_deg = points[:, 0].copy()
+        lon_deg[1:] -= 360 * np.rint((lon_deg[1:] - lon_deg[:-1]) / 360).cumsum()  # over the seam
+        coverage_deg = min(float(np.ptp(lon_deg)), 360.0) if len(points) else 0.0
     dropped = details.get("dropped_frames")
     if dropped is not None:
         dropped += details.get("late_frames", 0)
@@ -198,5 +220,6 @@ def _check(
 def _longest_frozen_s(trace: Trace) -> float:
     if trace.lasting_s is not None:
         return 0.0
-    first, last = runs_of((np.diff(trace.points, axis=0) == 0).all(axis=1)).T
+    pairs = as_pairs(trace.points)[:, 0]
+    first, last = runs_of(pairs[1:] == pairs[:-1]).T
     return float((trace.time_s[last] - trace.time_s[first]).max(initial=0))

@@ -1,7 +1,8 @@
 """How much attention regions get. A moving region is measured where it is at each moment."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import lru_cache, partial
+from itertools import pairwise
 from math import inf
 from statistics import fmean
 from typing import Any
@@ -12,7 +13,7 @@ from ...capture.arrays import Array
 from ...capture.geometry.sphere import HEADSET_FOV_DEG
 from ...capture.study.regions import Region
 from ...capture.surfaces.sphere_shapes import is_near
-from ...capture.surfaces.surface import Area
+from ...capture.surfaces.surface import Area, Surface
 from ...capture.trace import Trace
 from ..metrics.intervals import mean_interval
 from .detection import tracked_samples
@@ -108,28 +109,34 @@ class _Trials:
         if len(region.keyframes) > 1:
             stays, owners = in_ticks(stays)
         is_inside, cuts = inside(stays, region, test), owners.searchsorted(self._cuts)
+        is_entry = is_inside.copy()
+        is_entry[1:] &= ~is_inside[:-1]
+        firsts = cuts[cuts < len(stays)]
+        is_entry[firsts] = is_inside[firsts]
+        entries = np.flatnonzero(is_entry)
+        entry_cuts, inside_s = entries.searchsorted(cuts).tolist(), stays.duration_s * is_inside
         trials: dict[str, list[Row]] = {trace.participant: [] for trace in self._traces}
-        for trace, first, end in zip(self._traces, cuts, cuts[1:], strict=False):
+        for trace, (first, end), (a, b) in zip(
+            self._traces, pairwise(cuts), pairwise(entry_cuts), strict=True
+        ):
             if end > first:  # else nothing is known of this trial
-                own = is_inside[first:end]
-                entries = first + np.flatnonzero(np.diff(own, prepend=False) & own)
                 trials[trace.participant].append(
                     {
-                        "dwell_s": float(stays.duration_s[first:end][own].sum()),
-                        "first_entry_s": _entry_s(trace, stays.time_s[entries]),
-                        "visits": len(entries),
+                        "dwell_s": float(inside_s[first:end].sum()),
+                        "first_entry_s": _entry_s(trace, stays.time_s[entries[a]])
+                        if b > a
+                        else None,
+                        "visits": b - a,
                     }
                 )
         return [{"participant": name} | _means(own) for name, own in trials.items()]
 
 
-def _entry_s(trace: Trace, onsets_s: Array) -> float | None:
+def _entry_s(trace: Trace, onset_s: float) -> float:
     """The time of the first sample inside. Its stay began half an interval earlier."""
-    if not len(onsets_s):
-        return None
     if trace.lasting_s is None:
-        onsets_s = trace.time_s.take(trace.time_s.searchsorted(onsets_s[:1]), mode="clip")
-    return max(float(onsets_s[0]), 0.0)
+        onset_s = trace.time_s[min(int(trace.time_s.searchsorted(onset_s)), len(trace.time_s) - 1)]
+    return max(float(onset_s), 0.0)
 
 
 def in_ticks(stays: Fixations) -> tuple[Fixations, Array]:
@@ -139,7 +146,7 @@ def in_ticks(stays: Fixations) -> tuple[Fixations, Array]:
     lasting_s = (stays.duration_s / counts)[owners]
     ranks = np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
     onsets_s = stays.time_s[owners] + ranks * lasting_s
-    return Fixations(stays.points[owners], onsets_s, lasting_s, stays.surface), owners
+    return Fixations(stays.points.take(owners, axis=0), onsets_s, lasting_s, stays.surface), owners
 
 
 def inside(stays: Fixations, region: Region, test: Test) -> Array:
@@ -151,7 +158,7 @@ def inside(stays: Fixations, region: Region, test: Test) -> Array:
     order, is_inside = np.argsort(ticks), np.empty(len(stays), bool)
     for some in np.split(order, np.flatnonzero(np.diff(ticks[order])) + 1):
         area = region.area_at(ticks[some[0]] * TICK_S, stays.surface)
-        is_inside[some] = test(area, stays.points[some])
+        is_inside[some] = test(area, stays.points.take(some, axis=0))
     return is_inside
 
 
@@ -160,7 +167,7 @@ def _shares(
 ) -> Row:
     """Of each map's mass: the mean over the moments at which there is any."""
     surface, width_px = scene.surface, share_width_px(scene)
-    grid, areas = surface.pixel_grid(width_px), surface.pixel_areas(width_px)
+    grid, areas = _pixel_grid(surface, width_px), surface.pixel_areas(width_px)
     shares: dict[str, list[float]] = {name: [] for name in maps}
     for step, now_s in enumerate(time_s):
         if step == 0 or len(region.keyframes) > 1:
@@ -169,6 +176,11 @@ def _shares(
             if series[step].any():
                 shares[name].append(float((series[step] * weights).sum()))
     return {name: _mean(each) for name, each in shares.items()}
+
+
+@lru_cache(maxsize=2)
+def _pixel_grid(surface: Surface, width_px: int) -> Array:
+    return surface.pixel_grid(width_px).astype(np.float32)
 
 
 def _summary(viewers: list[Row]) -> Row:

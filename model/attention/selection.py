@@ -41,12 +41,21 @@ class Selection:
         if sigma is not None:
             scene.surface.check_sigma(sigma)
         everyone, group = scene.traces, self.group
+        detector = scene.detector.with_threshold(self.threshold_deg_per_s)
+        sigma, window_s = sigma or scene.sigma, (self.start_s or -inf, self.end_s)
+        if (group, detector, sigma, window_s) == (
+            None,
+            scene.detector,
+            scene.sigma,
+            scene.window_s,
+        ):
+            return scene  # with the fixations that it has kept
         return replace(
             scene,
             traces=lambda: [t for t in everyone() if holds(group, t.participant, t.trial_id)],
-            detector=scene.detector.with_threshold(self.threshold_deg_per_s),
-            sigma=sigma or scene.sigma,
-            window_s=(self.start_s or -inf, self.end_s),
+            detector=detector,
+            sigma=sigma,
+            window_s=window_s,
         )
 
     def sides(self) -> list["Selection"]:

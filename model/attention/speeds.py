@@ -17,7 +17,7 @@ BLOCK_SAMPLES = 1 << 14  # so that a long trace's arrays stay in the processor's
 
 def gaps(trace: Trace) -> Array:
     """The intervals between samples in which tracking was lost, or samples are missing."""
-    intervals_s = np.diff(trace.time_s)
+    intervals_s = trace.time_s[1:] - trace.time_s[:-1]
     return _gaps(trace, intervals_s, _usual_s(intervals_s))
 
 
@@ -36,7 +36,7 @@ def _gaps(trace: Trace, intervals_s: Array, usual_s: float) -> Array:
 def sample_spans_s(trace: Trace, counts: Array) -> tuple[Array, Array]:
     """When each sample's time starts, and its length: half of each interval that `counts`."""
     halves_s = np.zeros(len(trace.time_s) + 1)
-    halves_s[1:-1] = np.diff(trace.time_s) * counts / 2
+    halves_s[1:-1] = (trace.time_s[1:] - trace.time_s[:-1]) * counts / 2
     return trace.time_s - halves_s[:-1], halves_s[:-1] + halves_s[1:]
 
 
@@ -47,7 +47,7 @@ def speeds_deg_per_s(trace: Trace, window_s: float = HEAD_WINDOW_S) -> Array:
     It is measured over a window around the interval, so it does not depend on the sampling rate.
     """
     time_s, points = trace.time_s, trace.in_degrees().points
-    intervals_s = np.diff(time_s)
+    intervals_s = time_s[1:] - time_s[:-1]
     usual_s = _usual_s(intervals_s)
     is_gap = _gaps(trace, intervals_s, usual_s)
     speeds = np.full(len(intervals_s), np.nan, np.float32)

@@ -3,9 +3,9 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,10 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ...capture.arrays import Array
+from ...capture.parallel import threaded
 from .reading import as_cell
 
-BATCHES_PER_ROW_GROUP = 256
+ROWS_PER_ROW_GROUP, ROWS_AT_ONCE = 1 << 19, 1 << 14
 
 
 def batch_of(length: int, columns: Mapping[str, object]) -> pa.RecordBatch:
@@ -45,15 +46,34 @@ def write_rows(path: Path, batches: Iterable[pa.RecordBatch]) -> None:
 
         labels = [each.name for each in first.schema if not pa.types.is_floating(each.type)]
         with ParquetWriter(path, first.schema, compression="zstd", use_dictionary=labels) as writer:
-            while group := list(islice(batches, BATCHES_PER_ROW_GROUP)):
-                writer.write_table(pa.Table.from_batches(group))
+            for group in _joined(batches, ROWS_PER_ROW_GROUP):
+                writer.write_table(group)
         return
     with path.open("wb") as file:
         header = io.StringIO()  # Arrow would quote every name
         csv.writer(header, lineterminator="\n").writerow(map(as_cell, first.schema.names))
         file.write(header.getvalue().encode())
-        for batch in batches:
-            pyarrow.csv.write_csv(batch, file, pyarrow.csv.WriteOptions(include_header=False))
+        file.writelines(threaded(_as_csv, _joined(batches, ROWS_AT_ONCE)))
+
+
+def _joined(batches: Iterable[pa.RecordBatch], size: int) -> Iterator[pa.Table]:
+    """In pieces of `size` rows, or up to twice as many."""
+    group, rows = [], 0
+    for batch in batches:
+        for first in range(0, len(batch), size):
+            group.append(batch.slice(first, size))
+            if (rows := rows + len(group[-1])) >= size:
+                yield pa.Table.from_batches(group)
+                group, rows = [], 0
+    if group:
+        yield pa.Table.from_batches(group)
+
+
+def _as_csv(rows: pa.Table | pa.RecordBatch, **options: Any) -> pa.Buffer:
+    text = pa.BufferOutputStream()
+    options |= {"include_header": False, "batch_size": ROWS_AT_ONCE}
+    pyarrow.csv.write_csv(rows, text, pyarrow.csv.WriteOptions(**options))
+    return text.getvalue()
 
 
 def write_arrow(path: Path, table: pa.Table) -> None:
@@ -79,18 +99,17 @@ def beside(columns: Mapping[str, Any], factors: Mapping[str, Any]) -> dict[str, 
     return {**columns, **{f"{n}_factor" if n in columns else n: v for n, v in factors.items()}}
 
 
-def write_numbers(file: Any, columns: Iterable[Array], separator: str, missing: str) -> None:
-    """Append rows of numbers to a binary file, each with all the digits that it needs."""
+def numbers_text(columns: Iterable[Array], separator: str, missing: str) -> pa.Buffer:
+    """Rows of numbers, each with all the digits that it needs."""
     texts = [_with_nulls(column).cast(pa.string()) for column in columns]
     texts = [column.fill_null(missing) if column.null_count else column for column in texts]
-    options = pyarrow.csv.WriteOptions(
-        include_header=False, delimiter=separator, quoting_style="none"
-    )
-    pyarrow.csv.write_csv(pa.record_batch(texts, [""] * len(texts)), file, options)
+    rows = pa.record_batch(texts, [""] * len(texts))
+    return _as_csv(rows, delimiter=separator, quoting_style="none")
 
 
 def _with_nulls(numbers: Array) -> pa.Array:
-    return pa.array(numbers, mask=np.isnan(numbers))
+    is_missing = np.isnan(numbers)
+    return pa.array(numbers, mask=is_missing if is_missing.any() else None)
 
 
 def _cell(value: object) -> object:

@@ -11,7 +11,7 @@ from PIL import Image
 from salscope.app import api
 from salscope.app.exchange.map_folders import save_prediction
 from salscope.app.reports.methods import methods_paragraph
-from salscope.app.reports.stimulus_figures import comparison_figure, map_figure
+from salscope.app.reports.stimulus_figures import MapContent, comparison_figure
 from salscope.capture.render.camera import Camera
 from salscope.capture.study.records import Participant
 from salscope.capture.study.results import counted_trials
@@ -311,7 +311,11 @@ def test_a_figure_from_inside_shows_what_is_seen(viewed_study):
     overlay = Overlay(api.scenes_of(viewed_study)[0], api.Selection({"R1"}, start_s=3))
     camera = Camera.looking_at((70, 30), 90, 1.5)
     plain, heated = (
-        map_figure(overlay, layers=layers, opacity=1, camera=camera).axes[0].images[0].get_array()
+        MapContent(overlay, layers=layers, opacity=1, camera=camera)
+        .figure()
+        .axes[0]
+        .images[0]
+        .get_array()
         for layers in ([], ["heat"])
     )
     assert heated.shape[1] / heated.shape[0] == pytest.approx(1.5, abs=0.01)

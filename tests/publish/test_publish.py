@@ -11,7 +11,7 @@ from salscope.app.reports.methods import methods_paragraph
 from salscope.app.reports.movie import write_replay
 from salscope.app.reports.report import write_report
 from salscope.app.reports.score_tables import table_for_file
-from salscope.app.reports.stimulus_figures import map_figure
+from salscope.app.reports.stimulus_figures import MapContent
 from salscope.app.reports.tables import write_table
 from salscope.capture.errors import SalScopeError
 from salscope.capture.session.recorder import record
@@ -34,7 +34,7 @@ def frames_of(path):
 
 
 def test_a_map_figure_is_hottest_where_the_group_looked(viewed_study):
-    figure = map_figure(Overlay(scenes_of(viewed_study)[0], Selection({"R1"})), opacity=1)
+    figure = MapContent(Overlay(scenes_of(viewed_study)[0], Selection({"R1"})), opacity=1).figure()
     lightness = figure.axes[0].images[0].get_array()[..., :2].sum(axis=2)
     rows, columns = np.nonzero(lightness == lightness.max())
     assert (columns.mean() / 1600, rows.mean() / 800) == pytest.approx((0.75, 1 / 3), abs=0.01)

@@ -3,20 +3,22 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from gzip import GzipFile
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from isal.igzip import IGzipFile
 
 from ....capture.arrays import Array
+from ....capture.parallel import threaded
 from ....capture.reporting import track
 from ....capture.study.credits import USUAL_TITLE
 from ....capture.study.records import Event, Trial
 from ....capture.surfaces.surface import SurfaceName
 from ....capture.trace import GIVEN_FIXATIONS, Trace
-from ....model.sheets.writing import write_numbers
+from ....model.sheets.writing import numbers_text
 from .. import maps
 from ..axes import upright_quaternions
 from ..clocks import Span, spans_of, whole
@@ -31,6 +33,7 @@ UNKNOWN_PAUSE_S = 1
 USUAL_TASK = "freeview"
 
 Columns = list[list[Array]]  # of each trial
+_as_tsv = partial(numbers_text, separator="\t", missing="n/a")
 
 README = (
     """\
@@ -143,9 +146,11 @@ class _RunWriter:
         """Of the head and of the eyes, and the events, all on the run's clock."""
         heads, eyes, events = [], [], []
         onset_s = end_s = 0.0
-        for before, trial in zip([None, *run], run, strict=False):
-            head, eye = (self._export.study.trace(trial, signal) for signal in GIVEN_FIXATIONS)
-            if not len(head.time_s) and eye.surface.surrounds:  # gaze goes beside some motion
+        signals = (self._export.traces(run, signal) for signal in GIVEN_FIXATIONS)
+        for before, trial, head, eye in zip([None, *run], run, *signals, strict=False):
+            if (
+                not len(head.time_s) and self._export.surfaces[trial.stimulus].surrounds
+            ):  # gaze goes beside some motion
                 head = Trace(eye.participant, eye.time_s, np.full_like(eye.points, np.nan))
             given = [t for s in GIVEN_FIXATIONS.values() if (t := self._export.trace(trial, s))]
             span = whole([Span(0, 0), *spans_of([head, eye, *given])])
@@ -205,8 +210,7 @@ def _write_motion(
     if has_positions:
         channels += sidecars.POSITION_CHANNELS
     with Path(f"{stem}_motion.tsv").open("wb") as file:
-        for columns in trials:
-            write_numbers(file, columns[: len(channels)], "\t", "n/a")
+        file.writelines(threaded(_as_tsv, (columns[: len(channels)] for columns in trials)))
     rate_hz = _rate_hz(np.concatenate([columns[0] for columns in trials]))
     motion = sidecars.motion(rate_hz, has_positions, is_timed)
     write_json(Path(f"{stem}_motion.json"), sidecars.task(task) | motion)
@@ -220,10 +224,9 @@ def _write_eye(trials: Columns, stem: Path, task: str, surface: SurfaceName) -> 
         return
     with (
         Path(f"{stem}_recording-eye1_physio.tsv.gz").open("wb") as file,
-        GzipFile("", "wb", 1, file, mtime=0) as zipped,  # its header would hold today's date
+        IGzipFile("", "wb", 1, file, mtime=0) as zipped,  # its header would hold today's date
     ):
-        for columns in trials:
-            write_numbers(zipped, columns, "\t", "n/a")
+        zipped.writelines(threaded(_as_tsv, trials))
     sidecar = sidecars.eye(surface, _rate_hz(time_s), float(time_s[0]))
     write_json(Path(f"{stem}_recording-eye1_physio.json"), sidecars.task(task) | sidecar)
 

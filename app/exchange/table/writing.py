@@ -1,21 +1,22 @@
 """A study as plain tables: its samples, its fixations and its records."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from ....capture.arrays import Array
+from ....capture.parallel import spread
 from ....capture.reporting import track
 from ....capture.study.factors import response_times
 from ....capture.study.records import Trial
 from ....capture.surfaces.surface import Surface
 from ....capture.trace import GIVEN_FIXATIONS, Signal, Trace
 from ....model.attention.conventions import usual_sigma
-from ....model.attention.detection import fixation_events
-from ....model.attention.fixations import Fixations
+from ....model.attention.detection import Detector, fixation_events
 from ....model.sheets.writing import batch_of, beside, write_records, write_rows
 from ....model.statistics.measures import trial_measures
 from ..export_contents import Export
@@ -39,7 +40,19 @@ README = """\
 - `participants` and `stimuli`; `stimuli/` holds the images and videos, if they are included.
 """
 
+TRIALS_AT_ONCE = 20
+
 Content = list[tuple[Trial, Signal]]  # of one file of samples
+
+
+class Viewing(NamedTuple):
+    """A trace, how it is analysed, and the columns before and after its own."""
+
+    trace: Trace
+    detector: Detector
+    sigma: float
+    who: dict[str, str]
+    about: dict[str, object]
 
 
 def write(export: Export, folder: Path, suffix: str = ".csv") -> None:
@@ -93,31 +106,44 @@ def _sample_rows(export: Export, content: Content, file_name: str) -> Iterator[p
 
 def _fixation_rows(export: Export, measures: dict[int, dict[str, Any]]) -> Iterator[pa.RecordBatch]:
     """Notes each trial's `measures` as it goes."""
-    names = _position_names([export.surfaces[trial.stimulus] for trial in export.trials])
-    for trial in track(export.trials, "Writing fixations"):
-        traces = [t for signal in GIVEN_FIXATIONS if (t := export.analysed_trace(trial, signal))]
-        for trace in traces or [export.study.trace(trial)]:
-            found = fixation_events(trace, export.detector(trace))
-            who = {"participant": trial.participant, "stimulus": trial.stimulus}
-            # Not time_s, or the file would import as samples.
-            times = {"onset_s": found.time_s.round(9), DURATION: found.duration_s.round(9)}
-            positions, about = (
-                _positions(names, trace.surface, found.points),
-                _about(export, trial, trace),
-            )
-            yield batch_of(len(found), {**who, **times, **positions, **about})
-            if trial.id not in measures:
-                measures[trial.id] = _measures(export, trial, trace, found)
+    trials, analysis = export.trials, export.manifest.analysis
+    names = _position_names([export.surfaces[trial.stimulus] for trial in trials])
+
+    def prepare(some: list[Trial]) -> list[Viewing]:
+        viewings = []
+        signals = (export.study.traces(some, given, s) for s, given in GIVEN_FIXATIONS.items())
+        for trial, *both in zip(some, *signals, strict=True):
+            is_moving = export.stimuli[trial.stimulus].is_moving
+            for trace in [each for each in both if each] or [export.study.trace(trial)]:
+                who = {"participant": trial.participant, "stimulus": trial.stimulus}
+                sigma = usual_sigma(analysis, trace.surface, is_moving, trace.is_gaze)
+                about = _about(export, trial, trace)
+                viewings.append(Viewing(trace, export.detector(trace), sigma, who, about))
+        return viewings
+
+    size = TRIALS_AT_ONCE
+    groups = [trials[first : first + size] for first in range(0, len(trials), size)]
+    for table, rows in spread(partial(_analysed, names), groups, "Writing fixations", prepare):
+        yield from table.to_batches() or [pa.RecordBatch.from_pylist([], table.schema)]
+        for row in (row for row in rows if row["trial"] not in measures):
+            answers, factors = export.answers[row["trial"]], export.factors[row["trial"]]
+            given = {question: each.value for question, each in answers.items()}
+            measures[row["trial"]] = beside(row | response_times(answers), factors | given)
 
 
-def _measures(export: Export, trial: Trial, trace: Trace, found: Fixations) -> dict[str, Any]:
-    is_moving, answers = export.stimuli[trial.stimulus].is_moving, export.answers[trial.id]
-    sigma = usual_sigma(export.manifest.analysis, trace.surface, is_moving, trace.is_gaze)
-    row: dict[str, Any] = {"participant": trial.participant, "stimulus": trial.stimulus}
-    row |= trial_measures(trace, export.detector(trace), sigma, events=found)
-    row |= _about(export, trial, trace)
-    given = {question: each.value for question, each in answers.items()}
-    return beside(row | response_times(answers), export.factors[trial.id] | given)
+def _analysed(names: list[str], viewings: list[Viewing]) -> tuple[pa.Table, list[dict[str, Any]]]:
+    """The fixations of all, and the measures of each trial's first signal."""
+    batches, measures = [], {}
+    for trace, detector, sigma, who, about in viewings:
+        found = fixation_events(trace, detector)
+        # Not time_s, or the file would import as samples.
+        times = {"onset_s": found.time_s.round(9), DURATION: found.duration_s.round(9)}
+        positions = _positions(names, trace.surface, found.points)
+        batches.append(batch_of(len(found), {**who, **times, **positions, **about}))
+        if about["trial"] not in measures:
+            measured = trial_measures(trace, detector, sigma, events=found)
+            measures[about["trial"]] = who | measured | about
+    return pa.Table.from_batches(batches).combine_chunks(), list(measures.values())
 
 
 def _position_names(surfaces: list[Surface]) -> list[str]:
