@@ -42,7 +42,7 @@ def region_table(
     if models:
         return _with_predictions(everything, scenes, regions, selection, models)
     rows = spread(
-        lambda task: region_rows(*task, selection, per_viewer=per_viewer),
+        lambda task: region_rows(task[0], task[1], selection, per_viewer=per_viewer),
         scenes,
         "Measuring regions",
         lambda scene: (scene.in_memory(), regions[scene.name]),

@@ -8,11 +8,11 @@ import numpy as np
 
 from ...capture.arrays import Array
 from ...capture.errors import SalScopeError, listed
-from ...capture.reporting import track
+from ...capture.parallel import spread
 from ...capture.study.store import Study
 from ...capture.trace import Signal
 from ..attention.groups import Groups
-from ..attention.scenes import named_among, require_scenes
+from ..attention.scenes import Scene, named_among, require_scenes
 from ..attention.selection import EVERYONE, Selection
 from .clusters import share_at_least
 from .difference import (
@@ -97,10 +97,15 @@ def contrast(
     scenes = named_among(require_scenes(study, signal), stimuli)
     shuffles = Shuffles(permutations, seed)
     differences, has_both = {}, False
-    for stored in track(scenes, "Testing"):
-        scene = stored.in_memory()
-        has_both |= all(side.of(scene).traces() for side in selection.sides())
-        if difference := difference_on(scene, selection, shuffles):
+
+    def tested(scene: Scene) -> tuple[bool, Difference | None]:
+        is_seen = all(side.of(scene).traces() for side in selection.sides())
+        return is_seen, difference_on(scene, selection, shuffles)
+
+    results = spread(tested, scenes, "Testing", Scene.in_memory)
+    for scene, (is_seen, difference) in zip(scenes, results, strict=True):
+        has_both |= is_seen
+        if difference:
             differences[scene.name] = difference
     if not has_both and (pooled := pooled_difference(scenes, selection, shuffles)):
         differences[POOLED] = pooled

@@ -224,7 +224,8 @@ def _write_eye(trials: Columns, stem: Path, task: str, surface: SurfaceName) -> 
         return
     with (
         Path(f"{stem}_recording-eye1_physio.tsv.gz").open("wb") as file,
-        IGzipFile("", "wb", 1, file, mtime=0) as zipped,  # its header would hold today's date
+        # Without `mtime`, its header would hold today's date.
+        IGzipFile("", "wb", 1, file, mtime=0) as zipped,  # type: ignore[no-untyped-call]
     ):
         zipped.writelines(threaded(_as_tsv, trials))
     sidecar = sidecars.eye(surface, _rate_hz(time_s), float(time_s[0]))
