@@ -157,7 +157,7 @@ def findings_figure(
 
 
 def scores_figure(summary: dict[str, Any]) -> Figure:
-    """Each predictor's mean of the main score, with its 95% interval."""
+    """Each predictor's mean of the main score, with its 95% interval. Pass it `against_half`."""
     heading = HEADINGS[metric := summary["main_metric"]]
     models = {name: each for name, each in summary["models"].items() if each[metric] is not None}
     figure = Figure(figsize=(5.4, 1 + 0.32 * len(models)))
@@ -175,5 +175,5 @@ def scores_figure(summary: dict[str, Any]) -> Figure:
     axes.invert_yaxis()
     title = titled(counted(len(summary["stimuli"]), "unseen stimulus"), summary["simulated"])
     interval_note = ", with its 95% interval" if axes.lines else ""
-    axes.set(title=title, xlabel=heading + interval_note, xlim=(None, 1))
+    axes.set(title=title, xlabel=f"{heading} on half{interval_note}", xlim=(None, 1))
     return figure

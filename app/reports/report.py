@@ -1,6 +1,5 @@
 """A study written up as one self-contained HTML page."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib.metadata import version
@@ -14,15 +13,12 @@ from ... import resources
 from ...capture.errors import SalScopeError
 from ...capture.folders import staged_file
 from ...capture.render.colours import heat_colours
-from ...capture.reporting import track
 from ...capture.study.annotations import annotations
 from ...capture.study.exclusions import Exclusion
-from ...capture.study.regions import Region
 from ...capture.study.store import Study
 from ...capture.study.withdrawal import is_flagged
 from ...capture.trace import Signal
 from ...capture.wording import counted
-from ...model.attention.findings import find
 from ...model.attention.marks import outline_marks
 from ...model.attention.overlays import Overlay
 from ...model.attention.quality import check_quality
@@ -38,7 +34,7 @@ from .group_tables import GroupSummary
 from .methods import contrast_sentences, flags_sentence, methods_paragraph, trials_behind
 from .model_origins import origin_of
 from .page_maps import Entry, PredictedMaps, embedded, map_entry
-from .region_table import region_table
+from .survey import Survey
 from .tables import Row, cell_text
 
 # key → its heading and format
@@ -82,11 +78,8 @@ def write_report(
         scored = evaluate(study, *chosen, signal=signal, keep=predicted, require_a_model=False)
         summary = scored.summary()
         labels = {name: each["label"] for name, each in summary["models"].items()}
-        findings, exclusions = find(study, signal), _exclusions(study)
-        regions = defaultdict(list)
-        for region in annotations(study, Region):
-            regions[region.stimulus].append(region)
-        has_regions = any(regions[scene.name] for scene in scenes)
+        survey, exclusions = Survey.of(study, scenes), _exclusions(study)
+        findings = survey.findings
         environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
         environment.filters["cell"] = cell_text
         environment.globals["filled_columns"] = _filled_columns
@@ -106,16 +99,18 @@ def write_report(
             exclusions=exclusions if include_private else [],
             verdict=findings.verdict(),
             findings=embedded(rendered(findings_figure(findings), "png", 160), "png"),
-            regions=_readable(region_table(study, signal=signal)) if has_regions else [],
-            scores=embedded(rendered(scores_figure(summary), "png", 200), "png"),
+            regions=_readable(survey.region_rows),
+            scores=embedded(
+                rendered(scores_figure(score_tables.against_half(summary)), "png", 200), "png"
+            ),
             overall=score_tables.scored_rows(summary),
             scanpaths=score_tables.scanpath_rows(summary),
             notes=score_tables.notes(summary),
             scale=", ".join("#{:02x}{:02x}{:02x}".format(*rgb) for rgb in heat_colours()[::17]),
             maps=[
                 entry
-                for scene in track(scenes, "Drawing maps")
-                for entry in _maps_of(scene, regions[scene.name], predicted, labels)
+                for name, peoples in survey.maps.items()
+                for entry in (peoples, *_predicted_maps(predicted.by_stimulus[name], labels))
             ],
         )
         scratch.write_text(page, "utf-8")
@@ -153,15 +148,8 @@ def _readable(regions: Sequence[Row]) -> list[Row]:
     ]
 
 
-def _maps_of(
-    scene: Scene, regions: Sequence[Region], predicted: PredictedMaps, labels: dict[str, str]
-) -> list[Entry]:
-    """People's, and that of each model which was scored on it."""
-    overlay, others = Overlay(scene.in_memory()), predicted.by_stimulus[scene.name].items()
-    return [
-        map_entry(overlay, overlay.map(), regions),
-        *(entry | {"note": f"predicted by {labels[model]}"} for model, entry in others),
-    ]
+def _predicted_maps(entries: dict[str, Entry], labels: dict[str, str]) -> list[Entry]:
+    return [entry | {"note": f"predicted by {labels[model]}"} for model, entry in entries.items()]
 
 
 def _usual_contrasts(study: Study, groups: GroupSummary, signal: Signal | None) -> list[Contrast]:
