@@ -134,7 +134,7 @@ def _probe_cuda() -> str:
     if not torch.cuda.is_available():
         raise SalScopeError(
             "No CUDA device, so training runs on the CPU. For an NVIDIA card, install its driver "
-            "and a CUDA build of torch, as the README says."
+            "and a CUDA build of torch, as the manual's Windows page says."
         )
     return f"Training will use {torch.cuda.get_device_name()}."
 
