@@ -48,6 +48,7 @@ def _trials(table: Block, is_ours: bool) -> Iterator[ImportedTrial]:
         table.refuse((values % 1 != 0) | (values < 0), name, "is no whole number")
     points_deg = points_of(table, *NAMES[3:])
     if not is_ours:
+        table.pixels("time")  # which refuses thousands separators
         (extent := Extent()).add(points_deg)
         extent.require_degrees(table.path)
     for subject in np.unique(subjects):

@@ -11,7 +11,7 @@ from ...capture.arrays import Array
 from ...capture.errors import SalScopeError
 from ...model.sheets.encodings import text_lines
 
-MESSAGE = re.compile(r"MSG\s+([\d.]+)\s+(?:([+-]?\d+)\s+(?=\S))?(.*)")
+MESSAGE = re.compile(r"MSG\s+([\d.,]+)\s+(?:([+-]?\d+)\s+(?=\S))?(.*)")
 
 
 @dataclass(frozen=True)
@@ -35,14 +35,16 @@ def read_asc(path: Path) -> Asc:
     number, line = 0, ""
     try:
         for number, line in enumerate(text_lines(path), 1):
-            kind, *cells = line.split() or [""]
+            if not line.endswith("\n") and _is_open(asc) and not line.startswith("END"):
+                break  # the file was cut off
+            kind, *cells = line.replace(",", ".").split() or [""]  # as some languages write them
             if kind[:1].isdecimal() and _is_open(asc):
                 first = _place(cells[:2])
                 pair = first + _place(cells[3:5]) if len(eyes) > 1 else first * 2
                 samples.extend([float(kind), *pair])
             elif kind == "MSG" and (found := MESSAGE.match(line.strip())):
                 # An offset says how long before the message its event took place.
-                time_ms = float(found[1]) - int(found[2] or 0)
+                time_ms = float(cells[0]) - int(found[2] or 0)
                 asc.messages.append(Message(time_ms, found[3], number))
             elif kind == "EFIX":
                 row = [float(cells[1]), float(cells[3]), *_place(cells[4:6])]

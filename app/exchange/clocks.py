@@ -63,8 +63,13 @@ def onset_of(trial: ImportedTrial, medium: Medium, stored: Iterable[Span] = ()) 
             f"{spans[0]}, and another {apart[0]}. A trial's signals need one clock."
         )
     start_s, end_s = span = whole(spans)
+    if not start_s and not medium.is_moving:
+        return 0.0
     is_on_video = medium.is_moving and span.overlaps(Span(0, medium.duration_s))
     is_late = abs(start_s) > max(LATEST_START_S, end_s - start_s)
+    is_past_video = end_s > (1 + LIKE_LENGTH) * medium.duration_s  # as on any still
+    if trial.is_in_turn and start_s > 0 and is_past_video:
+        return start_s
     is_whole_video = abs(end_s - start_s - medium.duration_s) <= LIKE_LENGTH * medium.duration_s
     is_shifted = medium.is_moving and is_whole_video and start_s > LATEST_SHARE * medium.duration_s
     if trial.is_on_running_clock or is_shifted or (is_late and not is_on_video):

@@ -48,6 +48,7 @@ class ImportedTrial:
     projection: Projection = "equirectangular"  # what its positions are on
     onset_s: float | None = None  # if the source states it
     is_on_running_clock: bool = False  # if the source is known to have one
+    is_in_turn: bool = False  # no two of its participant's trials share a time
     simulated: bool = False
     status: Status = "complete"
     channels: dict[str, Array | None] = field(default_factory=dict)  # beside the traces

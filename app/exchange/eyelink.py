@@ -154,7 +154,7 @@ def _traces(asc: Asc, participant: str, onset_ms: float, end_ms: float) -> list[
 
 def _screen_px(asc: Asc, file: Path) -> tuple[float, float]:
     for message in asc.messages:
-        if found := SCREEN.match(message.text):
+        if found := SCREEN.match(re.sub(r"(?<=\d),(?=\d)", ".", message.text)):
             left, top, right, bottom = map(float, found[1].split())
             return right - left + 1, bottom - top + 1
     raise SalScopeError(f"{file} has no DISPLAY_COORDS. Give its screen: --screen-px 1920x1080.")

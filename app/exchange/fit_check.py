@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...capture.errors import SalScopeError
+from ...capture.reporting import report
 from ...capture.stimuli.medium import Medium
 from ...capture.trace import Trace
 from .dataset import ImportedTrial
@@ -13,6 +14,7 @@ from .head_frame import ReachCheck
 
 LONGEST_USUAL_FIXATION_S = 20
 FEWEST_TO_FIT = 10  # rows on a stimulus, from which their units are judged
+IN_SECONDS = "duration_s must be in seconds, not in milliseconds"
 SPARSE_S = 0.15  # samples that lie further apart may be a list of fixations
 
 
@@ -24,7 +26,7 @@ class FitCheck:
         self._counts: dict[tuple[Medium, str], Counter[str]] = defaultdict(Counter)
         self._origins: dict[Medium, str] = {}
         self._restless: list[tuple[int, str]] = []  # sparse traces without a fixation: rows, origin
-        self._may_rest = False
+        self._may_rest, self._is_even = False, True
         self._early: dict[str, str] = {}  # by stimulus: an origin, while no trial reaches its onset
 
     def add(self, trial: ImportedTrial, medium: Medium, onset_s: float) -> None:
@@ -74,25 +76,31 @@ class FitCheck:
         if total["rows"] and total["rows"] == total["outside"]:
             medium, origin = next(iter(self._origins.items()))
             raise SalScopeError(f"{origin}: no position lies on its picture: {_size_of(medium)}.")
+        if 1 < total["rows"] == total["endless"]:
+            raise SalScopeError(f"{next(iter(self._origins.values()))}: {IN_SECONDS}.")
         if not self._may_rest and sum(rows for rows, _ in self._restless) >= FEWEST_TO_FIT:
-            raise SalScopeError(
+            text = (
                 f"{self._restless[0][1]}: these rows lie too far apart to hold a fixation, so "
                 "every map would be empty. If each is a fixation, give its duration: duration_s "
                 "in a plain table, or duration_column in a mapping."
             )
+            if not self._is_even:
+                raise SalScopeError(text)
+            report("message", text=text, lasting=True)  # they may be a slow logger's samples
         self.reach.require_reach()
 
     def _note_rest(self, trace: Trace, origin: str) -> None:
-        """Rows that are few, uneven in time and always on the move are no samples."""
+        """Rows that are few and always on the move may be no samples."""
         if self._may_rest or len(trace.time_s) < 3:
             return
         steps_s = np.diff(trace.time_s)
-        usual_s = np.median(steps_s)
-        if trace.lasting_s is None and usual_s > SPARSE_S and np.ptp(steps_s) > usual_s / 4:
+        usual_s = np.sort(steps_s)[len(steps_s) // 2]
+        if trace.lasting_s is None and usual_s > SPARSE_S:
             from ...model.attention.detection import HEAD, fixation_events
 
             if not len(fixation_events(trace.in_degrees(), HEAD).time_s):
                 self._restless.append((len(trace.time_s), origin))
+                self._is_even &= bool(np.ptp(steps_s) <= usual_s / 4)
                 return
         self._may_rest = True
 
@@ -113,7 +121,7 @@ def _misfit(medium: Medium, counts: Counter[str]) -> str | None:
     if counts["instant"] == counts["rows"]:
         return "every fixation lasts 0 s, as if durations had been rounded"
     if counts["endless"] > counts["rows"] / 2:
-        return "duration_s must be in seconds, not in milliseconds"
+        return IN_SECONDS
     if counts["apart"] > counts["rows"] / 2:
         return "time_s must be in seconds, not in milliseconds"
     if max(counts["tiny"], counts["outside"]) > counts["tracked"] / 2:

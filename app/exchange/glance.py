@@ -11,8 +11,9 @@ import numpy as np
 import pyarrow as pa
 
 from ...capture.arrays import Array
-from ...model.sheets.files import NUMBER_CELL, first_rows, plain_name
+from ...model.sheets.files import first_rows, plain_name
 from ...model.sheets.reading import NO_NUMBER
+from ...model.sheets.text import NUMBER_CELL
 from .mapped_columns import split_cells
 
 ROWS = 2000

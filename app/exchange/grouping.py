@@ -1,5 +1,7 @@
 """Bringing each trial's rows together, in whatever order they come, in bounded memory."""
 
+import math
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -14,6 +16,7 @@ from ...capture.study.records import natural_key
 from ...model.sheets.reading import Block
 
 SHORTEST_RUN = 100  # of one trial's rows, on average, that go to disk as they come
+FEWEST_IN_TURN = 10  # rows. Shorter trials may miss each other by chance
 HELD_BYTES = 1 << 25  # of mixed samples, before they are sorted and go to disk
 # What tells trials apart, and how many values each may take in one file.
 MOST_LABELS = {
@@ -36,6 +39,8 @@ class _Part:
     origin: str
     place: tuple[int, int]  # the file's number, and the line
     kind: np.dtype
+    start_s: float = math.inf
+    end_s: float = -math.inf
     runs: list[tuple[int, int]] = field(default_factory=list)  # offset and length, in bytes
 
 
@@ -81,6 +86,14 @@ class RowGrouper:
         self._flush()
         return sorted(self._parts, key=self._rank)
 
+    def in_turn(self) -> set[str]:
+        """Who has several trials that never share a time, as on a clock that ran on."""
+        self._flush()
+        trials: dict[str, dict[Key, list[_Part]]] = defaultdict(lambda: defaultdict(list))
+        for key, parts in self._parts.items():
+            trials[key[0]][key[1:3]] += parts.values()
+        return {who for who, own in trials.items() if _follow_each_other(list(own.values()))}
+
     def _rank(self, key: Key) -> tuple[object, ...]:
         """Each person's trials as they were shown: by their numbers, or else as they stand."""
         participant, stimulus, label, *_ = key
@@ -125,13 +138,19 @@ class RowGrouper:
         ]
         lengths = np.diff(starts, append=len(records))
         runs = zip((offset + starts * size).tolist(), (lengths * size).tolist(), strict=True)
-        for key, line, run in zip(zip(*labels, strict=True), lines, runs, strict=True):
+        time_s = records.view(self._kind)["time_s"]
+        spans_s = zip(
+            *(e.reduceat(time_s, starts).tolist() for e in (np.minimum, np.maximum)), strict=True
+        )
+        keys = zip(*labels, strict=True)
+        for key, line, run, (start_s, end_s) in zip(keys, lines, runs, spans_s, strict=True):
             parts = self._parts.setdefault(key, {})
             if self._path not in parts:
                 parts[self._path] = _Part(
                     f"{self._path}, line {line}", (self._files, line), self._kind
                 )
-            parts[self._path].runs.append(run)
+            (part := parts[self._path]).runs.append(run)
+            part.start_s, part.end_s = min(part.start_s, start_s), max(part.end_s, end_s)
 
 
 def records_of(columns: Mapping[str, Array]) -> Array:
@@ -142,6 +161,14 @@ def records_of(columns: Mapping[str, Array]) -> Array:
         for target, column in zip(*map(np.atleast_2d, (samples[name].T, values.T)), strict=True):
             target[:] = column  # several times faster than all at once
     return samples
+
+
+def _follow_each_other(trials: list[list[_Part]]) -> bool:
+    spans_s = sorted((min(p.start_s for p in t), max(p.end_s for p in t)) for t in trials)
+    if len(trials) < 2 or any(start_s < end_s for (_, end_s), (start_s, _) in pairwise(spans_s)):
+        return False
+    rows = (sum(size // p.kind.itemsize for p in t for _, size in p.runs) for t in trials)
+    return 2 * sum(count >= FEWEST_IN_TURN for count in rows) > len(trials)
 
 
 def _require_in_turn(key: Key, parts: list[tuple[_Part, bytes]]) -> None:

@@ -12,7 +12,9 @@ from ...capture.trace import Trace
 from .axes import rotated, upright_quaternions
 
 FARTHEST_GAZE_DEG = 55  # eyes turn this far at most, and never stay there
+WIDE_GAZE_DEG = 30  # eyes can stay this far off the head, but seldom do
 MOST_FAR_SHARE = 0.25  # of the trials. Fewer are a tracker's bad moments
+IN_HEAD_ADVICE = 'It seems to be in the head\'s frame. Say so in a mapping: "frame": "head".'
 LONGEST_HEAD_GAP_S = 0.5
 SAMPLES_TO_JUDGE = (5, 50)  # the fewest, and about the most that are looked at
 
@@ -41,6 +43,7 @@ class ReachCheck:
 
     def __init__(self) -> None:
         self._judged = 0
+        self._wide = 0  # trials whose gaze keeps to straight ahead, well off the head
         self._far: list[tuple[str, str, float, bool]] = []
 
     def add(self, head: Trace, gaze: Trace, stimulus: str, origin: str) -> None:
@@ -54,11 +57,21 @@ class ReachCheck:
         if np.count_nonzero(is_known := ~np.isnan(apart_deg)) < SAMPLES_TO_JUDGE[0]:
             return
         self._judged += 1
-        if (usual_deg := float(np.median(apart_deg[is_known]))) > FARTHEST_GAZE_DEG:
-            is_ahead = np.nanmedian(distance_deg(gaze.points[rows], (0, 0))) < FARTHEST_GAZE_DEG
-            self._far.append((f"{gaze.participant} on {stimulus}", origin, usual_deg, is_ahead))
+        apart_deg = np.sort(apart_deg[is_known])
+        usual_deg, far_deg = (float(apart_deg[int(len(apart_deg) * s)]) for s in (0.5, 0.75))
+        if usual_deg <= WIDE_GAZE_DEG and far_deg <= FARTHEST_GAZE_DEG:
+            return
+        ahead_deg = distance_deg(gaze.points[rows][is_known], (0, 0))
+        is_ahead = bool(np.quantile(ahead_deg, 0.75) < min(far_deg, FARTHEST_GAZE_DEG))
+        if usual_deg > FARTHEST_GAZE_DEG or (is_ahead and far_deg > FARTHEST_GAZE_DEG):
+            self._far.append((f"{gaze.participant} on {stimulus}", origin, far_deg, is_ahead))
+        else:
+            self._wide += is_ahead
 
     def require_reach(self) -> None:
+        if 2 * self._wide > self._judged:
+            text = f"Gaze mostly stays over {WIDE_GAZE_DEG}° off the head. {IN_HEAD_ADVICE}"
+            report("message", text=text, lasting=True)
         if not self._far:
             return
         if len(self._far) <= MOST_FAR_SHARE * self._judged:
@@ -68,7 +81,7 @@ class ReachCheck:
         name, origin, usual_deg, _ = self._far[0]
         cause = "Are the axes of one of them mirrored or turned?"
         if all(is_ahead for *_, is_ahead in self._far):
-            cause = 'It seems to be in the head\'s frame. Say so in a mapping: "frame": "head".'
+            cause = IN_HEAD_ADVICE
         raise SalScopeError(
             f"{origin}: the gaze of {name} stays {usual_deg:.0f}° off the head, which eyes "
             f"cannot do. {cause}"

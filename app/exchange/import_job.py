@@ -1,5 +1,8 @@
 """One import's work: offering stimuli, storing trials, and adding what a manifest knows."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -53,7 +56,7 @@ class ImportJob:
         manifest: Manifest | None = None
         if home:
             manifest = reader.describe(home) if is_merge else self._manifest_in(home)
-        with TemporaryDirectory() as scratch:
+        with TemporaryDirectory() as scratch, _spare_thread() as checker:
             files = StimulusFiles(
                 study,
                 Path(scratch),
@@ -62,6 +65,7 @@ class ImportJob:
                 self.projection,
                 getattr(reader, "prepare_image", None),
                 manifest.stimuli if manifest else (),
+                checker if self.is_kept else None,
             )
             for name, path in self._on_offer(sources, home, manifest):
                 files.offer(name, path)
@@ -94,6 +98,7 @@ class ImportJob:
                 _take_settings(study, manifest, importer.still_lengths_s)
             if manifest:
                 _claim_unseen(files, manifest)
+            checker.shutdown(cancel_futures=True)
             files.add_to_study()
         if manifest:
             people = self._people(study, manifest, importer)
@@ -170,6 +175,15 @@ class ImportJob:
         if names:
             text = f"{listed(names)} has withdrawn from {other}, but this study has that ID."
             report("message", text=f"{text} If it is the same person, withdraw them here too.")
+
+
+@contextmanager
+def _spare_thread() -> Iterator[ThreadPoolExecutor]:
+    pool = ThreadPoolExecutor(1)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _take_settings(study: Study, manifest: Manifest | None, still_lengths_s: list[float]) -> None:

@@ -23,7 +23,7 @@ from .import_job import ImportJob
 from .import_summary import ImportSummary
 from .manifest import export_folder_of
 from .mapping import Mapping
-from .recognising import OTHER_TABLE, likely_format
+from .recognising import OTHER_TABLE, UNREAD, likely_format
 from .screen_gaze import parse_screen_px
 from .table.reading import HEADER as PLAIN_HEADER
 
@@ -87,6 +87,8 @@ def _import(
     for path in map(Path, (*sources, *filter(None, [stimuli]))):
         if not path.exists():
             raise SalScopeError(f"{path} does not exist.")
+        if path.is_file() and (advice := UNREAD.get(path.suffix.lower())):
+            raise SalScopeError(f"SalScope does not read {path}. {advice}")
     if mapping is not None and not isinstance(mapping, Mapping):
         mapping = Mapping.load(mapping)
     if screen_px and format not in OF_SCREENS:

@@ -22,7 +22,7 @@ from .clocks import PER_SECOND, are_ticks
 from .dataset import ImportedTrial, Request, tables_in
 from .grouping import Key, Labels, RowGrouper, records_of
 from .head_frame import in_world
-from .mapped_columns import blocks_of, label_columns
+from .mapped_columns import blocks_of, clock_times_s, label_columns
 from .mapped_points import between_eyes, is_valid, on_plane, on_sphere, values_of
 from .mapping import Mapping
 from .path_names import bare, names_by_pattern, participant_and_stimulus
@@ -70,8 +70,10 @@ class MappedReader:
                     grouper.add(block, self._labels(block, names), samples)
             if doubt := self.extent.doubt():
                 report("message", text=f"The angles are read as degrees, but look like {doubt}.")
+            in_turn = grouper.in_turn()
             for key in track(grouper.keys(), "Storing trials"):
-                yield from (showings := self._showings(key, *grouper.take(key)))
+                showings = self._showings(key, *grouper.take(key))
+                yield from (replace(each, is_in_turn=key[0] in in_turn) for each in showings)
                 if len(showings) > 1:
                     splits.append(f"{key[0]} on {key[1]} into {len(showings)}")
         for text in self._remarks:
@@ -83,7 +85,7 @@ class MappedReader:
     def _medium(self, name: str) -> Medium | None:
         """Angles are on the sphere, as are a head's shares. Other places are where it says."""
         mapping = self.mapping
-        is_head = mapping.signal == "head" and mapping.angle_unit == "0 to 1"
+        is_head = mapping.states_head and mapping.angle_unit == "0 to 1"
         is_sphere = is_head or not mapping.is_on_picture
         try:
             return self.medium_of(
@@ -138,7 +140,9 @@ class MappedReader:
 
     def _times_s(self, block: Block) -> dict[str, Array]:
         mapping = self.mapping
-        time, unit = block.numbers(mapping.time_column, complete=True), mapping.time_unit
+        time, unit = clock_times_s(block, mapping.time_column), "s"
+        if time is None:
+            time, unit = block.numbers(mapping.time_column, complete=True), mapping.time_unit
         if unit != "ticks" and are_ticks(time):
             text = f"{mapping.time_column} holds dates in .NET's ticks of 100 ns, and not {unit}."
             self._remarks[f"{text} It is read as ticks."], unit = None, "ticks"

@@ -5,15 +5,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...capture.errors import SalScopeError
+from ...capture.arrays import Array
+from ...capture.errors import SalScopeError, explained
 from ...model.sheets.files import Header, Places, Wanted, plain_name
 from ...model.sheets.reading import Block, stream_table
 from .mapping import Mapping
 
 PART = re.compile(r"(.+)#([1-4])")
+CLOCK_TIME = (
+    r"^\s*(?:(?P<day>\d{4}-\d\d-\d\d)[T ])?(?P<h>\d\d?):(?P<m>\d\d):(?P<s>\d\d(?:[.,]\d+)?)"
+    r"(?:Z|[+-][\d:]+)?\s*$"
+)
 BRACKETS = "()[]{}<> "
 
 
@@ -47,6 +53,20 @@ def letters_of(heading: str) -> str:
 def label_columns(mapping: Mapping) -> dict[str, str]:
     roles = ("participant", "stimulus", "trial")
     return {role: name for role in roles if (name := getattr(mapping, f"{role}_column"))}
+
+
+def clock_times_s(block: Block, name: str) -> Array | None:
+    """Of a column such as 2024-01-31T10:00:00.250 or 10:00:00.250. None for any other."""
+    text = pc.cast(block.columns[name][:1], pa.string())
+    if not pc.match_substring_regex(text, CLOCK_TIME)[0].as_py():
+        return None
+    found = pc.extract_regex(pc.cast(block.columns[name], pa.string()), CLOCK_TIME)
+    block.refuse(np.asarray(found.is_null()), name, "is no time of day")
+    day, hours, minutes, seconds = (np.array(each.to_pylist()) for each in found.flatten())
+    with explained(f"{block.path}: {name} has a date that is none", ValueError):
+        days = np.where(day == "", "1970-01-01", day).astype("datetime64[D]").astype(float)
+    whole_minutes = (24 * days + hours.astype(int)) * 60 + minutes.astype(int)
+    return np.asarray(60 * whole_minutes + np.char.replace(seconds, ",", ".").astype(float))
 
 
 def split_cells(column: pa.Array) -> pa.Array:

@@ -205,13 +205,19 @@ class Mapping(Direction):
         return self
 
     @property
+    def states_head(self) -> bool:
+        return self.signal == "head" and "signal" in self.model_fields_set
+
+    @property
     def gazes(self) -> tuple[Direction, ...]:
         """Those whose mean is the gaze."""
         return (self, *self.eyes) if self.signal == "eye" else self.eyes
 
     def save(self, path: str | PathLike[str]) -> None:
         with explained(f"Cannot write {path}", OSError):
-            text = self.model_dump_json(indent=2, exclude_defaults=True)
+            values = self.model_dump(mode="json", exclude_defaults=True)
+            values |= {"signal": "head"} if self.states_head else {}
+            text = json.dumps(values, indent=2, ensure_ascii=False)
             Path(path).write_text(text + "\n", encoding="utf-8")
 
     @classmethod

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from ...capture.errors import SalScopeError
+from ...capture.stimuli.listing import ALL_SUFFIXES
 from ...capture.study.database import DATABASE
 from ...model.sheets.files import SUFFIXES, first_rows, plain_name
-from ...model.sheets.records import JSON_SUFFIXES
 from .dataset import files_in
 from .glance import number_in
 from .layouts import layout_for, layouts
@@ -27,6 +27,13 @@ LANDMARKS = {
     "H/Scanpaths": "salient360",
     "AOI_salmap&fixation": "aoi",
     "*_all_gaze.csv": "gazepoint",
+}
+# Files that labs have, and what makes them readable.
+UNREAD = dict.fromkeys((".zip", ".7z", ".rar", ".tar", ".tgz", ".bz2", ".xz"), "Unpack it first.")
+UNREAD |= dict.fromkeys((".mat", ".npy", ".npz", ".pkl", ".h5", ".hdf5"), "Save it as CSV.")
+UNREAD |= {
+    ".edf": "Convert it to .asc with SR Research's edf2asc.",
+    ".pldata": "Export the recording from Pupil Player.",
 }
 FILES_TO_TRY = 40  # of a folder
 VRGAZE_ROW = re.compile(r".*sanityTarget|.+, ?\d{4}-\d\d-\d\d, ?\d\d:\d\d:[\d.]+,")
@@ -57,9 +64,11 @@ def _format_of_file(path: Path) -> str | None:
         return "salient360"
     if path.name[len(bare(path).name) :].lower().startswith(".asc"):
         return "eyelink"
-    if path.suffix.lower() not in (*SUFFIXES, *JSON_SUFFIXES):
+    if path.suffix.lower() in (*ALL_SUFFIXES, *UNREAD):
         return None
     rows = [row for row in first_rows(path) if any(row)]
+    if rows and " ".join(rows[0]).startswith("** CONVERTED FROM"):
+        return "eyelink"
     if name := next(filter(None, map(_format_of_row, rows)), None):
         return name
     if path.name == RESULTS or TRACKER.fullmatch(path.name):
@@ -83,6 +92,8 @@ def _format_of_row(row: list[str]) -> str | None:
 
 
 def _are_times(row: list[str]) -> bool:
-    """Many, in even steps of less than a second. The last may have been cut."""
+    """Many, in steps of less than a second. The last may have been cut."""
     steps_s = np.diff([number_in(cell) for cell in row if cell.strip()][:-1])
-    return len(steps_s) > 6 and bool(0 < steps_s.max() < min(2 * steps_s.min(), 1))
+    return len(steps_s) > 6 and bool(
+        0 < steps_s.min() <= steps_s.max() < min(5 * np.median(steps_s), 1)
+    )

@@ -19,7 +19,8 @@ def without_placeholders(points: Array) -> Array:
     """Trackers write lost gaze as a pair such as (0, 0), (−1, −1) or (9999, 9999)."""
     pairs = np.flatnonzero(points[:, 0] == points[:, 1])
     values = points[pairs, 0]
-    if len(lost := pairs[np.isin(values, (0, -1, -99, -999)) | (np.abs(values) >= 9999)]):
+    is_code = ((values <= 0) & (values == values.round())) | (np.abs(values) >= 9999)
+    if len(lost := pairs[is_code]):
         points = points.copy()
         points[lost] = np.nan
     return points

@@ -3,11 +3,13 @@
 import re
 import shutil
 from collections.abc import Callable, Container, Iterable
+from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...capture.arrays import Pixels
 from ...capture.errors import SalScopeError, listed
+from ...capture.folders import SCRATCH
 from ...capture.reporting import report
 from ...capture.stimuli.copies import fitted
 from ...capture.stimuli.finding import Projection, as_stored, in_studies, medium_at, open_media
@@ -45,7 +47,8 @@ RECORDING_SUFFIXES = (*TABLE_SUFFIXES, ".json", ".asc")
 def stimuli_in(place: Path) -> list[tuple[str, Path]]:
     """A dataset's images and videos by name, without its maps, which often have the same names."""
     place = place.resolve()
-    studies = [each.parent for each in place.glob(f"*/**/{DATABASE}")]  # such as the one being made
+    studies = [each.parent for each in place.glob(f"*/**/{DATABASE}")]
+    studies += place.glob(f"**/{SCRATCH}*")  # one that is being made
 
     def outside_studies(paths: Iterable[Path]) -> list[Path]:
         return [path for path in paths if not any(map(path.is_relative_to, studies))]
@@ -98,6 +101,7 @@ class StimulusFiles:
     # A format's own way to make a panorama of an image, in a scratch folder.
     prepare: Callable[[Panorama, Path], Panorama] | None = None
     entries: Iterable[StimulusEntry] = ()  # what an export or another study says of them
+    checker: Executor | None = None  # which decodes stills while their trials are stored
     claimed: dict[str, str] = field(default_factory=dict)  # the study's name for the source's
 
     def __post_init__(self) -> None:
@@ -131,6 +135,8 @@ class StimulusFiles:
         if key in self._offered and name not in self._needed:
             self._needed[name] = key
             reserve_name(self.study, name)
+            if self.checker and not (medium.is_moving or self.prepare):
+                self.checker.submit(medium.check)  # `add_stimuli` says what is wrong
         return name, medium
 
     def picture(self, medium: Medium) -> Pixels:

@@ -24,9 +24,12 @@ SAMPLES_TO_JUDGE = (10, 200)  # the fewest, and the most that are looked at
 def points_of(block: Block, lon: str, lat: str) -> Array:
     """Columns that hold longitude and latitude in degrees on our axes."""
     lon_deg, lat_deg = block.numbers(lon), block.numbers(lat)
-    block.refuse(np.abs(lat_deg) > 90, lat, "is no latitude, which runs from −90 to 90")
-    block.refuse(np.abs(lon_deg) > MOST_LON_DEG, lon, "is no longitude in degrees")
-    return np.array([wrap_lon_deg(lon_deg), lat_deg], np.float32).T
+    points = np.array([lon_deg, lat_deg], np.float32)
+    block.refuse((lat_deg > 90) | (lat_deg < -90), lat, "is no latitude, which runs from −90 to 90")
+    if len(beyond := np.flatnonzero((lon_deg > 180) | (lon_deg < -180))):
+        block.refuse(np.abs(lon_deg) > MOST_LON_DEG, lon, "is no longitude in degrees")
+        points[0, beyond] = wrap_lon_deg(lon_deg[beyond])
+    return points.T
 
 
 def time_order(time_s: Array, points: Array) -> Array | slice:

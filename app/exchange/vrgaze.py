@@ -14,8 +14,9 @@ import pyarrow as pa
 from ...capture.arrays import Array
 from ...capture.errors import SalScopeError
 from ...capture.reporting import track
-from ...model.sheets.files import NUMBER_CELL, Places, first_rows
+from ...model.sheets.files import Places, first_rows
 from ...model.sheets.reading import Block, read_table
+from ...model.sheets.text import NUMBER_CELL
 from .dataset import ImportedTrial, Request, require_one_folder_each
 from .mapped import reader_for
 from .mapped_points import between_eyes

@@ -13,7 +13,7 @@ import pyarrow as pa
 from ...capture.errors import explained
 
 # Among more than these, detectors guess wrong on tables, which hold few words.
-USUAL = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+USUAL, WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be"]
 SAMPLE_BYTES = 1 << 16
 SEARCHED_SAMPLES = 512  # for one that is more than ASCII
 
@@ -43,7 +43,8 @@ def encoding_of(path: Path) -> str:
     if named := _named.get():
         return codecs.lookup(named).name
     # Tables are all punctuation, so no reading is too messy. Only UTF-8 is never valid by chance.
-    matches = from_bytes(_sample(path), cp_isolation=USUAL, threshold=100)
+    sample = _sample(path)
+    matches = from_bytes(sample, cp_isolation=USUAL + WIDE * (b"\0" in sample), threshold=100)
     names = [match.encoding for match in matches] or ["utf_8"]
     return codecs.lookup("utf_8" if names[0] == "cp1252" and "utf_8" in names else names[0]).name
 

@@ -19,6 +19,7 @@ from .records import JSON_SUFFIXES, KEY, json_rows
 from .text import (
     BLOCK_ROWS,
     HEADER_WITHIN_ROWS,
+    NUMBER_CELL,
     SEPARATORS,
     Columns,
     Found,
@@ -30,7 +31,6 @@ from .text import (
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".parquet", *WORKBOOKS)
-NUMBER_CELL = re.compile(r"\s*[+−-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?\s*")
 
 
 def plain_name(heading: str) -> str:

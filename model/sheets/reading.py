@@ -19,10 +19,14 @@ from .files import Header, Wanted, read_columns
 from .text import also_lines
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none"]
-# What else stands for no number: in EyeLink, SPSS, pandas, C runtimes and .NET's languages.
-NO_NUMBER = [*MISSING, ".", "-", "--", "–", "—", "?", "<na>", "missing", "undefined"]
-NO_NUMBER += ["-nan", "nan(ind)", "-nan(ind)", "n. def.", "neun", "non numérique"]
-ERROR_VALUE = r"^(#[^\d#]|[+-]?1[.,]#|Err:\d)"  # #DIV/0! in any language, and 1.#QNAN
+# What else stands for no number: in EyeLink, SPSS, R, pandas, databases and .NET's languages.
+NO_NUMBER = [*MISSING, ".", "-", "<na>", "nat", "nil", "(null)", "\\n", "na_real_", "n/d", "k.a."]
+NO_NUMBER += ["missing", "<missing>", "undefined", "n. def.", "neun", "non numérique", "非数字"]
+NO_NUMBER += ["не число", "no es un número", "non un numero reale", "nie jest liczbą", "epäluku"]
+# #DIV/0! in any language, 1.#QNAN, kinds of NaN and of infinity, n.a., and mere punctuation.
+ERROR_VALUE = r"(?i)^(#[^\d#]|[+-]?1[.,]#|Err:\d|[+-]?[qs]?nan([qs]?$|\s?\()|[+−-]?∞$"
+ERROR_VALUE += r"|[+-]?inf(inity)?$|n\.\s?[ad]\.?$|[-–—.*?_]+$)"
+LARGEST = 1e37  # programs write the largest float, as they do infinity, where they have no value
 NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 THOUSANDS = r"^\s*[+−-]?[1-9][.,]\d{3}\s*$"
 INVISIBLE = dict.fromkeys([0, 0x200B, 0xFEFF])
@@ -93,9 +97,11 @@ class Block:
         except pa.ArrowInvalid:
             values = self._tidied(name)
         numbers: Array = values.to_numpy(zero_copy_only=False)
-        if not np.isfinite(numbers).all():
-            self.refuse(np.isinf(numbers), name, "is no number")
+        if not -LARGEST < numbers.min(initial=0) <= numbers.max(initial=0) < LARGEST:
+            is_endless = np.abs(numbers) >= LARGEST
+            self.refuse(is_endless & complete, name, "is no number")
             self.refuse(np.isnan(numbers) & complete, name, "is missing")
+            return np.where(is_endless, np.nan, numbers)
         return numbers
 
     def vectors(self, *names: str) -> Array:
@@ -124,13 +130,16 @@ class Block:
 
     def encoded(self, name: str) -> tuple[Array, list[str]]:
         """As `labels`, but cells may be empty."""
-        encoded = pc.cast(self.columns[name], pa.string()).fill_null("").dictionary_encode()
+        cells = pc.cast(self.columns[name], pa.string()).fill_null("")
+        is_new = np.append(True, _flags(pc.not_equal(cells[1:], cells[:-1])))[: len(cells)]
+        starts = np.flatnonzero(is_new)  # a label mostly stands in many rows in a row
+        encoded = cells.take(starts).dictionary_encode()
         texts = [FORMULA_GUARD.sub("", tidy(text)) for text in encoded.dictionary.to_pylist()]
-        return encoded.indices.to_numpy(), texts
+        return encoded.indices.to_numpy().repeat(np.diff(starts, append=len(cells))), texts
 
     def _tidied(self, name: str) -> Any:
         text = pc.utf8_trim_whitespace(pc.cast(self.columns[name], pa.string()))
-        text = pc.if_else(pc.is_in(pc.ascii_lower(text), pa.array(NO_NUMBER)), None, text)
+        text = pc.if_else(pc.is_in(pc.utf8_lower(text), pa.array(NO_NUMBER)), None, text)
         with suppress(pa.ArrowInvalid):
             pc.cast(text[:100], pa.float64())
             return pc.cast(text, pa.float64())

@@ -24,6 +24,7 @@ HEADER_WITHIN_ROWS = 100
 BLOCK_BYTES = 1 << 21
 BLOCK_ROWS = 1 << 17
 MOST_UNEVEN_ROWS = 1_000_000  # at a stretch
+NUMBER_CELL = re.compile(r"\s*[+−-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?\s*")
 GLUED = re.compile(r"\s*[+-]?[\d.,]*\d(true|false)\s*", re.IGNORECASE)
 
 NumberedRows = Iterable[tuple[int, Sequence[str]]]
@@ -92,9 +93,12 @@ def _recognised(
     if len(first) < width:
         header = _cells(lines[above - 1], separator)
         _require_every_heading(path, header, rows, max(places.values()))
-    is_usual = len(first) > max(places.values()) and not "".join(first[width:]).strip()
+    # Programs leave out a last note that is empty. Where a number is lacking, any may be.
+    ends = [row[width - 1] for row in rows if len(row) >= width]
+    least = width if ends and all(map(NUMBER_CELL.fullmatch, ends)) else max(places.values()) + 1
+    is_usual = len(first) >= least and not "".join(first[width:]).strip()
     usual_width = len(first) if is_usual else width
-    return _TextTable(path, encoding, separator, above, width, usual_width, places)
+    return _TextTable(path, encoding, separator, above, width, usual_width, least, places)
 
 
 def _require_every_heading(
@@ -133,6 +137,7 @@ class _TextTable:
     above: int  # rows before the data
     width: int
     usual_width: int  # other than the header's, if either ends in a separator
+    least_width: int
     places: dict[str, int]
 
     def separated(self, stream: Any) -> Columns:
@@ -169,10 +174,10 @@ class _TextTable:
         next_line = self.above + 1
         for undecoded in batches:
             with decoding(self.path, pa.ArrowInvalid):
-                batch = undecoded.cast(pa.schema(dict.fromkeys(wanted, pa.string())))
-            lines = np.arange(next_line, next_line + batch.num_rows + len(uneven))
+                batch = {name: _as_text(undecoded[name]) for name in wanted}
+            lines = np.arange(next_line, next_line + undecoded.num_rows + len(uneven))
             if uneven:
-                lines = lines[~np.isin(lines, list(uneven))][: batch.num_rows]
+                lines = lines[~np.isin(lines, list(uneven))][: undecoded.num_rows]
             next_line = lines[-1] + 1 if len(lines) else next_line
             if passed := [number for number in list(uneven) if number < next_line]:
                 yield self._evened([(number, uneven.pop(number)) for number in passed])
@@ -191,9 +196,10 @@ class _TextTable:
     def _evened(self, rows: list[tuple[int, str]]) -> tuple[dict[str, Any], Array]:
         """Rows of any width: fine if only empty cells make the difference."""
         table, faults, needed = [], [], max(self.places.values()) + 1
+        least = self.least_width if len(rows) > 1 else needed  # one may be the last, cut off
         for number, text in rows:
             cells = _cells(text, self.separator)
-            is_cut = len(cells) < needed and "".join(cells).strip()
+            is_cut = len(cells) < least and "".join(cells).strip()
             if is_cut or "".join(cells[self.width :]).strip():
                 faults.append((number, len(cells), text.strip()))
             table.append(cells + [""] * needed)
@@ -211,6 +217,12 @@ class _TextTable:
         )
         if line := next((line for line, cell in filled if cell.strip()), None):
             raise SalScopeError(f"{self.path}, line {line} has more than {self.width} cells.")
+
+
+def _as_text(cells: Any) -> Any:
+    """ASCII is UTF-8, and ten times quicker to check than one cell after another."""
+    is_ascii = np.frombuffer(cells.buffers()[2], np.uint8).max(initial=0) < 128
+    return cells.view(pa.string()) if is_ascii else cells.cast(pa.string())
 
 
 def also_lines(numbers: Sequence[int]) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from .runs import companions, events_of, read_sidecar, with_a_head
 STIMULUS_COLUMNS = ("stimulus", "stim_file", "stim_id", "stimulus_id")
 REACTION = re.compile("resp|button|key|press|click|marker|trigger", re.IGNORECASE)
 SECONDS = re.compile(r"s|secs?|seconds?|n/a|", re.IGNORECASE)
+LONGEST_TRIGGER_S = 0.01  # an event this brief only marks an onset, for one sample of an EEG
 SLACK_S = 1e-7
 
 
@@ -94,7 +95,7 @@ def _trials(file: Path, subject: str, is_ours: bool) -> Iterator[ImportedTrial]:
             report("message", text=text)
             is_whole = False
         yield ImportedTrial(
-            PurePosixPath(names[row]).stem if column == "stim_file" else names[row],
+            PureWindowsPath(names[row]).stem if column == "stim_file" else names[row],
             traces or [Trace(subject, np.empty(0), np.empty((0, 2)))],
             origin,
             labels[row],
@@ -111,7 +112,7 @@ def _durations_s(shown: Block, events: Block) -> Array:
     counts = np.array([not REACTION.search(kind) for kind in events.texts("trial_type")])
     ends_s = np.sort(np.concatenate([events.numbers("onset")[counts], onsets_s, [np.inf]]))
     until_next_s = ends_s[ends_s.searchsorted(onsets_s, "right")] - onsets_s - 2 * SLACK_S
-    return np.where(durations_s > 0, durations_s, until_next_s)
+    return np.where(durations_s > LONGEST_TRIGGER_S, durations_s, until_next_s)
 
 
 def _fixations(events: Block, label: str, subject: str, onset_s: float) -> Iterator[Trace]:

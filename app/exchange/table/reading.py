@@ -1,6 +1,7 @@
 """Trials from plain tables: samples or fixations, as directions or as pixels."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -44,9 +45,11 @@ def read(request: Request) -> Iterator[ImportedTrial]:
         for path in track(_tables(request), "Reading files"):
             names_signals &= _read_file(path, request, grouper, groups)
         trials = [list(keys) for _, keys in groupby(grouper.keys(), lambda key: key[:-1])]
+        in_turn = set() if request.is_ours else grouper.in_turn()
         for keys in track(trials, "Storing trials"):
             parts = {cast(Signal, key[-1]): grouper.take(key) for key in keys}
-            yield _trial(keys[0], parts, request, groups.get(keys[0][0]), names_signals)
+            trial = _trial(keys[0], parts, request, groups.get(keys[0][0]), names_signals)
+            yield replace(trial, is_in_turn=True) if trial.participant in in_turn else trial
 
 
 def _tables(request: Request) -> list[Path]:
