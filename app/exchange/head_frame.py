@@ -57,16 +57,16 @@ class ReachCheck:
         if np.count_nonzero(is_known := ~np.isnan(apart_deg)) < SAMPLES_TO_JUDGE[0]:
             return
         self._judged += 1
-        apart_deg = np.sort(apart_deg[is_known])
-        usual_deg, far_deg = (float(apart_deg[int(len(apart_deg) * s)]) for s in (0.5, 0.75))
+        usual_deg, far_deg = np.quantile(apart_deg[is_known], (0.5, 0.75)).tolist()
         if usual_deg <= WIDE_GAZE_DEG and far_deg <= FARTHEST_GAZE_DEG:
             return
         ahead_deg = distance_deg(gaze.points[rows][is_known], (0, 0))
-        is_ahead = bool(np.quantile(ahead_deg, 0.75) < min(far_deg, FARTHEST_GAZE_DEG))
-        if usual_deg > FARTHEST_GAZE_DEG or (is_ahead and far_deg > FARTHEST_GAZE_DEG):
+        keeps_ahead = bool(np.quantile(ahead_deg, 0.9) < WIDE_GAZE_DEG)
+        if usual_deg > FARTHEST_GAZE_DEG or (keeps_ahead and far_deg > FARTHEST_GAZE_DEG):
+            is_ahead = bool(np.median(ahead_deg) < FARTHEST_GAZE_DEG)
             self._far.append((f"{gaze.participant} on {stimulus}", origin, far_deg, is_ahead))
         else:
-            self._wide += is_ahead
+            self._wide += keeps_ahead
 
     def require_reach(self) -> None:
         if 2 * self._wide > self._judged:

@@ -23,7 +23,8 @@ def draw_import(summary: ImportSummary, path: str | PathLike[str]) -> None:
     height_px, width_px = summary.picture.shape[:2]
     inches = LONGEST_SIDE_IN / max(width_px, height_px)
     with figure_style():
-        figure = Figure(figsize=(width_px * inches, height_px * inches), layout="none")
+        figure = Figure(figsize=(width_px * inches, height_px * inches))
+        figure.set_layout_engine("none")
         axes = figure.add_axes((0, 0, 1, 1), frame_on=False)
         axes.imshow(summary.picture, extent=(0, 1, 1, 0), aspect="auto")
         dots = {}

@@ -129,3 +129,10 @@ def test_a_study_among_the_stimuli_is_passed_over(tmp_path, write_panoramas, wri
             table = write_trials(tmp_path / "t.csv", (who, "panorama", np.arange(9) / 10))
             assert api.import_dataset(folder / "s", table, stimuli=folder) == 1
     assert "Not taken" not in "".join(said)
+
+
+def test_aoi_times_with_thousands_separators_are_refused(tmp_path, stimuli):
+    rows = [f"1\t{n + 1}\t{100 * n:,}\t60.5\t20.5" for n in range(15)]
+    (tmp_path / "panorama.txt").write_text("\n".join(rows))
+    with pytest.raises(SalScopeError, match="thousands separator"):
+        inspect_import(None, tmp_path / "panorama.txt", format="aoi", stimuli=stimuli)

@@ -106,7 +106,7 @@ def test_a_table_in_many_blocks(imported, monkeypatch, name, shortest_run):
     ("row", "words"),
     [
         ("007,a,9,ten,0", "line 34: lon_deg 'ten' is no number"),
-        ("007,a,9,inf,0", "line 34: lon_deg 'inf' is no number"),
+        ("007,a,inf,9,0", "line 34: time_s 'inf' is no number"),
         ("007,a,9,0,95", "line 34: lat_deg '95' is no latitude"),
         ("007,a,,0,0", "line 34: time_s is missing"),
         (",a,9,0,0", "line 34: participant is empty"),

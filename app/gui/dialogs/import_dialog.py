@@ -34,7 +34,6 @@ from .path_field import PathField, StudyFolderField
 
 Location = QStandardPaths.StandardLocation
 ENCODINGS = {
-    None: "Unicode or Western European",
     "cp1250": "Central European",
     "cp1251": "Cyrillic",
     "cp1253": "Greek",
@@ -84,8 +83,9 @@ class ImportDialog(CommandDialog):
         self.prefix.setPlaceholderText("Such as lab2-, to keep two labs' participants apart")
         self.screen_px = QLineEdit(placeholderText="During the recording, such as 1920x1080")
         self.encoding = QComboBox()
+        self.encoding.addItem("Unicode or Western European", None)
         for name, title in ENCODINGS.items():
-            self.encoding.addItem(f"{title} ({name})" if name else title, name)
+            self.encoding.addItem(f"{title} ({name})", name)
         self.signal, self.projection = QComboBox(), QComboBox()
         self.signal.addItem("Rows are head directions, unless they say", None)
         self.signal.addItem("Rows are eye gaze, unless they say", "eye")
