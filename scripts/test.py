@@ -16,7 +16,7 @@ QUICK_FILES = """
     video/test_clip window/test_going_on window/test_help window/test_messages window/test_view
 """
 QUICK = [
-    *("--numprocesses", "auto", "--dist", "loadfile", "-m", "not backbone"),
+    *("--numprocesses", "auto", "--dist", "loadfile"),
     *(f"tests/{folder}" for folder in QUICK_FOLDERS.split()),
     *(f"tests/{file}.py" for file in QUICK_FILES.split()),
 ]
