@@ -21,9 +21,14 @@ def heat_colours(signed: bool = False) -> Array:
 
 def with_heat(pixels: Pixels, heat: Array, opacity: float = 0.7, signed: bool = False) -> Pixels:
     """What the shader draws, for figures and movies, which are made without a display."""
-    heat = cv2.resize(heat, pixels.shape[1::-1])
-    levels = np.clip(0.5 + heat / 2 if signed else heat, 0, 1)
-    tints = heat_colours(signed).take(np.round(levels * 255).astype(np.uint8), axis=0)
-    ramp = np.clip(np.abs(heat) / 0.3, 0, 1)
-    shares = (opacity * (0.3 + 0.7 * ramp**2 * (3 - 2 * ramp))).astype(np.float32)
-    return np.asarray(cv2.blendLinear(tints, pixels, shares, 1 - shares), np.uint8)
+    ramp = np.clip(np.abs(np.linspace(-1 if signed else 0, 1, 256)) / 0.3, 0, 1)[:, None]
+    shares = opacity * (0.3 + 0.7 * ramp**2 * (3 - 2 * ramp))
+    tints = np.rint(heat_colours(signed) * shares).astype(np.uint8)
+    kept = np.rint(255 * (1 - shares)).astype(np.uint8)
+    heat = np.clip(0.5 + heat / 2 if signed else heat, 0, 1).astype(np.float32)
+    levels = cv2.convertScaleAbs(cv2.resize(heat, pixels.shape[1::-1]), alpha=255)
+    dimmed = cv2.multiply(
+        pixels, cv2.cvtColor(cv2.LUT(levels, kept), cv2.COLOR_GRAY2RGB), scale=1 / 255
+    )
+    tinted = cv2.LUT(cv2.cvtColor(levels, cv2.COLOR_GRAY2RGB), np.ascontiguousarray(tints[None]))
+    return np.asarray(cv2.add(dimmed, tinted), np.uint8)

@@ -1,5 +1,6 @@
 """The sphere around a viewer. Points are longitude and latitude in degrees."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +10,11 @@ from ..errors import SalScopeError
 from ..geometry import sphere
 from ..geometry.rotations import facing
 from ..study.analysis import SIGMA_RANGE_DEG
-from .sphere_blur import sum_of_gaussians
+from .sphere_blur import NARROW_DEG, sum_of_gaussians, sums_of_gaussians
 from .sphere_shapes import Box, Circle, Polygon, great_circle_line_deg
 from .surface import Area, Shape, Size, Surface, in_spans, sums_over
+
+GROUPS_AT_ONCE = 24
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,17 @@ class Sphere(Surface):
         self.check_sigma(sigma)
         self.check_width(width_px)
         return sum_of_gaussians(points, weights, sigma, width_px)
+
+    def densities(
+        self, groups: Sequence[tuple[Array, Array]], sigma: float, width_px: int
+    ) -> Array:
+        self.check_sigma(sigma)
+        self.check_width(width_px)
+        if sigma < NARROW_DEG:
+            return super().densities(groups, sigma, width_px)
+        size = min(GROUPS_AT_ONCE, int(sigma**2))  # a narrower Gaussian has larger grids
+        batches = (groups[first : first + size] for first in range(0, len(groups), size))
+        return np.concatenate([sums_of_gaussians(each, sigma, width_px) for each in batches])
 
     def scoring_width_px(self, sigma: float) -> int:
         return max(128, 2 ** int(np.ceil(np.log2(360 * 3 / sigma))))

@@ -7,6 +7,7 @@ interpolated to the map's pixels. It is within 0.3% of the peak of the exact sum
 A narrow Gaussian has a fine grid, and so a large matrix. But away from the poles it is separable.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -21,6 +22,7 @@ NOISE_FLOOR = 1e-9  # of the peak; far tails become exactly zero, not rounding n
 NARROW_DEG = 2  # under this σ, only the rows near a pole need a kernel of their own
 POLAR_SIGMAS = 10
 BLOCK_ROWS = 64
+BLOCK_POINTS = 4096  # so that their taps stay in the processor's cache
 ROWS_BEYOND_POLE = 2  # so that cubic interpolation needs no special case there
 
 
@@ -29,8 +31,8 @@ def sum_of_gaussians(points_deg: Array, weights: Array, sigma_deg: float, width_
 
     Without points it is zero everywhere.
     """
-    columns = 16 * int(np.ceil(360 / 16 * CELLS_PER_SIGMA / min(sigma_deg, 15)))  # quick FFTs
-    coarse = _blurred(_spread(points_deg, weights, columns), sigma_deg)
+    columns = _column_count(sigma_deg)
+    coarse = _blurred(_spread(points_deg, weights, columns)[0], sigma_deg)
     if not coarse.any():
         return np.zeros((width_px // 2, width_px), np.float32)
     coarse[coarse < NOISE_FLOOR * coarse.max()] = 0
@@ -43,6 +45,39 @@ def sum_of_gaussians(points_deg: Array, weights: Array, sigma_deg: float, width_
     )
     scaled = np.ascontiguousarray(coarse.T / (mean or 1), np.float32)
     return _interpolated(to_rows, np.ascontiguousarray(_interpolated(to_columns, scaled).T))
+
+
+def sums_of_gaussians(
+    groups: Sequence[tuple[Array, Array]], sigma_deg: float, width_px: int
+) -> Array:
+    """`sum_of_gaussians` of each group of points and weights at once. σ is not narrow."""
+    columns, count = _column_count(sigma_deg), len(groups)
+    points_deg, weights = map(np.concatenate, zip(*groups, strict=True))
+    layers = np.repeat(np.arange(count), [len(each) for each, _ in groups])
+    grids = _spread(points_deg, weights, columns, layers, count)
+    kernels = _kernel_spectra(columns, sigma_deg)
+    rows, band, frequencies = kernels.shape
+    spectra = np.fft.rfft(grids)[:, :, :frequencies].T
+    halves = np.zeros((frequencies, rows + band - 1, 2, count), complex)
+    for side, from_pole in enumerate((spectra, spectra[:, ::-1])):
+        near = from_pole[:, : rows + band // 2]
+        halves[:, band // 2 :, side][:, : near.shape[1]] = near
+    parts = sliding_window_view(halves.view(float).reshape(*halves.shape[:2], -1), band, axis=1)
+    blurred = (parts @ kernels.transpose(2, 0, 1)[..., None].copy())[..., 0].view(complex)
+    both = np.fft.irfft(np.ascontiguousarray(blurred.T), columns)
+    grids[:, ::-1][:, :rows], grids[:, :rows] = both[count:], both[:count]
+    peaks = grids.max(axis=(1, 2), keepdims=True)
+    coarse = (grids / np.where(peaks, peaks, 1)).astype(np.float32)
+    coarse *= coarse >= NOISE_FLOOR
+    to_rows, to_columns = _upsamplers(columns, width_px)
+    areas = solid_angle_shares(width_px)[:, 0].astype(np.float32)
+    means = (areas @ to_rows @ coarse @ to_columns.sum(axis=0))[:, None, None]
+    wide = (coarse / np.where(means, means, 1)).reshape(-1, columns) @ to_columns.T
+    return np.asarray(np.maximum(to_rows @ np.maximum(wide, 0).reshape(count, -1, width_px), 0))
+
+
+def _column_count(sigma_deg: float) -> int:
+    return 16 * int(np.ceil(360 / 16 * CELLS_PER_SIGMA / min(sigma_deg, 15)))  # quick FFTs
 
 
 def _cubic_taps(positions: Array) -> tuple[Array, Array]:
@@ -67,14 +102,22 @@ def _row_count(columns: int) -> int:
     return columns // 2 + 1 + 2 * ROWS_BEYOND_POLE
 
 
-def _spread(points_deg: Array, weights: Array, columns: int) -> Array:
-    across, across_weights = _column_taps(points_deg[:, 0], columns)
-    down, down_weights = _row_taps(points_deg[:, 1], columns)
-    grid = np.zeros(_row_count(columns) * columns)
-    across_weights = across_weights * weights.astype(float)
-    for rows, row_weights in zip(down * columns, down_weights, strict=True):
-        np.add.at(grid, (rows + across).ravel(), (row_weights * across_weights).ravel())
-    return grid.reshape(-1, columns)
+def _spread(
+    points_deg: Array, weights: Array, columns: int, layers: Array | int = 0, count: int = 1
+) -> Array:
+    """On `count` grids, of which `layers` names each point's."""
+    rows = _row_count(columns)
+    grids = np.zeros(count * rows * columns)
+    layers = np.broadcast_to(layers, len(weights))
+    for first in range(0, len(weights), BLOCK_POINTS):
+        some = slice(first, first + BLOCK_POINTS)
+        across, across_weights = _column_taps(points_deg[some, 0], columns)
+        down, down_weights = _row_taps(points_deg[some, 1], columns)
+        across_weights = across_weights * weights[some].astype(float)
+        starts = (down + layers[some] * rows) * columns
+        for start, row_weights in zip(starts, down_weights, strict=True):
+            np.add.at(grids, (start + across).ravel(), (row_weights * across_weights).ravel())
+    return grids.reshape(count, rows, columns)
 
 
 def _blurred(grid: Array, sigma_deg: float) -> Array:

@@ -18,6 +18,7 @@ from ..geometry.sphere import (
 from .surface import Area
 
 OUTLINE_STEP_DEG = 2.0
+PAIRS_AT_ONCE = 1 << 17  # of a point and an edge
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,8 @@ class Circle:
     radius_deg: float
 
     def contains(self, points_deg: Array, /) -> Array:
-        return distance_deg(points_deg, self.centre_deg) <= self.radius_deg
+        precision = np.result_type(points_deg.dtype, np.float32)  # float32's sines are far quicker
+        return distance_deg(points_deg, np.asarray(self.centre_deg, precision)) <= self.radius_deg
 
     def outline(self) -> Array:
         turn, radius = np.linspace(0, 2 * np.pi, 181), np.radians(self.radius_deg)
@@ -74,6 +76,9 @@ class Polygon:
 
     @cached_property
     def _holds_north_pole(self) -> bool:
+        lon_deg = self.corners_deg[:, 0]
+        if np.abs(wrap_lon_deg(lon_deg - lon_deg[0])).max() < 90:  # it lies in half the sphere
+            return False
         width = 180
         cut_off = self._is_cut_off_from_north(pixel_grid_deg(width))
         return bool((cut_off * solid_angle_shares(width)).sum() > 0.5)
@@ -82,37 +87,44 @@ class Polygon:
         """Whether the way up each point's meridian crosses an odd number of edges."""
         corners = self.corners_deg.copy()
         corners[:, 1] = np.clip(corners[:, 1], -89.999, 89.999)  # so that each has a longitude
-        vectors, is_odd = to_vectors(points_deg), np.zeros(points_deg.shape[:-1], bool)
-        for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
-            left, right = (start, end) if wrap_lon_deg(end[0] - start[0]) > 0 else (end, start)
-            is_between = (points_deg[..., 0] - left[0]) % 360 < (right[0] - left[0]) % 360
-            is_odd ^= is_between & (vectors @ np.cross(to_vectors(left), to_vectors(right)) > 0)
-        return is_odd
+        following = np.roll(corners, -1, axis=0)
+        runs_right = wrap_lon_deg(following[:, :1] - corners[:, :1]) > 0
+        lefts, rights = np.where(runs_right, [corners, following], [following, corners])
+        normals, spans_deg = np.cross(*to_vectors([lefts, rights])), (rights - lefts)[:, :1] % 360
+        points = points_deg.reshape(-1, 2)
+        vectors, is_odd = to_vectors(points).T.astype(float), np.zeros(len(points), bool)
+        at_once = PAIRS_AT_ONCE // (len(points) + 1) + 1
+        for edges in (slice(first, first + at_once) for first in range(0, len(corners), at_once)):
+            past_deg = points[:, 0] - lefts[edges, :1]
+            is_between = past_deg - 360 * np.floor(past_deg / 360) < spans_deg[edges]
+            is_odd ^= np.logical_xor.reduce(is_between & (normals[edges] @ vectors > 0))
+        return is_odd.reshape(points_deg.shape[:-1])
 
 
 def great_circle_line_deg(points_deg: Array) -> Array:
     """Closely spaced points along the shortest ways from each point to the next."""
-    vectors = to_vectors(points_deg)
-    parts = [vectors[:1]]
-    for index, length_deg in enumerate(distance_deg(points_deg[:-1], points_deg[1:])):
-        shares = np.linspace(0, 1, _steps(length_deg) + 1)[1:, None]
-        angle = np.clip(np.radians(length_deg), 1e-6, np.pi - 1e-6)
-        parts.append(
-            np.sin((1 - shares) * angle) * vectors[index]
-            + np.sin(shares * angle) * vectors[index + 1]
-        )
-    return to_points_deg(np.concatenate(parts))
+    vectors, lengths_deg = to_vectors(points_deg), distance_deg(points_deg[:-1], points_deg[1:])
+    steps = (lengths_deg / OUTLINE_STEP_DEG).astype(int) + 1
+    ways = np.repeat(np.arange(len(steps)), steps)
+    shares = ((np.arange(len(ways)) + 1 - (steps.cumsum() - steps)[ways]) / steps[ways])[:, None]
+    angles = np.radians(lengths_deg).clip(1e-6, np.pi - 1e-6)[ways, None]
+    line = np.sin((1 - shares) * angles) * vectors[ways]
+    line += np.sin(shares * angles) * vectors[ways + 1]
+    return to_points_deg(np.concatenate([vectors[:1], line]))
 
 
 def is_near(area: Area, points_deg: Array, within_deg: float) -> Array:
     """Whether some part of the area lies within this distance of each point."""
-    rim = to_vectors(area.outline()).T.astype(np.float32)
+    if isinstance(area, Circle):
+        return Circle(area.centre_deg, area.radius_deg + within_deg).contains(points_deg)
+    rim = to_vectors(area.outline()).astype(np.float32)
     vectors = to_vectors(points_deg).reshape(-1, 3).astype(np.float32)
-    nearest = [
-        (part @ rim).max(axis=1) for part in np.array_split(vectors, len(vectors) // 4096 + 1)
-    ]
+    parts = np.array_split(vectors, len(vectors) * len(rim) // PAIRS_AT_ONCE + 1)
+    nearest = [(rim @ part.T).max(axis=0) for part in parts]
     is_close = np.concatenate(nearest) >= np.cos(np.radians(within_deg))
-    return np.asarray(is_close.reshape(points_deg.shape[:-1]) | area.contains(points_deg))
+    is_close = is_close.reshape(points_deg.shape[:-1])
+    is_small = (rim @ rim[0]).min() > np.cos(np.radians(within_deg))  # all of it is near its rim
+    return np.asarray(is_close if is_small else is_close | area.contains(points_deg))
 
 
 def _steps(length_deg: float) -> int:
