@@ -34,7 +34,7 @@ def draw_import(summary: ImportSummary, path: str | PathLike[str]) -> None:
             start = surface.to_places(trace.points[trace.tracked][:1])
             (dots[name],) = axes.plot(*start.T, "o", color=colour, markeredgecolor="black")
         axes.set(xlim=(0, 1), ylim=(1, 0), xticks=[], yticks=[])
-        title, columns = summary.example_stimulus, 1 + len(dots) // 4
-        axes.legend(dots.values(), dots, title=title, loc="lower left", ncols=columns, frameon=True)
+        title = summary.example_stimulus
+        axes.legend(dots.values(), dots, title=title, loc="lower left", ncols=3, frameon=True)
         with staged_file(Path(path)) as scratch:
             scratch.write_bytes(rendered(figure, "png", 180))

@@ -13,7 +13,7 @@ from ...capture.stimuli.medium import Medium
 from ...capture.trace import Signal, Trace
 from ...capture.wording import counted
 
-MOST_EXAMPLES = 12
+MOST_EXAMPLES = 6  # each in a colour of its own
 TITLES = {"head": "Head", "eye": "Gaze", "head_fixation": "Head list", "fixation": "Fixations"}
 
 

@@ -1,6 +1,7 @@
 """What the Help menu shows beside the manual."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
@@ -49,7 +50,11 @@ def show_about(parent: QWidget) -> None:
 
 def open_log_folder() -> None:
     crash_folder().mkdir(parents=True, exist_ok=True)
-    QDesktopServices.openUrl(QUrl.fromLocalFile(crash_folder()))
+    show_folder(crash_folder())
+
+
+def show_folder(folder: Path) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(folder.resolve()))
 
 
 def _keys(action: QAction) -> str:

@@ -19,7 +19,7 @@ from ...capture.errors import SalScopeError
 from ...capture.study.database import DATABASE
 from ...capture.study.store import Study
 from ..jobs.background import Newest
-from .help import open_log_folder, show_about, show_shortcuts
+from .help import open_log_folder, show_about, show_folder, show_shortcuts
 from .messages import in_window_words
 from .pages.page import Page
 from .shell import Shell
@@ -243,6 +243,7 @@ class Window(QMainWindow):
         add(file, "&Import recordings…", "Ctrl+I", act.import_recordings)
         self._needing_study = [
             closing,
+            add(file, "&Show the study's folder", "", lambda: show_folder(self.workspace.folder)),
             add(file, "&Take back an import…", "", act.take_back_import),
             add(file, "&Add stimuli…", "", act.add_images),
             add(file, "&Export dataset…", "Ctrl+E", act.export_dataset),

@@ -176,9 +176,7 @@ class Evaluation:
 
         Where one of them is people, both are scored against the same half.
         """
-        names, metric = [str(first), str(second)], metric or self.main_metric
-        if unknown := [name for name in names if name not in self.scores]:
-            raise SalScopeError(f"{unknown[0]} was not scored. These were: {listed(self.scores)}.")
+        names, metric = [self._key_of(first), self._key_of(second)], metric or self.main_metric
         check_metric(metric)
         is_halved = HUMAN in names and metric not in SCANPATH_HEADINGS
         one, other = ((self.against_half if is_halved else self.scores).get(n, {}) for n in names)
@@ -204,7 +202,16 @@ class Evaluation:
 
     def mean(self, predictor: str, metric: str) -> float:
         """Over the stimuli for which it is defined."""
-        return mean_of([each.get(metric, np.nan) for each in self.scores[predictor].values()])
+        rows = self.scores[self._key_of(predictor)]
+        return mean_of([each.get(metric, np.nan) for each in rows.values()])
+
+    def _key_of(self, predictor: object) -> str:
+        """Of what was given to `evaluate`, or of the label that tables show for it."""
+        name = str(predictor)
+        keys = [name] if name in self.scores else [k for k, v in self.labels.items() if v == name]
+        if len(keys) != 1:
+            raise SalScopeError(f"{name} was not scored. These were: {listed(self.scores)}.")
+        return keys[0]
 
     def summary(self) -> dict[str, Any]:
         """Ready for JSON: what is undefined is None."""

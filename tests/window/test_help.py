@@ -39,7 +39,7 @@ def test_every_link_of_the_manual_leads_to_a_page_a_heading_or_a_picture_in_it()
                 broken.append((name, target, anchor))
         pictures = re.findall(r'src="([^"]*)"', html)
         broken += [(name, each) for each in pictures if QImage(FOLDER / each).isNull()]
-    assert set(broken) <= {("formats.md", "screen-studies.md", "importing")}
+    assert broken == []
 
 
 def test_links_pictures_search_and_going_back(qtbot, tmp_path, monkeypatch):
