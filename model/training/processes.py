@@ -9,6 +9,11 @@ from torch import distributed
 from ...capture.errors import SalScopeError
 
 
+def best_device() -> torch.device:
+    """The one to predict on."""
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
 def join(wanted: str) -> torch.device:
     """This process's device. Under torchrun, it also joins the others."""
     if wanted == "cuda" and not torch.cuda.is_available():

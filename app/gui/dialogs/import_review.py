@@ -22,6 +22,7 @@ from ..widgets.basics import (
     shrinking,
     widget_of,
 )
+from ..widgets.fitted_picture import show_fitted
 from .import_facts import ImportFacts
 
 PICTURE_PX = (720, 420)
@@ -80,15 +81,9 @@ class ImportReview(QDialog):
         if not self._preview.exists():
             self.picture.setText("There are no traces to draw.")
             return
-        picture, ratio = QPixmap(), self.devicePixelRatioF()
+        picture = QPixmap()
         picture.loadFromData(self._preview.read_bytes())
-        picture = picture.scaled(
-            self.picture.size() * ratio,
-            Qt.AspectRatioMode.KeepAspectRatio,
-            Qt.TransformationMode.SmoothTransformation,
-        )
-        picture.setDevicePixelRatio(ratio)
-        self.picture.setPixmap(picture)
+        show_fitted(picture, self.picture)
         self._status.setText(ADVICE)
 
     def _refuse(self, complaint: str) -> None:

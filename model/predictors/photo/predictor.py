@@ -10,7 +10,8 @@ from ....capture.study.analysis import Analysis
 from ....capture.surfaces.surface import Surface
 from ...attention.conventions import usual_sigma
 from ...attention.maps import blurred_map
-from ..plus.dino import best_device, load_dino, size_with_patches
+from ...training.processes import best_device
+from ..plus.dino import load_dino, size_with_patches
 from ..plus.kept import kept, key_of
 from ..plus.salience import Salience
 from ..protocol import Prediction, Viewing

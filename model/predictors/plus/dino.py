@@ -93,10 +93,6 @@ def load_dino(device: torch.device) -> Dino:
     return Dino(load_file(fetch_backbone(), str(device)))
 
 
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
 def size_with_patches(size_px: Size, patches: int) -> Size:
     """The size at which a picture has about so many patches, and keeps its shape."""
     aspect = size_px[0] / size_px[1]

@@ -15,12 +15,12 @@ from ....capture.stimuli.medium import Medium
 from ....capture.surfaces.sphere import SPHERE
 from ....capture.trace import Trace
 from ...attention.detection import pooled_looks
+from ...training.processes import best_device
 from ..priors import GRID_WIDTH_PX
 from ..protocol import Prediction, Viewing
 from . import cells
 from .agent import Agent
 from .casting import best_tries, tries_for
-from .dino import best_device
 from .encoding import Encoding, encode
 from .readout import Readout, nearness_to, phase_at, phase_shares
 from .salience import Salience, take_weights_without_salience

@@ -11,6 +11,7 @@ from ....capture.arrays import Array
 from ....capture.stimuli.medium import Medium
 from ....capture.surfaces.sphere import SPHERE
 from ....capture.trace import Trace
+from ...training.processes import best_device
 from ..priors import Prior
 from ..protocol import Prediction, Viewing
 from .environment import ACTIONS, STAY, STEP_S, Environment, moved
@@ -65,7 +66,7 @@ class PaperSalGail(SalGail[Agent]):
     """With the paper's network, which the quick preset had too until release 0.3.0."""
 
     def __init__(self, agent: Agent, prior: Prior) -> None:
-        super().__init__(agent.to("cuda" if torch.cuda.is_available() else "cpu"), prior)
+        super().__init__(agent.to(best_device()), prior)
 
     def walk(self, stimulus: Medium, viewing: Viewing) -> tuple[Array, Array]:
         return simulate(self.agent, Environment([stimulus], self.agent.step_deg.device), 0, viewing)

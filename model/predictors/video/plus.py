@@ -11,8 +11,9 @@ from torch.nn import functional as F
 from ....capture.arrays import Array
 from ....capture.stimuli.medium import Medium
 from ...attention.conventions import VIDEO_SIGMA_SHARE
+from ...training.processes import best_device
 from ..lifting import flat_prediction
-from ..plus.dino import CHANNELS, best_device
+from ..plus.dino import CHANNELS
 from ..plus.salience import Salience, take_weights_without_salience
 from ..protocol import Prediction, Viewing
 from .plus_cues import CUES, DEPTH_CUES, GRID, Sight, read_sights

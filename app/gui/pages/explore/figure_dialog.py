@@ -19,6 +19,7 @@ from ....reports.figure_sizes import DPI_RANGE, SIDE_RANGE_CM, USUAL_DPI, WIDTHS
 from ....reports.kinds import FIGURE_KINDS
 from ...shell import Shell
 from ...widgets.basics import STRETCH, button, card, column, label, row, shrinking
+from ...widgets.fitted_picture import show_fitted
 
 PREVIEW_PX = (680, 460)
 
@@ -88,17 +89,11 @@ class FigureDialog(QDialog):
         job.succeeded.connect(lambda: self._show(out, dpi))
 
     def _show(self, path: Path, dpi: float) -> None:
-        self._job, picture, ratio = None, QPixmap(), self.devicePixelRatioF()
+        self._job, picture = None, QPixmap()
         picture.loadFromData(path.read_bytes())
         width_cm, height_cm = (side / dpi * 2.54 for side in (picture.width(), picture.height()))
         self._about.setText(f"{width_cm:.1f} × {height_cm:.1f} cm")
-        picture = picture.scaled(
-            self.preview.size() * ratio,
-            Qt.AspectRatioMode.KeepAspectRatio,
-            Qt.TransformationMode.SmoothTransformation,
-        )
-        picture.setDevicePixelRatio(ratio)
-        self.preview.setPixmap(picture)
+        show_fitted(picture, self.preview)
 
     def _show_problem(self, text: str) -> None:
         self._job = None
